@@ -1,0 +1,106 @@
+#' Weights, variates and summary of a canonical correlation analysis
+#'
+#' @param object,x A fit from [mv_cca()]; for `print()`, also its summary.
+#' @param newdata Numeric matrix or data frame with the columns of one block or of both, or a list
+#'   with elements `x` and `y`. If left out, the fit's own variates are returned.
+#' @param digits Whole number: significant digits to print.
+#' @param ... Not used.
+#' @return `coef()` gives `list(x, y)`: the weights, in the data's units, of variates with unit
+#'   variance. `predict()` gives `list(x, y)` of those variates, with `NULL` for a block that
+#'   `newdata` does not hold. `summary()` gives a list of `cor`, `weights`, `structure`, and `cross`,
+#'   the correlations of each variable with the other block's variates.
+#' @examples
+#' fit <- mv_cca(mpg + qsec ~ wt + hp + disp, data = mtcars[1:28, ])
+#' coef(fit)
+#' predict(fit, mtcars[29:32, ])
+#' summary(fit)$cross
+#' @export
+coef.mv_cca <- function(object, ...) {
+  pairs <- length(object$cor)
+  lapply(list(x = object$xcoef, y = object$ycoef), function(coef) {
+    if (!is.matrix(coef) || !is.double(coef) || !pairs %in% seq_len(ncol(coef)) ||
+      !is_number(object$n.obs)) {
+      fail_damaged()
+    }
+    unit_variance_weights(coef, pairs, object$n.obs)
+  })
+}
+
+#' @rdname coef.mv_cca
+#' @export
+predict.mv_cca <- function(object, newdata = NULL, ...) {
+  check_no_dots(...)
+  if (is.null(newdata)) {
+    return(list(x = stored_scores(object$xscores, "`retx = TRUE`"), y = object$yscores))
+  }
+  weights <- coef(object)
+  if (!is.list(newdata) || is.data.frame(newdata)) newdata <- split_blocks(newdata, object, weights)
+  if (is.null(newdata[["x"]]) && is.null(newdata[["y"]])) {
+    fail_argument("newdata", "a table, or a list with `x` or `y`", newdata)
+  }
+  lapply(c(x = "x", y = "y"), function(side) {
+    if (!is.null(newdata[[side]])) {
+      center <- object[[paste0(side, "center")]]
+      project_new(newdata[[side]], center, weights[[side]], object$terms[[side]])
+    }
+  })
+}
+
+# A block is scored if any of its columns is there, so that a missing one is reported.
+split_blocks <- function(newdata, fit, weights) {
+  needs <- lapply(c(x = "x", y = "y"), function(side) {
+    attr(fit$terms[[side]], "per_row") %||% rownames(weights[[side]])
+  })
+  if (any(lengths(needs) == 0) || (is.null(fit$terms) && any(needs$x %in% needs$y))) {
+    fail(
+      "columns", "The fit's column names do not tell its two blocks apart.",
+      i = "Pass `newdata = list(x = , y = )`."
+    )
+  }
+  present <- colnames(newdata) %||% names(newdata)
+  held <- vapply(needs, function(names) any(names %in% present), NA)
+  if (!any(held)) need_columns(unlist(needs, use.names = FALSE), present)
+  list(x = newdata, y = newdata)[held]
+}
+
+#' @rdname coef.mv_cca
+#' @export
+summary.mv_cca <- function(object, ...) {
+  structure <- list(x = object$xstructure, y = object$ystructure)
+  result <- list(
+    cor = setNames(object$cor, colnames(structure$x)), weights = coef(object), structure = structure,
+    cross = lapply(structure, function(r) r * rep(object$cor, each = nrow(r))),
+    n.obs = object$n.obs, na.action = object$na.action
+  )
+  class(result) <- "summary.mv_cca"
+  result
+}
+
+#' @rdname coef.mv_cca
+#' @export
+print.mv_cca <- function(x, digits = max(3, getOption("digits") - 3), ...) {
+  cat_canonical(summary(x), digits)
+  invisible(x)
+}
+
+#' @rdname coef.mv_cca
+#' @export
+print.summary.mv_cca <- function(x, digits = max(3, getOption("digits") - 3), ...) {
+  cat_canonical(x, digits)
+  for (side in c("x", "y")) {
+    cat("\nCorrelations of the", side, "variables with their variates:\n")
+    print_decimals(x$structure[[side]], 3, "structure")
+  }
+  invisible(x)
+}
+
+cat_canonical <- function(summary, digits) {
+  sizes <- vapply(summary$weights, nrow, 0L)
+  cat_heading("Canonical correlations", sum(sizes), summary)
+  cat("\n")
+  print_corner(summary$cor, digits)
+  for (side in c("x", "y")) {
+    cat("\nWeights of the", side, "variables, for variates of unit variance:\n")
+    print_corner(summary$weights[[side]], digits, paste0(side, "coef"))
+  }
+}

@@ -1,0 +1,130 @@
+#' Canonical correlation analysis
+#'
+#' Finds the combinations of two sets of columns that correlate most. Stands in for [cancor()].
+#'
+#' A column that is constant, or a linear function of earlier columns in its block, gets weights of
+#' zero and a warning of class `loadstone_warning_rank` that states the dependency. A column counts
+#' as dependent only when what is left of it could be rounding error. With no more rows than
+#' columns some correlations are 1 whatever the data, so that is an error.
+#'
+#' Each x variate's strongest correlation with an x variable is positive, and its y partner
+#' correlates positively with it.
+#'
+#' @param x,y Numeric matrices or data frames with the same rows; see [mv_input].
+#' @param xcenter,ycenter Flags, or numeric vectors with a value to subtract from each column.
+#' @param formula Formula with the y variables on the left and the x variables on the right, as in
+#'   `y1 + y2 ~ x1 + x2` or `cbind(y1, y2) ~ x1 + x2`.
+#' @param retx Flag: whether to compute the variates.
+#' @inheritParams mv_pca
+#' @return A list of class `"mv_cca"`:
+#' \describe{
+#'   \item{`cor`}{The canonical correlations.}
+#'   \item{`xcoef`, `ycoef`}{Weights in the scaling of `cancor()`, for variates with a sum of
+#'     squares of 1. They have a row for every column, dependent or not.}
+#'   \item{`xcenter`, `ycenter`}{What was subtracted.}
+#'   \item{`xscores`, `yscores`}{The paired variates, with unit variance.}
+#'   \item{`xstructure`, `ystructure`}{Correlations of the variables with their own block's
+#'     variates. Multiply a column by its `cor` for those with the other block's.}
+#'   \item{`dependent`}{The columns with weights of zero, by block.}
+#'   \item{`n.obs`}{The number of rows used.}
+#' }
+#' @references Bjorck, A. and Golub, G. H. (1973). Numerical methods for computing angles between
+#'   linear subspaces. *Mathematics of Computation*, 27, 579-594.
+#' @seealso [coef.mv_cca()] for unit-variance weights and new rows.
+#' @examples
+#' fit <- mv_cca(LifeCycleSavings[c("pop15", "pop75")], LifeCycleSavings[c("sr", "dpi", "ddpi")])
+#' fit
+#' summary(fit)
+#'
+#' mv_cca(mpg + qsec ~ wt + hp + disp, data = mtcars)
+#' @export
+mv_cca <- function(x, ...) UseMethod("mv_cca")
+
+#' @rdname mv_cca
+#' @export
+mv_cca.default <- function(x, y, xcenter = TRUE, ycenter = TRUE, ..., retx = TRUE, subset = NULL,
+                           na.action = NULL) {
+  check_no_dots(...)
+  if (missing(x) || missing(y)) fail("argument", "Both `x` and `y` must be given.")
+  blocks <- list(x = as_block(x, "x"), y = as_block(y, "y"))
+  table <- choose_rows(join_tables(blocks$x, blocks$y), subset, na.action)
+  center <- c(check_center(xcenter, "xcenter", blocks$x), check_center(ycenter, "ycenter", blocks$y))
+  need_rows(table, table$p + anyNA(center), paste("Relating", blocks$x$p, "columns to", blocks$y$p))
+  moments <- table_moments(table, center)
+  found <- cpp_cca(table, moments, blocks$x$p)
+  if (length(found$cor) == 0) check_varying(moments, "Each block needs a column that varies.")
+
+  positions <- list(x = seq_len(blocks$x$p), y = blocks$x$p + seq_len(blocks$y$p))
+  retx <- check_flag(retx, "retx")
+  x <- cca_block(found$x, blocks$x$names, positions$x, table, moments, length(found$cor), retx)
+  y <- cca_block(found$y, blocks$y$names, positions$y, table, moments, length(found$cor), retx)
+  fit <- list(
+    cor = found$cor, xcoef = x$coef, ycoef = y$coef, xcenter = x$center, ycenter = y$center,
+    xscores = x$scores, yscores = y$scores, xstructure = x$structure, ystructure = y$structure,
+    dependent = list(x = x$dependent, y = y$dependent), n.obs = table$n
+  )
+  table$terms <- if (!is.null(blocks$x$terms)) list(x = blocks$x$terms, y = blocks$y$terms)
+  fit <- c(fit, table_fields(table))
+  class(fit) <- "mv_cca"
+  fit
+}
+
+as_block <- function(x, arg) if (inherits(x, "loadstone_table")) x else read_columns(x, arg)
+
+#' @rdname mv_cca
+#' @export
+mv_cca.formula <- function(formula, data = NULL, subset = NULL,
+                           na.action = getOption("na.action"), ...) {
+  if (length(formula) != 3) {
+    fail("formula", "The formula must have two sides.", i = "Write it as `y1 + y2 ~ x1 + x2`.")
+  }
+  data <- formula_data(data)
+  left <- formula[-3]
+  if (is.call(left[[2]]) && identical(left[[2]][[1]], quote(cbind))) {
+    left[[2]] <- Reduce(function(a, b) call("+", a, b), lapply(as.list(left[[2]])[-1], as_term))
+  }
+  fit <- mv_cca.default(
+    formula_columns(formula, data), formula_columns(left, data), ...,
+    subset = formula_value(substitute(subset), data, formula), na.action = na.action
+  )
+  fit$call <- generic_call(match.call(), "mv_cca")
+  fit
+}
+
+# Inside cbind(), `a / b` is arithmetic; in a formula it would be nesting.
+as_term <- function(expression) {
+  operators <- c("+", "-", "*", "/", "^", ":", "(")
+  arithmetic <- is.call(expression) && deparse(expression[[1]])[1] %in% operators
+  if (arithmetic) call("I", expression) else expression
+}
+
+cca_block <- function(found, names, positions, table, moments, pairs, retx) {
+  rownames(found$weights) <- names
+  block <- list(
+    coef = found$weights, center = setNames(moments$center[positions], names),
+    structure = leading(found$structure, pairs), dependent = character()
+  )
+  dimnames(block$structure) <- list(names, paste0("CV", seq_len(pairs)))
+  if (ncol(found$relations) > 0) {
+    names <- table$names[positions]
+    block$dependent <- names[rowSums(found$weights != 0) == 0]
+    block$structure[is_constant(moments)[positions], ] <- NA
+    own <- list(spread = moments$spread[positions], center = block$center)
+    warn(
+      "rank", paste0("These columns add nothing and get no weight: ", name_list(block$dependent), "."),
+      format_relations(found$relations, own, names),
+      columns = block$dependent
+    )
+  }
+  if (retx) {
+    weights <- unit_variance_weights(block$coef, pairs, table$n)
+    block$scores <- project_table(choose_columns(table, positions), block$center, weights)
+  }
+  block
+}
+
+unit_variance_weights <- function(coef, pairs, n) {
+  weights <- leading(coef, pairs) * sqrt(n - 1)
+  dimnames(weights) <- list(rownames(coef), paste0("CV", seq_len(pairs)))
+  weights
+}

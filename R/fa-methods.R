@@ -1,0 +1,160 @@
+#' Describe a factor analysis
+#'
+#' `print()` shows the loadings with each variable's communality and uniqueness, the variance
+#' explained, the factor correlations and the test. `summary()` returns those tables.
+#'
+#' Under an oblique rotation a factor explains its entry in the diagonal of `Phi L'L`, so that the
+#' entries add up to the total communality.
+#'
+#' @param object,x A fit from [mv_fa()]; for `print()`, also its summary.
+#' @param digits Whole number: decimals to print.
+#' @param cutoff Number: loadings smaller than this are left blank.
+#' @param sort Flag: whether to group the variables by their strongest factor.
+#' @param ... Not used.
+#' @return `summary()` gives a list with:
+#' \describe{
+#'   \item{`table`}{A data frame of loadings (the pattern), `communality` and `uniqueness`.}
+#'   \item{`structure`}{The correlations of the variables with the factors.}
+#'   \item{`variance`}{The variance that each factor explains, and its share of the total.}
+#'   \item{`Phi`}{The factor correlations.}
+#' }
+#' @examples
+#' fit <- mv_fa(factors = 2, covmat = ability.cov, rotation = "promax")
+#' print(fit, cutoff = 0.3, sort = TRUE)
+#' summary(fit)$structure
+#' @export
+summary.mv_fa <- function(object, ...) {
+  object <- as_mv_fa(object, "object")
+  explained <- factor_variance(object)
+  share <- explained / total_variance(object)
+  result <- list(
+    table = as.data.frame(loadings_table(object)),
+    structure = factor_structure(object),
+    variance = rbind("Variance" = explained, "Proportion" = share, "Cumulative" = cumsum(share)),
+    Phi = object$Phi,
+    fit = object[setdiff(names(object), c("scores", "x", "labels", "correlation"))]
+  )
+  class(result) <- "summary.mv_fa"
+  result
+}
+
+loadings_table <- function(fit) {
+  cbind(unclass_loadings(fit$loadings), communality = fit$communalities, uniqueness = fit$uniquenesses)
+}
+
+factor_variance <- function(fit) rowSums(fit$Phi * crossprod(unclass_loadings(fit$loadings)))
+
+# Only rotated components of unscaled data have variances other than 1.
+variable_sd <- function(fit) fit$column_sd %||% rep(1, nrow(fit$loadings))
+
+total_variance <- function(fit) sum(variable_sd(fit)^2)
+
+factor_structure <- function(fit) {
+  sd <- variable_sd(fit)
+  unclass_loadings(fit$loadings) %*% fit$Phi / ifelse(sd > 0, sd, NA)
+}
+
+is_oblique <- function(Phi) any(abs(Phi - diag(nrow(Phi))) > 1e-8)
+
+#' @rdname summary.mv_fa
+#' @export
+print.mv_fa <- function(x, digits = 3, cutoff = 0.1, sort = FALSE, ...) {
+  print(summary(x), digits = digits, cutoff = cutoff, sort = sort)
+  invisible(x)
+}
+
+#' @rdname summary.mv_fa
+#' @export
+print.summary.mv_fa <- function(x, digits = 3, cutoff = 0, sort = FALSE, ...) {
+  digits <- check_count(digits, "digits", 0, 15)
+  fit <- x$fit
+  k <- fit$factors
+  title <- c(mle = "Maximum-likelihood factors", pc = "Principal-component factors")[[fit$method]]
+  cat_heading(title, nrow(x$table), fit)
+  cat_wrapped(paste0("Rotation: ", fit$rotated_by %||% "none"))
+  table <- as.matrix(x$table)
+  if (check_flag(sort, "sort")) {
+    size <- abs(leading(table, k))
+    table <- table[order(max.col(size, "first"), -apply(size, 1, max)), , drop = FALSE]
+  }
+  cat("\n")
+  print_decimals(table, digits, "loadings", check_number(cutoff, "cutoff", 0) * (col(table) <= k))
+  cat("\n")
+  print_decimals(x$variance, digits, "variance")
+  if (is_oblique(x$Phi)) {
+    cat("\nFactor correlations:\n")
+    print_decimals(x$Phi, digits, "Phi")
+  }
+  cat_factor_test(fit)
+  invisible(x)
+}
+
+cat_factor_test <- function(fit) {
+  if (fit$method == "mle") {
+    cat("\n")
+    cat_wrapped(sprintf(
+      "The discrepancy is %.4f on %s of freedom.", fit$criteria[["objective"]],
+      count_of(fit$dof, "degree")
+    ))
+  }
+  if (!is.null(fit$STATISTIC)) {
+    cat_wrapped(sprintf(
+      "Test that %s enough: chi-square %.2f, p-value %s.",
+      paste(count_of(fit$factors, "factor"), if (fit$factors == 1) "is" else "are"),
+      fit$STATISTIC, format.pval(fit$PVAL, digits = 3)
+    ))
+  }
+  if (!fit$converged) cat("The fit did not converge.\n")
+}
+
+#' Factor scores
+#'
+#' With standardised data Z, correlations R, loadings L and uniquenesses Psi, regression scores are
+#' `Z R^-1 L Phi` and Bartlett's are `Z Psi^-1 L (L' Psi^-1 L)^-1`. New rows are standardised with
+#' the fit's means and standard deviations.
+#'
+#' @param object A fit from [mv_fa()], or components rotated by [mv_rotate()].
+#' @param type String: `"regression"` or `"Bartlett"`. The default is the fit's own kind, or else
+#'   regression.
+#' @inheritParams predict.mv_pca
+#' @return A numeric matrix with a column for each factor.
+#' @examples
+#' fit <- mv_fa(mtcars[1:28, ], 2)
+#' predict(fit, mtcars[29:32, ])
+#' predict(fit, mtcars[29:32, ], type = "Bartlett")
+#' @export
+predict.mv_fa <- function(object, newdata = NULL, type = NULL, ...) {
+  check_no_dots(...)
+  object <- as_mv_fa(object, "object")
+  own <- object$score_method %||% "regression"
+  type <- check_choice(type %||% own, c("regression", "Bartlett"), "type")
+  if (is.null(newdata)) {
+    return(stored_scores(if (type == own) object$scores, paste0("`scores = \"", type, "\"`")))
+  }
+  center <- known_center(object)
+  if (!isFALSE(object$scale) && length(object$scale) != nrow(object$loadings)) fail_damaged()
+  scale <- if (isFALSE(object$scale)) 1 else object$scale
+  project_new(newdata, center, score_weights(object, type) / scale, object$terms)
+}
+
+score_weights <- function(fit, type) {
+  loadings <- unclass_loadings(fit$loadings)
+  if (type == "Bartlett" && any(fit$uniquenesses < 1e-10 * variable_sd(fit)^2)) {
+    fail("no_scores", "Bartlett scores need every uniqueness to be above zero.")
+  }
+  weighted <- loadings / fit$uniquenesses
+  # R^-1 L has a closed form for these methods, since L is made of eigenvectors.
+  weights <- with_error_kind(
+    "no_scores", "Can't compute scores: some factor has no loadings of its own.",
+    if (type == "Bartlett") {
+      weighted %*% solve(crossprod(loadings, weighted))
+    } else if (fit$method == "pc") {
+      parts <- svd(loadings)
+      parts$u %*% (t(parts$v) / parts$d)
+    } else {
+      weighted %*% solve(solve(fit$Phi) + crossprod(loadings, weighted))
+    }
+  )
+  dimnames(weights) <- dimnames(loadings)
+  weights
+}

@@ -1,0 +1,240 @@
+#' Factor analysis
+#'
+#' Stands in for [factanal()]. The model is always fitted to the correlation matrix.
+#'
+#' Maximum likelihood takes Newton steps until the gradient vanishes, from `nstart` starting points
+#' since the likelihood can have several maxima. The first is that of `factanal()`. The others come
+#' from a private fixed seed, so results repeat and `.Random.seed` is left alone.
+#'
+#' A uniqueness at its lower bound (a Heywood case) is a warning of class
+#' `loadstone_warning_heywood`. It often means too many factors, or two variables that measure
+#' nearly the same thing. A singular matrix is an error that states the dependency; only
+#' `method = "pc"` can do without an inverse.
+#'
+#' Factors are ordered and signed as [mv_rotate()] describes.
+#' The unrotated loadings times `rotmat` are the loadings. Under an oblique rotation,
+#' regression scores and explained variance take `Phi` into account.
+#'
+#' @param x Numeric matrix, data frame or one-sided formula; see [mv_input]. Beside `covmat` it is
+#'   only scored.
+#' @param factors Whole number: how many factors to fit.
+#' @param covmat Covariance or correlation matrix, or a list as [cov.wt()] gives.
+#' @param n.obs Number: the rows behind a bare `covmat`, needed for the test.
+#' @param start Numeric vector or matrix of starting uniquenesses, a column for each start. These
+#'   replace the default starts unless `nstart` is given too.
+#' @param scores String: `"none"`, `"regression"` or `"Bartlett"`.
+#' @param rotation String or function: `"none"`, a method of [mv_rotate()], or any function of the
+#'   loadings, or its name, that returns rotated ones or a list with `loadings`.
+#' @param control List with any of: `nstart`; `lower`, the least uniqueness (0.005); `opt`, a list
+#'   of which only `maxit` (500) is used; `rotate`, a list of arguments for the rotation; `trace`,
+#'   a flag to print each start's objective.
+#' @param ... The entries of `control`, given directly.
+#' @param method String: `"ml"` for maximum likelihood, or `"pc"` for the principal-component
+#'   method, whose loadings are eigenvectors times the roots of their eigenvalues.
+#' @param nstart Whole number: the number of starts. The default is 20.
+#' @inheritParams mv_pca
+#' @return A list of class `c("mv_fa", "factanal")` with the fields of [factanal()]: `converged`,
+#'   `loadings`, `uniquenesses`, `correlation`, `criteria`, `factors`, `dof`, `method`, `rotmat`,
+#'   `scores`, `STATISTIC`, `PVAL`, `n.obs` and `call`. The statistic has Bartlett's correction and
+#'   exists only for maximum likelihood. It adds `Phi`, the factor correlations; `communalities`;
+#'   and `center` and `scale`, for scoring new rows.
+#' @references Joreskog, K. G. (1967). Some contributions to maximum likelihood factor analysis.
+#'   *Psychometrika*, 32, 443-482.
+#' @seealso [summary.mv_fa()], [predict.mv_fa()], [mv_rotate()]
+#' @examples
+#' fit <- mv_fa(mtcars, 3, scores = "regression")
+#' fit
+#' summary(fit)$table
+#'
+#' mv_fa(factors = 2, covmat = ability.cov, rotation = "promax")
+#' mv_fa(mv_example("us_crime"), 2, method = "pc")
+#' @export
+mv_fa <- function(x = NULL, factors, data = NULL, covmat = NULL, n.obs = NA, subset = NULL,
+                  na.action = NULL, start = NULL, scores = c("none", "regression", "Bartlett"),
+                  rotation = "varimax", control = NULL, ..., method = c("ml", "pc"),
+                  nstart = NULL) {
+  if (missing(factors)) fail("argument", "`factors` must be given: how many factors to fit.")
+  scores <- check_choice(scores, c("none", "regression", "Bartlett"), "scores")
+  method <- if (identical(method, "mle")) "ml" else check_choice(method, c("ml", "pc"), "method")
+  control <- fa_control(control, list(...), nstart, start)
+  rotation <- find_rotation(rotation, parent.frame())
+  if (inherits(x, "formula")) {
+    x <- formula_table(x, data, substitute(subset), na.action %||% getOption("na.action"))
+  }
+  input <- fa_input(x, covmat, n.obs, subset, na.action)
+  moments <- input$moments
+  factors <- check_count(factors, "factors", 1, length(moments$spread))
+
+  found <- switch(method,
+    ml = ml_factors(moments, factors, start, control),
+    pc = pc_factors(moments, factors)
+  )
+  fit <- new_fa(found, moments, match.call(), input$table)
+  fit <- rotate_fit(fit, rotation, control$rotate)
+  if (scores != "none") {
+    fit$score_method <- scores
+    if (is.null(input$table)) {
+      fail("no_scores", "Scores need data.", i = "Give `x` beside `covmat`.")
+    }
+    fit$scores <- project_table(input$table, fit$center, score_weights(fit, scores) / fit$scale)
+  }
+  fit
+}
+
+fa_control <- function(control, dots, nstart, start) {
+  if (!is.null(control) && !is.list(control)) fail_argument("control", "a list", control)
+  given <- c(dots, control)
+  known <- (names(given) %||% character(length(given))) %in%
+    c("nstart", "lower", "opt", "rotate", "trace")
+  if (!all(known)) do.call(check_no_dots, given[!known])
+  for (name in c("opt", "rotate")) {
+    if (!is.list(given[[name]] %||% list())) fail_argument(name, "a list", given[[name]])
+  }
+  nstart <- nstart %||% given$nstart
+  list(
+    nstart = if (!is.null(nstart)) check_count(nstart, "nstart", 1, 1e5) else 20L * is.null(start),
+    lower = check_number(given$lower %||% 0.005, "lower", 1e-8, 0.99),
+    maxit = check_count(given$opt$maxit %||% 500, "maxit", 0),
+    trace = check_flag(given$trace %||% FALSE, "trace"),
+    rotate = given$rotate
+  )
+}
+
+fa_input <- function(x, covmat, n.obs, subset, na.action) {
+  if (is.null(covmat)) {
+    table <- as_table(x, subset, na.action)
+    input <- list(table = table, moments = table_moments(table))
+  } else {
+    input <- list(moments = covmat_moments(covmat))
+    if (is.na(input$moments$n)) input$moments$n <- check_n_obs(n.obs)
+    if (!is.null(x)) input <- beside_covmat(x, input$moments, subset, na.action)
+  }
+  check_varying(input$moments)
+  input
+}
+
+factor_dof <- function(p, k) ((p - k)^2 - p - k) / 2
+
+check_identified <- function(p, factors) {
+  if (p < 3 || factor_dof(p, factors) < 0) {
+    most <- sum(factor_dof(p, seq_len(p)) >= 0)
+    fail(
+      "too_many_factors",
+      paste0(count_of(p, "variable"), " can't determine ", count_of(factors, "factor"), "."),
+      i = if (most > 0) paste0("Fit at most ", most, ".") else "At least 3 variables are needed."
+    )
+  }
+}
+
+ml_factors <- function(moments, factors, start, control) {
+  p <- length(moments$spread)
+  check_identified(p, factors)
+  if (!is.na(moments$n)) {
+    need_rows(list(n = moments$n, p = p, names = moments$names), p + 1, "Maximum likelihood")
+  }
+  if (!is.null(start)) {
+    if (!is.numeric(start) || NROW(start) != p || length(start) == 0 || !all(is.finite(start))) {
+      fail_argument("start", paste("a numeric vector or matrix with", p, "rows"), start)
+    }
+    start <- matrix(pmax(start, control$lower), p)
+  }
+  found <- cpp_ml_factors(
+    moments$correlation, factors, start, control$nstart, control$lower, control$maxit
+  )
+  if (is.null(found)) fail_singular(moments)
+  if (control$trace) {
+    cat(sprintf("Start %d: objective %.8f\n", seq_along(found$by_start), found$by_start), sep = "")
+  }
+  if (!found$converged) {
+    warn("convergence", "The factor analysis did not converge.", "Raise `control$opt$maxit`.")
+  }
+  warn_heywood(found$uniquenesses <= control$lower, moments$names, control$lower)
+  c(found, method = "mle")
+}
+
+warn_heywood <- function(at_bound, names, lower) {
+  if (any(at_bound)) {
+    names <- (names %||% paste0("V", seq_along(at_bound)))[at_bound]
+    warn(
+      "heywood",
+      paste0("Heywood case: uniqueness at the lower bound of ", lower, " for ", name_list(names), "."),
+      "Try fewer factors, or drop a variable that nearly repeats another.",
+      columns = names
+    )
+  }
+}
+
+pc_factors <- function(moments, factors) {
+  spectrum <- cpp_eigen(moments$correlation)
+  check_semidefinite(spectrum$values)
+  rank <- sum(spectrum$values > 1e-12 * spectrum$values[1])
+  if (factors > rank) fail_singular(moments)
+  loadings <- pca_loadings(list(rotation = spectrum$vectors, sdev = sqrt(spectrum$values[1:rank])), factors)
+  list(
+    loadings = loadings, uniquenesses = pmax(1 - rowSums(loadings^2), 0), objective = NA_real_,
+    evaluations = 0L, converged = TRUE, method = "pc"
+  )
+}
+
+arrange_factors <- function(loadings) cpp_arrange(loadings, diag(ncol(loadings)), TRUE)$loadings
+
+new_fa <- function(found, moments, call, table) {
+  p <- nrow(found$loadings)
+  k <- ncol(found$loadings)
+  names <- moments$names
+  found$loadings <- arrange_factors(found$loadings)
+  dimnames(found$loadings) <- list(names, paste0("Factor", seq_len(k)))
+  if (!is.null(names)) dimnames(moments$correlation) <- list(names, names)
+  fit <- list(
+    converged = found$converged, loadings = found$loadings,
+    uniquenesses = setNames(found$uniquenesses, names), correlation = moments$correlation,
+    criteria = c(
+      objective = found$objective, counts.function = found$evaluations,
+      counts.gradient = found$evaluations
+    ),
+    factors = k, dof = factor_dof(p, k), method = found$method
+  )
+  if (found$method == "mle" && !is.na(moments$n) && fit$dof > 0) {
+    fit$STATISTIC <- (moments$n - 1 - (2 * p + 5) / 6 - 2 * k / 3) * fit$criteria["objective"]
+    fit$PVAL <- pchisq(fit$STATISTIC, fit$dof, lower.tail = FALSE)
+  }
+  fit$n.obs <- moments$n
+  fit$call <- call
+  fit$communalities <- rowSums(found$loadings^2)
+  if (!is.null(moments$center)) {
+    fit$center <- setNames(moments$center, names)
+    own <- !is.null(moments$own_spread) && moments$is_correlation
+    fit$scale <- setNames(if (own) moments$own_spread else moments$spread, names)
+  }
+  fit <- c(fit, table_fields(table))
+  class(fit) <- c("mv_fa", "factanal")
+  fit
+}
+
+# A plain factanal() fit. Its `rotmat` ignores the final order and signs before R 4.5, so the
+# rotation is recovered from the unrotated loadings, which the uniquenesses determine.
+as_mv_fa <- function(fit, arg = "fit") {
+  check_fit(fit, "factanal", "a fit from `mv_fa()` or `factanal()`", arg)
+  loadings <- unclass_loadings(fit$loadings)
+  if (!is.matrix(loadings) || !is.double(loadings) || length(fit$uniquenesses) != nrow(loadings)) {
+    fail_damaged()
+  }
+  k <- ncol(loadings)
+  if (!inherits(fit, "mv_fa")) {
+    root <- sqrt(fit$uniquenesses)
+    spectrum <- cpp_eigen(fit$correlation / tcrossprod(root))
+    strength <- sqrt(pmax(spectrum$values - 1, 0))
+    unrotated <- root * pca_loadings(list(rotation = spectrum$vectors, sdev = strength), k)
+    unrotated <- arrange_factors(unrotated)
+    fit$Phi <- diag(k)
+    if (!is.null(fit$rotmat)) {
+      fit$rotmat <- unname(qr.solve(unrotated, loadings))
+      fit$Phi <- solve(crossprod(fit$rotmat))
+    }
+    dimnames(fit$Phi) <- rep(list(colnames(loadings)), 2)
+    fit$communalities <- rowSums((loadings %*% fit$Phi) * loadings)
+    class(fit) <- c("mv_fa", "factanal")
+  }
+  if (!identical(dim(fit$Phi), c(k, k))) fail_damaged()
+  fit
+}

@@ -1,0 +1,130 @@
+# Which rows of a table are used, and how results line up with the input again.
+
+choose_rows <- function(table, subset = NULL, na.action = NULL) {
+  if (!is.null(subset)) {
+    table <- keep_rows(table, subset_positions(subset, table), relabel = TRUE)
+  }
+  omitted <- if (is.null(na.action)) empty_rows(table) else rows_to_omit(table, na.action)
+  if (length(omitted) > 0) {
+    if (!is.null(table$row_names)) names(omitted) <- table$row_names[omitted]
+    table <- keep_rows(table, seq_len(table$n)[-omitted], !inherits(omitted, "exclude"))
+    table$na.action <- omitted
+  }
+  table
+}
+
+keep_rows <- function(table, positions, relabel) {
+  table$rows <- if (is.null(table$rows)) positions else table$rows[positions]
+  table$n <- length(positions)
+  if (relabel && !is.null(table$row_names)) table$row_names <- table$row_names[positions]
+  if (relabel && !is.null(table$labels)) {
+    table$labels <- label_frame(lapply(table$labels, `[`, positions), table$n)
+  }
+  table
+}
+
+subset_positions <- function(subset, table) {
+  positions <- if (is.logical(subset)) {
+    if (length(subset) == table$n) which(subset)
+  } else if (is.character(subset)) {
+    match(subset, table$row_names)
+  } else if (is.numeric(subset) && !anyNA(subset) && (all(subset >= 0) || all(subset <= 0))) {
+    seq_len(table$n)[subset]
+  }
+  if (is.null(positions) || anyNA(positions)) {
+    need <- paste("row numbers, row names or", count_of(table$n, "logical value"))
+    fail_argument("subset", need, subset)
+  }
+  as.vector(positions)
+}
+
+rows_to_omit <- function(table, na.action) {
+  if (is.character(na.action) && length(na.action) == 1) {
+    na.action <- get0(na.action, mode = "function", ifnotfound = na.action)
+  }
+  if (identical(na.action, na.fail) || identical(na.action, na.pass)) {
+    return(NULL)
+  }
+  if (!identical(na.action, na.omit) && !identical(na.action, na.exclude)) {
+    fail_argument("na.action", "`na.omit`, `na.exclude` or `na.fail`", na.action)
+  }
+  rows <- cpp_incomplete_rows(table)
+  class(rows) <- if (identical(na.action, na.omit)) "omit" else "exclude"
+  rows
+}
+
+# Spreadsheets leave rows with nothing in them. Such a row is missing in the first column too, so
+# one column's scan usually settles it.
+empty_rows <- function(table) {
+  first <- table$parts[[1]]
+  if (is.null(table$columns) && length(first) < 1e4 && !anyNA(first)) {
+    return(NULL)
+  }
+  rows <- cpp_incomplete_rows(choose_columns(table, 1L))
+  for (label in table$labels) rows <- rows[is_blank(label[rows])]
+  for (j in seq_len(table$p)[-1]) {
+    if (length(rows) == 0) break
+    rows <- rows[cpp_incomplete_rows(choose_columns(keep_rows(table, rows, FALSE), j))]
+  }
+  if (length(rows) > 0) {
+    inform("empty_rows", paste0("Dropped ", count_of(length(rows), "empty row"), "."))
+    structure(rows, class = "exclude")
+  }
+}
+
+pads_rows <- function(table) inherits(table$na.action, "exclude")
+
+# Names for a result with one row for each row used; pad_rows() supplies them if it pads.
+used_row_names <- function(table) if (!pads_rows(table)) table$row_names
+
+# Gives a vector or matrix a row of NA for each row that na.exclude() dropped.
+pad_rows <- function(x, table) {
+  if (is.null(x) || !pads_rows(table)) {
+    return(x)
+  }
+  positions <- rep(NA_integer_, table$n + length(table$na.action))
+  positions[-table$na.action] <- seq_len(table$n)
+  if (!is.matrix(x)) {
+    return(setNames(x[positions], table$row_names))
+  }
+  x <- x[positions, , drop = FALSE]
+  rownames(x) <- table$row_names
+  x
+}
+
+#' @param table The data, from `as_table()`.
+#' @param suspects Integer vector: the columns that gave a result that is not finite.
+#' @param allow_missing Flag: whether only infinite values are at fault.
+#' @noRd
+fail_not_finite <- function(table, suspects = seq_len(table$p), allow_missing = FALSE) {
+  input_rows <- table$rows %||% seq_len(table$n)
+  report <- function(kind, test, noun, headline, hint) {
+    rows <- lapply(suspects, function(j) input_rows[test(table_values(table, j))])
+    names <- column_names(table)[suspects][lengths(rows) > 0]
+    if (length(names) > 0) {
+      lines <- vapply(utils::head(rows[lengths(rows) > 0], 5), function(found) {
+        paste0(" has ", count_of(length(found), noun), ", first in row ", found[1], ".")
+      }, "")
+      lines <- faults(paste0(tick(names[seq_along(lines)]), lines), length(names))
+      fail(kind, headline, lines, i = hint, columns = names)
+    }
+  }
+  if (!allow_missing) {
+    report(
+      "missing", is.na, "missing value", "The data has missing values.",
+      "Drop those rows with `na.action = na.omit` or `na.exclude`."
+    )
+  }
+  report(
+    "infinite", is.infinite, "infinite value", "The data has infinite values.",
+    "Look for a division by zero or the log of zero."
+  )
+  if (!allow_missing) {
+    names <- column_names(table)[suspects]
+    fail(
+      "range", "Some columns are too large or too small for double precision.",
+      x = paste0("The spread of ", name_list(names), " is outside 1e-290 to 1e290."),
+      i = "Change their units.", columns = names
+    )
+  }
+}

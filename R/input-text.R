@@ -1,0 +1,128 @@
+# Tells labels from numbers that arrived as text. Nothing is parsed here: "1,234" has two readings,
+# so the user gets the cells and the likely cure.
+
+matches <- function(pattern, x) grepl(pattern, x, perl = TRUE, useBytes = TRUE, ignore.case = TRUE)
+
+is_clean_number <- function(x) matches("^\\s*[-+]?(\\d+\\.?\\d*|\\.\\d+)(e[-+]?\\d+)?\\s*$", x)
+
+# Digits with separators and at most a sign, a currency or a percent mark. Currency signs and
+# no-break spaces are runs of non-ASCII bytes in any encoding; a dotted date has no such grouping.
+is_dressed_number <- function(x) {
+  mark <- "[-+(<>$%)\\s\\x80-\\xff]"
+  grouped <- "\\d{1,3}((?:[,.' ]|\\xc2?\\xa0|\\xe2\\x80\\xaf)\\d{2,3})*"
+  digits <- paste0("(", grouped, "[,.' \\xa0]\\d{3}|", "\\d*)([.,]\\d+)?(e[-+]?\\d+)?")
+  letters_of_a_script <- "[\\xc3-\\xdf\\xe3-\\xef][\\x80-\\xbf]"
+  matches(paste0("^", mark, "{0,6}(?=[.,]?\\d)", digits, mark, "{0,6}$"), x) &
+    !matches(letters_of_a_script, x) |
+    matches("^\\s*[-+]?\\d{1,3}((\\xc2?\\xa0|\\xe2\\x80\\xaf)\\d{3})+([.,]\\d+)?\\s*$", x)
+}
+
+is_missing_marker <- function(x) {
+  matches("^\\s*(#?n\\.?/?[ad]\\.?|nan|null|none|missing|[-?.*_]+|#[a-z/0]+[!?])\\s*$", x)
+}
+
+spread_sample <- function(x, size = 100) {
+  if (length(x) > size) x <- x[seq.int(1, length(x), length.out = size)]
+  as.character(x)
+}
+
+holds_numbers <- function(column) {
+  if (!is.character(column) && !is.factor(column)) {
+    return(FALSE)
+  }
+  if (is.factor(column) && !any(matches("\\d", spread_sample(levels(column))))) {
+    return(FALSE)
+  }
+  cells <- spread_sample(column)
+  if (mean(is_blank(cells)) > 0.5) cells <- spread_sample(column[!is_blank(column)])
+  cells <- cells[!is_blank(cells) & !is_missing_marker(cells)]
+  zero_padded <- matches("^0\\d+$", cells)
+  if (length(cells) == 0 || any(zero_padded) || mean(is_dressed_number(cells)) <= 0.5) {
+    return(FALSE)
+  }
+  is.character(column) || factor_holds_numbers(levels(column))
+}
+
+# factor() on codes is deliberate. Measurements give many levels, or a reader's leftovers.
+factor_holds_numbers <- function(levels) {
+  levels <- spread_sample(levels, 1e4)
+  clean <- is_clean_number(levels)
+  if (all(clean)) {
+    return(length(levels) > 12 && any(matches("\\.\\d", levels)))
+  }
+  odd <- levels[!clean]
+  length(levels) > 12 || all(is_blank(odd) | is_missing_marker(odd) | matches("\\d[,%]|\\$", odd))
+}
+
+check_text_columns <- function(columns, names, other_columns) {
+  if (length(columns) == 1 && other_columns == 0) check_not_unsplit(columns[[1]], names)
+  guilty <- which(vapply(columns, holds_numbers, NA))
+  if (length(guilty) == 0) {
+    return()
+  }
+  shown <- utils::head(guilty, 5)
+  found <- Map(diagnose_text, columns[shown], names[shown])
+  cures <- unique(unlist(lapply(found, `[[`, "cure")))
+  fail(
+    "text", "Some numbers are stored as text.",
+    faults(vapply(found, `[[`, "", "line"), length(guilty)),
+    setNames(cures, rep("i", length(cures))),
+    columns = names[guilty]
+  )
+}
+
+diagnose_text <- function(column, name) {
+  cells <- as.character(column)
+  bad <- utils::head(which(!is_clean_number(cells) & !is_blank(cells)), 1000)
+  if (length(bad) == 0) {
+    return(list(
+      line = paste(tick(name), "holds only numbers, as", if (is.factor(column)) "a factor." else "text."),
+      cure = paste(
+        "Convert measurements with `as.numeric(as.character())`;",
+        "make whole-number codes into labels with `factor()`."
+      )
+    ))
+  }
+  first <- utils::head(bad, 3)
+  shown <- paste0(encodeString(cells[first], quote = "\""), " (row ", first, ")")
+  list(
+    line = paste0(tick(name), " has ", enumerate(shown), "."),
+    cure = text_cures(cells[bad], bad)
+  )
+}
+
+text_cures <- function(cells, rows) {
+  dressed <- is_dressed_number(cells)
+  marker <- is_missing_marker(cells)
+  other <- !dressed & !marker
+  comma <- dressed & matches(",(\\d{1,2}|\\d{4,})\\D*$", cells)
+  c(
+    if (any(comma)) "For decimal commas, read the file with `read.csv2()` or `dec = \",\"`.",
+    if (any(dressed & matches("[^-\\d,\\s]", cells)) || (any(dressed) && !any(comma))) {
+      paste(
+        "Remove currency signs, percent signs and thousands separators, as",
+        "`readr::parse_number()` does, once you know which mark is the decimal one."
+      )
+    },
+    if (any(marker)) {
+      shown <- encodeString(cells[marker][1], quote = "\"")
+      paste0("If ", shown, " means missing, read the file with `na.strings = ", shown, "`.")
+    },
+    if (any(other & rows <= 5)) "If title lines stand above the header, read the file with `skip`.",
+    if (any(other & rows > 5)) "Correct stray cells, and remove rows that repeat a header or title."
+  )
+}
+
+check_not_unsplit <- function(column, name) {
+  cells <- spread_sample(column)
+  for (separator in c(";", "\t", "|", ",")) {
+    if (length(cells) > 0 && mean(grepl(separator, cells, fixed = TRUE, useBytes = TRUE)) > 0.5) {
+      fail(
+        "text", "The whole table seems to have been read into one column.",
+        x = paste0("Its first cell is ", strtrim(encodeString(cells[1], quote = "\""), 60), "."),
+        i = paste0("Read the file with `sep = ", encodeString(separator, quote = "\""), "`."),
+        columns = name
+      )
+    }
+  }
+}

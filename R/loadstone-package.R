@@ -1,0 +1,15 @@
+#' @section Conditions:
+#' Errors inherit from `loadstone_error`, warnings from `loadstone_warning` and messages from
+#' `loadstone_message`. Each also has a class for its cause, such as `loadstone_error_missing`, and
+#' the columns concerned in its `columns` field.
+#' @seealso [mv_input] for the data that every function takes, and [mv_info()] for threads.
+#' @useDynLib loadstone, .registration = TRUE
+#' @importFrom Rcpp evalCpp
+#' @import stats
+#' @keywords internal
+"_PACKAGE"
+
+# Written into every fit, so that a later release can tell which fields to expect.
+format_version <- 1L
+
+`%||%` <- function(x, y) if (is.null(x)) y else x

@@ -1,0 +1,171 @@
+#' Describe a principal component analysis
+#'
+#' `print()` shows the standard deviations and weights. `summary()` adds the variance shares and
+#' says how the variables relate to the components.
+#'
+#' @param object,x A fit from [mv_pca()]; for `print()`, also its summary.
+#' @param digits Whole number: significant digits to print.
+#' @param ... Not used.
+#' @return `summary()` gives the fit as a `summary.prcomp` object, with these fields added:
+#' \describe{
+#'   \item{`importance`}{Standard deviations and shares of the total variance.}
+#'   \item{`correlations`}{Of each variable with each kept component, whether or not the fit was
+#'     scaled. For an uncentred fit these are cosines about the origin.}
+#'   \item{`cos2`}{Their squares: the share of a variable's variance that a component carries.}
+#'   \item{`contributions`}{The percentage of a component that is due to a variable.}
+#'   \item{`defining`}{For each component, the correlations that are at least three quarters of
+#'     its strongest.}
+#'   \item{`orthogonality_error`}{The largest entry of `crossprod(rotation)` minus the identity.}
+#' }
+#' @examples
+#' details <- summary(mv_pca(USArrests, scale. = TRUE))
+#' details
+#' round(details$correlations, 2)
+#' round(details$contributions, 1)
+#' @export
+summary.mv_pca <- function(object, ...) {
+  object <- as_mv_pca(object, "object")
+  share <- variance_share(object)
+  object$importance <- rbind(
+    "Standard deviation" = object$sdev,
+    "Proportion of Variance" = round(share, 5),
+    "Cumulative Proportion" = round(cumsum(share), 5)
+  )
+  colnames(object$importance) <- paste0("PC", seq_along(share))
+  object$correlations <- variable_correlations(object)
+  object$cos2 <- object$correlations^2
+  object$contributions <- 100 * object$rotation^2
+  object$defining <- defining_variables(object$correlations)
+  gram <- cpp_cross(object$rotation, object$rotation)
+  object$orthogonality_error <- max(abs(gram - diag(nrow(gram))))
+  class(object) <- c("summary.mv_pca", "summary.prcomp")
+  object
+}
+
+variance_share <- function(fit) {
+  relative <- (fit$sdev / fit$sdev[1])^2
+  relative / sum(relative)
+}
+
+# Weights times standard deviations: covariances of the variables with unit-variance components.
+pca_loadings <- function(fit, k = ncol(fit$rotation)) {
+  leading(fit$rotation, k) * rep(fit$sdev[seq_len(k)], each = nrow(fit$rotation))
+}
+
+variable_correlations <- function(fit, k = ncol(fit$rotation)) {
+  pca_loadings(fit, k) / ifelse(fit$column_sd > 0, fit$column_sd, NA)
+}
+
+leading <- function(x, k) if (k == ncol(x)) x else x[, seq_len(k), drop = FALSE]
+
+row_labels <- function(x, stem = "V") rownames(x) %||% paste0(stem, seq_len(nrow(x)))
+
+defining_variables <- function(correlations) {
+  names <- row_labels(correlations)
+  lapply(setNames(nm = colnames(correlations)), function(component) {
+    r <- correlations[, component]
+    strong <- which(abs(r) >= 0.75 * max(abs(r), 0, na.rm = TRUE))
+    setNames(r[strong], names[strong])[order(-abs(r[strong]))]
+  })
+}
+
+#' @rdname summary.mv_pca
+#' @export
+print.mv_pca <- function(x, digits = max(3, getOption("digits") - 3), ...) {
+  scaled <- if (isFALSE(x$scale)) "unscaled" else "scaled"
+  if (isFALSE(x$center)) scaled <- paste("uncentred,", scaled)
+  cat_heading("Principal components", nrow(x$rotation), x, scaled)
+  cat("\nStandard deviations:\n")
+  print_corner(setNames(x$sdev, paste0("PC", seq_along(x$sdev))), digits)
+  cat("\nRotation:\n")
+  print_corner(zapsmall(x$rotation, digits), digits, "rotation")
+  invisible(x)
+}
+
+#' @rdname summary.mv_pca
+#' @export
+print.summary.mv_pca <- function(x, digits = max(3, getOption("digits") - 3), ...) {
+  cat("Importance of components:\n")
+  print_corner(x$importance, digits, "importance")
+  cat("\nVariables that define each component, with their correlations:\n")
+  for (component in utils::head(names(x$defining), 10)) {
+    r <- x$defining[[component]]
+    terms <- paste0(encodeString(names(r)), " (", sprintf("%.2f", r), ")", recycle0 = TRUE)
+    cat_wrapped(paste0(component, ": ", enumerate(terms)), indent = 2, exdent = 4)
+  }
+  cat("\nOrthogonality error: ", format(x$orthogonality_error, digits = 2), "\n", sep = "")
+  invisible(x)
+}
+
+#' From data to scores, and back
+#'
+#' `predict()` scores rows on the components. `fitted()` turns scores back into data in its
+#' original units: exactly if every component is used, and otherwise as closely as those
+#' components allow.
+#'
+#' @param object A fit from [mv_pca()].
+#' @param newdata Numeric matrix or data frame with the fit's columns; see [mv_input]. If left
+#'   out, the fit's own scores are returned.
+#' @param scores Numeric matrix or data frame of scores on the leading components. The default is
+#'   the fit's own.
+#' @param k Whole number: how many leading components to use.
+#' @param ... Not used.
+#' @return A numeric matrix.
+#' @examples
+#' fit <- mv_pca(USArrests[1:45, ], scale. = TRUE)
+#' scores <- predict(fit, USArrests[46:50, ])
+#' fitted(fit, scores, k = 2)
+#' @export
+predict.mv_pca <- function(object, newdata = NULL, ...) {
+  check_no_dots(...)
+  object <- as_mv_pca(object, "object")
+  if (is.null(newdata)) {
+    return(stored_scores(object[["x"]], "`retx = TRUE`"))
+  }
+  project_new(newdata, known_center(object), object$rotation / known_scale(object), object$terms)
+}
+
+#' @rdname predict.mv_pca
+#' @export
+fitted.mv_pca <- function(object, scores = NULL, k = NULL, ...) {
+  check_no_dots(...)
+  object <- as_mv_pca(object, "object")
+  scores <- scores %||% stored_scores(object[["x"]], "`retx = TRUE`")
+  if (is.numeric(scores) && is.null(dim(scores))) scores <- t(scores)
+  most <- min(NCOL(scores), ncol(object$rotation))
+  k <- check_count(k %||% most, "k", 1, most)
+  table <- read_columns(scores, "scores", quiet = TRUE)
+  table <- if (is.null(table$names)) {
+    choose_columns(table, seq_len(k))
+  } else {
+    matching_table(table, colnames(object$rotation)[seq_len(k)], k)
+  }
+  # A last column of ones carries the centre.
+  table <- join_tables(table, read_columns(rep(1L, table$n)))
+  back <- cbind(leading(object$rotation, k) * known_scale(object), known_center(object))
+  project_table(table, FALSE, t(back))
+}
+
+stored_scores <- function(scores, setting) {
+  scores %||% fail(
+    "no_scores", "The fit holds no scores.",
+    i = paste0("Fit it on data with ", setting, ", or pass the data to `predict()`.")
+  )
+}
+
+known_center <- function(fit) {
+  if (is.null(fit$center) || anyNA(fit$center)) {
+    fail(
+      "no_center", "The fit does not know the means of its variables.",
+      i = "Give the data beside `covmat`, or give `covmat` as a list with a `center`."
+    )
+  }
+  fit$center
+}
+
+known_scale <- function(fit) {
+  if (!isFALSE(fit$scale) && (!is.numeric(fit$scale) || length(fit$scale) != length(fit$column_sd))) {
+    fail_damaged()
+  }
+  if (isFALSE(fit$scale)) 1 else fit$scale
+}

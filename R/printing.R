@@ -1,0 +1,39 @@
+# Pieces that the print methods share.
+
+cat_wrapped <- function(text, ...) cat(strwrap(text, ...), sep = "\n")
+
+cat_heading <- function(title, p, fit, detail = NULL, n = fit$n.obs) {
+  dropped <- length(fit$na.action)
+  cat_wrapped(paste0(
+    title, " of ", count_of(p, paste(c(detail, "variable"), collapse = " ")),
+    if (length(n) == 1 && !is.na(n)) paste0(" on ", count_of(n, "row")),
+    if (dropped > 0) paste0(" (", dropped, " with missing values left out)")
+  ))
+}
+
+# A fit of 20,000 genes should not fill the console.
+print_corner <- function(x, digits = NULL, field = NULL, ..., rows = 50, columns = 20) {
+  if (is.null(dim(x))) {
+    print(utils::head(x, rows), digits = digits, ...)
+    if (length(x) > rows) cat("... and", length(x) - rows, "more\n")
+    return(invisible())
+  }
+  corner <- x[seq_len(min(nrow(x), rows)), seq_len(min(ncol(x), columns)), drop = FALSE]
+  print(corner, digits = digits, ...)
+  if (nrow(x) > rows || ncol(x) > columns) {
+    cat("... all ", nrow(x), " x ", ncol(x), " are in `$", field, "`\n", sep = "")
+  }
+}
+
+# Fixed decimals, with entries below `cutoff` left blank.
+print_decimals <- function(x, digits, field, cutoff = 0) {
+  x <- as.matrix(unclass_loadings(x))
+  text <- formatC(round(x, digits) + 0, digits = digits, format = "f")
+  text[abs(x) < cutoff] <- ""
+  print_corner(text, field = field, quote = FALSE, right = TRUE)
+}
+
+unclass_loadings <- function(x) {
+  if (inherits(x, "loadings")) attributes(x) <- list(dim = dim(x), dimnames = dimnames(x))
+  x
+}

@@ -1,0 +1,92 @@
+# Times one job beside its peers.
+
+bench_folder <- dirname(sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE)[1]))
+
+# A few factors plus unit noise.
+synthetic <- function(n, p, k = 5) {
+  set.seed(n + p)
+  x <- matrix(rnorm(n * p), n) + matrix(rnorm(n * k), n) %*% matrix(rnorm(k * p), k)
+  colnames(x) <- paste0("v", seq_len(p))
+  x
+}
+
+king_county <- function() {
+  houses <- mv_example("kc_house")
+  houses[setdiff(names(houses), c("date", "price", "waterfront", "sqft_basement", "zipcode"))]
+}
+
+# The median over about a second of calls. Slow calls start from a clean heap, so that none pays
+# for the garbage of the one before; quick ones run in batches and pay for their own.
+seconds <- function(run) {
+  timed <- function(calls) {
+    start <- Sys.time()
+    for (i in seq_len(calls)) run()
+    as.double(Sys.time() - start, units = "secs") / calls
+  }
+  gc()
+  first <- timed(1)
+  if (first > 3) {
+    return(first)
+  }
+  calls <- ceiling(0.02 / timed(1))
+  median(replicate(if (first > 0.5) 3 else 9, {
+    if (calls == 1) gc()
+    timed(calls)
+  }))
+}
+
+# A peer that peers.py runs and times on the same numbers.
+python <- function(job, x, ...) {
+  structure(class = "python_peer", function() {
+    file <- tempfile()
+    on.exit(unlink(file))
+    writeBin(as.double(as.matrix(x)), file)
+    arguments <- c(shQuote(file.path(bench_folder, "peers.py")), job, shQuote(file), dim(x), ...)
+    output <- suppressWarnings(system2(Sys.getenv("LOADSTONE_PYTHON", "python3"), arguments, TRUE))
+    as.double(strsplit(c(output, "NA")[1], " ")[[1]])
+  })
+}
+
+# `run` is the call, `target` the speed-up wanted over it, `package` what it needs, and `measure`
+# turns its result into the figure of quality that is shown beside the time.
+peer <- function(run, target = 2, package = "stats", measure = NULL) {
+  list(run = run, target = target, package = package, measure = measure)
+}
+
+time_peer <- function(peer) {
+  if (inherits(peer$run, "python_peer")) {
+    return(c(peer$run(), NA)[1:2])
+  }
+  if (!requireNamespace(peer$package, quietly = TRUE)) {
+    return(c(NA, NA))
+  }
+  result <- NULL
+  run <- if (is.null(peer$measure)) peer$run else function() result <<- peer$run()
+  c(seconds(run), if (is.null(peer$measure)) NA else peer$measure(result))
+}
+
+compare <- function(ours, ..., measure = NULL) {
+  peers <- list(...)
+  own <- time_peer(peer(ours, measure = measure))
+  theirs <- vapply(peers, time_peer, numeric(2))
+  data.frame(
+    peer = names(peers), seconds = own[1], peer_seconds = theirs[1, ], ratio = theirs[1, ] / own[1],
+    target = vapply(peers, `[[`, 0, "target"), quality = own[2], peer_quality = theirs[2, ],
+    row.names = NULL
+  )
+}
+
+# Megabytes that a call needs beyond its input and its result, from Linux's high-water mark.
+extra_megabytes <- function(run) {
+  status <- function(field) {
+    as.double(gsub("\\D", "", grep(field, readLines("/proc/self/status"), value = TRUE))) / 1024
+  }
+  if (!file.exists("/proc/self/clear_refs")) {
+    return(NA)
+  }
+  gc()
+  writeLines("5", "/proc/self/clear_refs")
+  before <- status("VmRSS")
+  result <- run()
+  status("VmHWM") - before - as.double(object.size(result)) / 2^20
+}

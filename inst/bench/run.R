@@ -1,0 +1,42 @@
+# Times loadstone beside its peers:
+#
+#   Rscript inst/bench/run.R [pattern] [results.csv]
+#
+# `pattern` chooses jobs by name. A peer that is not installed shows as NA. LOADSTONE_PYTHON names a
+# Python with scikit-learn and SciPy. Run nothing else meanwhile.
+if (file.exists("tools/setup.R") && !nzchar(Sys.getenv("LOADSTONE_INSTALLED"))) {
+  source("tools/setup.R")
+  install_loadstone()
+}
+library(loadstone)
+script <- sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE)[1])
+for (file in list.files(dirname(script), "^(harness|jobs-.*)\\.R$", full.names = TRUE)) source(file)
+
+arguments <- commandArgs(trailingOnly = TRUE)
+jobs <- do.call(c, unname(mget(ls(pattern = "_jobs$"))))
+jobs <- jobs[grepl(c(arguments, "")[1], names(jobs))]
+blas <- if (grepl("openblas", extSoftVersion()[["BLAS"]])) "OpenBLAS" else "reference"
+print(mv_info())
+cat("BLAS:", blas, "\n\n")
+
+results <- do.call(rbind, lapply(names(jobs), function(name) {
+  rows <- cbind(job = name, jobs[[name]]())
+  verdict <- ifelse(is.na(rows$ratio), "no peer", ifelse(rows$ratio >= rows$target, "met", "SHORT"))
+  quality <- sprintf("  quality %.7g, peer %.7g", rows$quality, rows$peer_quality)
+  cat(sep = "", sprintf(
+    "%-44s %9.3g s  %-18s %9.3g s %7.1fx of %gx %s%s\n", rows$job, rows$seconds, rows$peer,
+    rows$peer_seconds, rows$ratio, rows$target, verdict, ifelse(is.na(rows$quality), "", quality)
+  ))
+  rows
+}))
+
+if (length(arguments) > 1) {
+  cpu <- if (file.exists("/proc/cpuinfo")) grep("model name", readLines("/proc/cpuinfo"), value = TRUE)
+  figures <- vapply(results, is.double, NA)
+  results[figures] <- Map(signif, results[figures], ifelse(grepl("quality", names(results)), 9, 3)[figures])
+  setting <- data.frame(
+    simd = mv_info()$simd, threads = mv_info()$threads, blas = blas,
+    cpu = sub(".*: ", "", c(cpu, "unknown")[1]), r = as.character(getRversion())
+  )
+  write.csv(cbind(results, setting), arguments[2], row.names = FALSE)
+}

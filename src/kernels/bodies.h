@@ -1,0 +1,26 @@
+// Gathers the kernel bodies for one build. All of them have internal linkage, so the linker can
+// never hand one build's code to another.
+#pragma once
+
+#include "kernels/columns.h"
+#include "kernels/products.h"
+
+namespace loadstone {
+namespace {
+
+constexpr Kernels kernel_table(const char* name) noexcept {
+  Kernels table{};
+  table.name = name;
+  table.standardise_real = standardise_real;
+  table.standardise_whole = standardise_whole;
+  table.add_cross = add_cross;
+  table.multiply = multiply;
+  table.row_squares = row_squares;
+  table.update_and_apply = update_and_apply;
+  table.orthomax_sums = orthomax_sums;
+  table.turn_pair = turn_pair;
+  return table;
+}
+
+}  // namespace
+}  // namespace loadstone

@@ -1,0 +1,27 @@
+#include "kernels/kernels.h"
+
+namespace loadstone {
+namespace {
+
+const Kernels* chosen = &kBaselineKernels;
+
+}  // namespace
+
+std::vector<const Kernels*> available_kernels() {
+  std::vector<const Kernels*> builds{&kBaselineKernels};
+#ifdef LOADSTONE_HAS_AVX_BUILDS
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
+    builds.push_back(&kAvx2Kernels);
+    if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq")) {
+      builds.push_back(&kAvx512Kernels);
+    }
+  }
+#endif
+  return builds;
+}
+
+void use_kernels(const Kernels& choice) { chosen = &choice; }
+
+const Kernels& kernels() { return *chosen; }
+
+}  // namespace loadstone

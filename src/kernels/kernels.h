@@ -1,0 +1,64 @@
+// The hot loops. Each is written once, in bodies.h, and compiled for every instruction set.
+// Only pointers and sizes cross this boundary. Matrices are column-major.
+#pragma once
+
+#include <vector>
+
+#include "support/index.h"
+
+// MinGW misaligns AVX values on the stack (GCC bug 54412), so Windows stays on the baseline.
+#if defined(__x86_64__) && !defined(_WIN32)
+#define LOADSTONE_HAS_AVX_BUILDS
+#endif
+
+namespace loadstone {
+
+template <class Number>
+struct Panel {
+  Number* data;
+  Index rows;
+  Index cols;
+  Index stride;  // From one column to the next.
+
+  Number* column(Index j) const { return data + j * stride; }
+};
+using Input = Panel<const double>;
+using Output = Panel<double>;
+
+struct Kernels {
+  const char* name;
+
+  // out = (x - shift) * multiplier. The smallest int is R's NA and gives NaN. `out` may be `x`.
+  void (*standardise_real)(const double* x, Index n, double shift, double multiplier, double* out);
+  void (*standardise_whole)(const int* x, Index n, double shift, double multiplier, double* out);
+
+  // c += a'b. With `lower`, entries above the diagonal are left unspecified.
+  void (*add_cross)(Input a, Input b, Output c, bool lower);
+
+  // c = ab, or c += ab.
+  void (*multiply)(Input a, Input b, Output c, bool add);
+
+  // out[i] = the sum of squares of row i.
+  void (*row_squares)(Input a, double* out);
+
+  // On the lower triangle of a symmetric a: a -= vw' + wv', then y = au, in one sweep.
+  void (*update_and_apply)(Output a, const double* v, const double* w, const double* u, double* y);
+
+  // With u = x^2 - y^2 and v = 2xy: out = sums of u, v, u^2 - v^2 and 2uv.
+  void (*orthomax_sums)(const double* x, const double* y, Index n, double* out);
+
+  // (x, y) = (cx + sy, cy - sx).
+  void (*turn_pair)(double* x, double* y, Index n, double c, double s);
+};
+
+// The builds that this CPU can run, slowest first.
+std::vector<const Kernels*> available_kernels();
+
+void use_kernels(const Kernels& choice);
+const Kernels& kernels();
+
+extern const Kernels kBaselineKernels;
+extern const Kernels kAvx2Kernels;
+extern const Kernels kAvx512Kernels;
+
+}  // namespace loadstone

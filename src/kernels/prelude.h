@@ -1,0 +1,11 @@
+// Every header that the kernel bodies use. A build includes this before it raises its target, so
+// that no function shared with other files is compiled for AVX.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <cstring>
+#include <limits>
+
+#include "kernels/kernels.h"

@@ -1,0 +1,129 @@
+// Matrix products on register tiles. Their operands are mostly blocks that were just centred into
+// cache, so they are used where they lie; a general library would copy them once more.
+#pragma once
+
+#include "kernels/simd.h"
+
+namespace loadstone {
+namespace {
+
+// AVX-512 has 32 registers and the others 16, which sets the tile sizes.
+constexpr Index kCrossTileRows = kLanes == 8 ? 4 : 3;
+constexpr Index kCrossTileCols = kLanes == 2 ? 3 : 4;
+constexpr Index kProductTileCols = kLanes == 8 ? 8 : 4;
+constexpr Index kProductTileRegisters = kLanes == 2 ? 2 : 3;
+
+// The part of the left operand that is reused from the second-level cache.
+constexpr Index kCrossDepth = 512;
+constexpr Index kCrossWidth = 72;
+constexpr Index kProductHeight = 192;
+constexpr Index kProductDepth = 256;
+
+// Tile (i, j) of c += a'b over `depth` rows from `first`. A tile that overhangs c repeats the last
+// column and drops those sums.
+LOADSTONE_INLINE void cross_tile(Input a, Input b, Output c, Index i, Index j, Index first,
+                                 Index depth) {
+  const double* left[kCrossTileRows];
+  const double* right[kCrossTileCols];
+  LOADSTONE_UNROLL
+  for (Index r = 0; r < kCrossTileRows; ++r) left[r] = a.column(std::min(i + r, a.cols - 1)) + first;
+  LOADSTONE_UNROLL
+  for (Index s = 0; s < kCrossTileCols; ++s) right[s] = b.column(std::min(j + s, b.cols - 1)) + first;
+
+  Lanes sums[kCrossTileCols][kCrossTileRows] = {};
+  Index k = 0;
+  for (; k + kLanes <= depth; k += kLanes) {
+    Lanes x[kCrossTileRows];
+    LOADSTONE_UNROLL
+    for (Index r = 0; r < kCrossTileRows; ++r) x[r] = load(left[r] + k);
+    LOADSTONE_UNROLL
+    for (Index s = 0; s < kCrossTileCols; ++s) {
+      const Lanes y = load(right[s] + k);
+      LOADSTONE_UNROLL
+      for (Index r = 0; r < kCrossTileRows; ++r) sums[s][r] += x[r] * y;
+    }
+  }
+  LOADSTONE_UNROLL
+  for (Index s = 0; s < kCrossTileCols; ++s) {
+    LOADSTONE_UNROLL
+    for (Index r = 0; r < kCrossTileRows; ++r) {
+      if (i + r >= c.rows || j + s >= c.cols) continue;
+      double sum = total(sums[s][r]);
+      for (Index rest = k; rest < depth; ++rest) sum += left[r][rest] * right[s][rest];
+      c.column(j + s)[i + r] += sum;
+    }
+  }
+}
+
+inline void add_cross(Input a, Input b, Output c, bool lower) {
+  for (Index first = 0; first < a.rows; first += kCrossDepth) {
+    const Index depth = std::min(kCrossDepth, a.rows - first);
+    for (Index start = 0; start < a.cols; start += kCrossWidth) {
+      const Index end = std::min(start + kCrossWidth, a.cols);
+      for (Index j = 0; j < (lower ? end : b.cols); j += kCrossTileCols) {
+        for (Index i = lower ? std::max(start, j) : start; i < end; i += kCrossTileRows) {
+          cross_tile(a, b, {c.data, end, c.cols, c.stride}, i, j, first, depth);
+        }
+      }
+    }
+  }
+}
+
+// `Height` values of type Value, from row i, in the first `Width` columns of c (+)= ab.
+template <class Value, Index Height, Index Width>
+LOADSTONE_INLINE void product_tile(Input a, Input b, Output c, Index i, bool add) {
+  constexpr Index kStep = sizeof(Value) / sizeof(double);
+  Value sums[Width][Height] = {};
+  const double* left = a.data + i;
+  for (Index k = 0; k < a.cols; ++k) {
+    Value x[Height];
+    LOADSTONE_UNROLL
+    for (Index r = 0; r < Height; ++r) x[r] = load<Value>(left + k * a.stride + r * kStep);
+    LOADSTONE_UNROLL
+    for (Index s = 0; s < Width; ++s) {
+      const double y = b.data[s * b.stride + k];
+      LOADSTONE_UNROLL
+      for (Index r = 0; r < Height; ++r) sums[s][r] += x[r] * y;
+    }
+  }
+  LOADSTONE_UNROLL
+  for (Index s = 0; s < Width; ++s) {
+    LOADSTONE_UNROLL
+    for (Index r = 0; r < Height; ++r) {
+      double* to = c.column(s) + i + r * kStep;
+      store(to, add ? load<Value>(to) + sums[s][r] : sums[s][r]);
+    }
+  }
+}
+
+// All of c (+)= ab, in strips of `Width` columns and then in narrower ones.
+template <Index Width>
+void product_strips(Input a, Input b, Output c, bool add) {
+  constexpr Index kHeight = kProductTileRegisters * kLanes;
+  for (; c.cols >= Width; c.cols -= Width, c.data += Width * c.stride, b.data += Width * b.stride) {
+    Index i = 0;
+    for (; i + kHeight <= a.rows; i += kHeight) {
+      product_tile<Lanes, kProductTileRegisters, Width>(a, b, c, i, add);
+    }
+    for (; i + kLanes <= a.rows; i += kLanes) product_tile<Lanes, 1, Width>(a, b, c, i, add);
+    for (; i < a.rows; ++i) product_tile<double, 1, Width>(a, b, c, i, add);
+  }
+  if constexpr (Width > 1) product_strips<Width / 2>(a, b, c, add);
+}
+
+inline void multiply(Input a, Input b, Output c, bool add) {
+  for (Index i = 0; i < a.rows; i += kProductHeight) {
+    const Index height = std::min(kProductHeight, a.rows - i);
+    Index k = 0;
+    do {
+      const Index depth = std::min(kProductDepth, a.cols - k);
+      product_strips<kProductTileCols>({a.column(k) + i, height, depth, a.stride},
+                                       {b.data + k, depth, b.cols, b.stride},
+                                       {c.data + i, height, c.cols, c.stride}, add || k > 0);
+      k += depth;
+    } while (k < a.cols);
+  }
+}
+
+}  // namespace
+}  // namespace loadstone

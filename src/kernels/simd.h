@@ -1,0 +1,59 @@
+// One register of doubles, in the vector extension that GCC and clang share.
+#pragma once
+
+#include "kernels/prelude.h"
+
+// -O2 does not unroll, and a tile stays in registers only if its loops are unrolled.
+#define LOADSTONE_UNROLL _Pragma("GCC unroll 16")
+#define LOADSTONE_INLINE inline __attribute__((always_inline))
+
+namespace loadstone {
+namespace {
+
+constexpr Index kLanes = LOADSTONE_LANES;
+using Lanes = double __attribute__((vector_size(kLanes * sizeof(double))));
+
+template <class Value = Lanes>
+LOADSTONE_INLINE Value load(const void* from) {
+  Value value;
+  std::memcpy(&value, from, sizeof value);
+  return value;
+}
+
+template <class Value>
+LOADSTONE_INLINE void store(void* to, Value value) {
+  std::memcpy(to, &value, sizeof value);
+}
+
+LOADSTONE_INLINE double total(double value) { return value; }
+
+LOADSTONE_INLINE double total(Lanes value) {
+  using Pair = double __attribute__((vector_size(2 * sizeof(double))));
+  Pair pairs[kLanes / 2];
+  store(pairs, value);
+  LOADSTONE_UNROLL
+  for (Index i = 1; i < kLanes / 2; ++i) pairs[0] += pairs[i];
+  return pairs[0][0] + pairs[0][1];
+}
+
+// Calls step(i, zero) over [0, n), where `zero` is a Lanes for each whole register and a double for
+// each element left, so that one body serves both.
+template <class Step>
+LOADSTONE_INLINE void sweep(Index n, Step step) {
+  Index i = 0;
+  for (; i + kLanes <= n; i += kLanes) step(i, Lanes{});
+  for (; i < n; ++i) step(i, 0.0);
+}
+
+// A running sum that takes either kind of step.
+struct Sum {
+  Lanes lanes;
+  double rest;
+
+  LOADSTONE_INLINE void add(Lanes value) { lanes += value; }
+  LOADSTONE_INLINE void add(double value) { rest += value; }
+  LOADSTONE_INLINE double value() const { return total(lanes) + rest; }
+};
+
+}  // namespace
+}  // namespace loadstone

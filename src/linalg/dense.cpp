@@ -1,0 +1,96 @@
+#include "linalg/dense.h"
+
+#include <Eigen/Cholesky>
+#include <cmath>
+
+#include "support/parallel.h"
+
+namespace loadstone {
+namespace {
+
+constexpr Index kLeaf = 32;  // Larger triangles are halved, so that products do most of the work.
+
+}  // namespace
+
+std::optional<Matrix> cholesky(const Matrix& a) {
+  const Eigen::LLT<Matrix> factor(a);
+  if (factor.info() != Eigen::Success) return std::nullopt;
+  return Matrix(factor.matrixU());
+}
+
+// [A B; 0 C]^-1 = [A^-1, -A^-1 B C^-1; 0, C^-1].
+Matrix invert_upper(const Matrix& upper) {
+  const Index p = upper.rows();
+  Matrix inverse = Matrix::Identity(p, p);
+  if (p <= kLeaf) {
+    upper.triangularView<Eigen::Upper>().solveInPlace(inverse);
+    return inverse;
+  }
+  const Index a = p / 2;
+  const Index c = p - a;
+  inverse.topLeftCorner(a, a) = invert_upper(upper.topLeftCorner(a, a));
+  inverse.bottomRightCorner(c, c) = invert_upper(upper.bottomRightCorner(c, c));
+  inverse.topRightCorner(a, c) = -product(
+      inverse.topLeftCorner(a, a), product(upper.topRightCorner(a, c), inverse.bottomRightCorner(c, c)));
+  return inverse;
+}
+
+std::optional<Matrix> invert_definite(const Matrix& a) {
+  const std::optional<Matrix> upper = cholesky(a);
+  if (!upper) return std::nullopt;
+  const Matrix lower_inverse = invert_upper(*upper).transpose();
+  return cross(lower_inverse, lower_inverse);
+}
+
+bool orthonormalise(Matrix& columns) {
+  const std::optional<Matrix> upper = cholesky(cross(columns, columns));
+  if (upper) columns = product(columns, invert_upper(*upper));
+  return upper.has_value();
+}
+
+// Gram-Schmidt, applied twice to each column so that q stays orthonormal.
+OrderedQr ordered_qr(const MatrixView& a, const Vector& noise) {
+  const Index p = a.cols();
+  Matrix q(a.rows(), p);
+  Matrix r = Matrix::Zero(p, p);
+  Matrix relations = Matrix::Zero(p, p);
+  std::vector<Index> kept;
+  Index rank = 0;
+  for (Index j = 0; j < p; ++j) {
+    checkpoint();
+    Vector rest = a.col(j);
+    Vector along = Vector::Zero(rank);
+    for (int round = 0; round < 2; ++round) {
+      const Vector part = cross(q.leftCols(rank), rest);
+      rest -= product(q.leftCols(rank), part);
+      along += part;
+    }
+    const Vector weights = r.topLeftCorner(rank, rank).triangularView<Eigen::Upper>().solve(along);
+    double explained_by_noise = noise[j];
+    for (Index i = 0; i < rank; ++i) explained_by_noise += std::abs(weights[i]) * noise[kept[i]];
+
+    const double length = rest.norm();
+    if (length > explained_by_noise) {
+      q.col(rank) = rest / length;
+      r.col(rank).head(rank) = along;
+      r(rank, rank) = length;
+      kept.push_back(j);
+      ++rank;
+    } else {
+      auto relation = relations.col(j - rank);
+      relation[j] = 1;
+      for (Index i = 0; i < rank; ++i) relation[kept[i]] = -weights[i];
+    }
+  }
+  return {q.leftCols(rank), r.topLeftCorner(rank, rank), kept, relations.leftCols(p - rank)};
+}
+
+double sign_of_largest(const Eigen::Ref<const Vector>& column) {
+  const double nearly_largest = (1 - 1e-8) * column.cwiseAbs().maxCoeff();
+  for (const double value : column) {
+    if (std::abs(value) >= nearly_largest) return value < 0 ? -1 : 1;
+  }
+  return 1;
+}
+
+}  // namespace loadstone

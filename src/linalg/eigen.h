@@ -1,0 +1,22 @@
+// The symmetric eigenproblem.
+#pragma once
+
+#include "linalg/matrix.h"
+
+namespace loadstone {
+
+struct Spectrum {
+  Vector values;   // Decreasing.
+  Matrix vectors;  // Orthonormal columns.
+};
+
+// Every eigenpair, or every eigenvalue, to an absolute error of about eps * |a|. O(p^3).
+Spectrum symmetric_eigen(const Matrix& a);
+Vector symmetric_eigenvalues(const Matrix& a);
+
+// Improves `guess`, a few more columns than `wanted`, into the leading eigenpairs of a positive
+// definite `a`, in O(p^2 wanted) a step. Returns false when the gap below them is too narrow for
+// that to beat symmetric_eigen().
+bool refine_leading(const Matrix& a, Index wanted, Spectrum& guess);
+
+}  // namespace loadstone

@@ -1,0 +1,45 @@
+#include "linalg/matrix.h"
+
+#include "support/parallel.h"
+
+namespace loadstone {
+namespace {
+
+// Calls body(first, count) on slices of [0, total), each index costing `flops`.
+template <class Body>
+void for_slices(Index total, double flops, const Body& body) {
+  constexpr Index kSlice = 192;
+  if (total <= kSlice) return body(0, total);
+  const Index slices = pieces(total, kSlice);
+  parallel_for(slices, team_size(slices, flops * static_cast<double>(total)), [&](Index i, int) {
+    body(i * kSlice, std::min(kSlice, total - i * kSlice));
+  });
+}
+
+}  // namespace
+
+Matrix product(const MatrixView& a, const MatrixView& b) {
+  Matrix c(a.rows(), b.cols());
+  for_slices(a.rows(), 2.0 * static_cast<double>(b.size()), [&](Index first, Index count) {
+    kernels().multiply(input(a.middleRows(first, count)), input(b),
+                       output(c.middleRows(first, count)), false);
+  });
+  return c;
+}
+
+Matrix cross(const MatrixView& a, const MatrixView& b) {
+  Matrix c = Matrix::Zero(a.cols(), b.cols());
+  for_slices(a.cols(), 2.0 * static_cast<double>(b.size()), [&](Index first, Index count) {
+    kernels().add_cross(input(a.middleCols(first, count)), input(b),
+                        output(c.middleRows(first, count)), false);
+  });
+  return c;
+}
+
+Matrix random_matrix(Index rows, Index cols, Random& random) {
+  Matrix m(rows, cols);
+  std::generate_n(m.data(), m.size(), [&] { return random.uniform() - 0.5; });
+  return m;
+}
+
+}  // namespace loadstone

@@ -1,0 +1,25 @@
+// Eigen's dense types, and their products on our kernels.
+#pragma once
+
+#include "kernels/kernels.h"
+#include "support/eigen_core.h"
+#include "support/random.h"
+
+namespace loadstone {
+
+using Matrix = Eigen::MatrixXd;
+using Vector = Eigen::VectorXd;
+using MatrixView = Eigen::Ref<const Matrix>;
+using MatrixSlot = Eigen::Ref<Matrix>;
+
+inline Input input(const MatrixView& m) { return {m.data(), m.rows(), m.cols(), m.outerStride()}; }
+inline Output output(MatrixSlot m) { return {m.data(), m.rows(), m.cols(), m.outerStride()}; }
+
+// ab and a'b; threaded when large.
+Matrix product(const MatrixView& a, const MatrixView& b);
+Matrix cross(const MatrixView& a, const MatrixView& b);
+
+// Entries uniform on (-1/2, 1/2).
+Matrix random_matrix(Index rows, Index cols, Random& random);
+
+}  // namespace loadstone

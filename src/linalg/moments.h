@@ -1,0 +1,25 @@
+// Means and co-moments, in a form that neither overflows nor underflows for any unit.
+#pragma once
+
+#include "linalg/matrix.h"
+#include "linalg/table.h"
+
+namespace loadstone {
+
+struct Moments {
+  Vector center;
+  Vector spread;       // sqrt(sum((x - center)^2) / (n - 1)); not finite if a value is not.
+  Matrix correlation;  // Cosines of the centred columns; 0 in the row of a column of no spread.
+};
+
+// `center` holds the value to measure each column about, or NaN for its mean.
+// One pass as a rule; two when a sample of the rows misjudges a column's mean or size.
+Moments moments(const Table& table, const Vector& center);
+
+// The same without `correlation`, in O(np).
+Moments column_moments(const Table& table, const Vector& center);
+
+// Splits cross-products into the columns' lengths and their cosines.
+Vector to_cosines(Matrix& gram);
+
+}  // namespace loadstone

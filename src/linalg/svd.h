@@ -1,0 +1,19 @@
+// The singular value decomposition of a matrix that is only streamed.
+#pragma once
+
+#include "linalg/eigen.h"
+#include "linalg/passes.h"
+
+namespace loadstone {
+
+// Singular values and right singular vectors of Z, given cross = Z'Z. Each value is right to 1e-8
+// of itself or 1e-13 of the largest. Z is read, once, only if it is ill-conditioned.
+Spectrum right_singular(const RowSource& z, const Matrix& cross);
+
+// The first left.cols left singular vectors, orthonormal even where the singular value is 0.
+void left_singular(const RowSource& z, const Spectrum& right, MatrixSlot left);
+
+// A square R with R'R = cross, entry (i, j) being accurate relative to columns i and j.
+Matrix square_root(Matrix cross);
+
+}  // namespace loadstone

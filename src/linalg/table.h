@@ -1,0 +1,33 @@
+// The user's numbers, read where the host keeps them.
+#pragma once
+
+#include <vector>
+
+#include "support/index.h"
+
+namespace loadstone {
+
+struct Table {
+  struct Column {  // Exactly one is set.
+    const double* real;
+    const int* whole;
+  };
+
+  std::vector<Column> columns;
+  Index rows = 0;
+  const int* chosen_rows = nullptr;  // Counted from 1; null when every row is used.
+
+  Index cols() const { return static_cast<Index>(columns.size()); }
+
+  // NaN where the value is missing.
+  double at(Index row, Index col) const;
+
+  // out = (x - shift) * multiplier, for `count` rows of one column.
+  void read(Index col, Index first, Index count, double* out, double shift = 0,
+            double multiplier = 1) const;
+};
+
+// Positions of the rows that have a missing value.
+std::vector<Index> incomplete_rows(const Table& table);
+
+}  // namespace loadstone

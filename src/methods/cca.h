@@ -1,0 +1,23 @@
+// Canonical correlations between a table's first columns and the rest.
+#pragma once
+
+#include "linalg/moments.h"
+
+namespace loadstone {
+
+struct CanonicalBlock {
+  Matrix weights;    // Variables x rank, in the data's units; each variate has sum of squares 1.
+  Matrix structure;  // Correlations of the variables with the variates.
+  Matrix relations;  // The block's dependencies among standardised columns; see OrderedQr.
+};
+
+struct Cca {
+  Vector correlations;
+  CanonicalBlock x;
+  CanonicalBlock y;
+};
+
+// A dependent column gets weights of 0. The result is empty if a block does not vary.
+Cca cca(const Table& table, const Moments& moments, Index x_columns);
+
+}  // namespace loadstone

@@ -1,0 +1,34 @@
+// Maximum-likelihood factor analysis of a correlation matrix.
+#pragma once
+
+#include <optional>
+
+#include "linalg/matrix.h"
+
+namespace loadstone {
+
+struct FactorSettings {
+  Index factors;
+  Matrix starts;      // Uniquenesses, a column for each start; may have no columns.
+  Index own_starts;   // Further starts: the classical one, then varied ones.
+  double lower;       // The least uniqueness.
+  int most_steps;
+};
+
+struct FactorFit {
+  Matrix loadings;
+  Vector uniquenesses;
+  double objective = 0;
+  int evaluations = 0;
+  bool converged = false;
+  Vector objective_by_start;
+};
+
+// The best fit over all starts; the earliest wins a tie. Empty unless `correlation` is clearly
+// positive definite.
+std::optional<FactorFit> ml_factors(const Matrix& correlation, const FactorSettings& settings);
+
+// The dependencies b with correlation b = 0; see OrderedQr.
+Matrix correlation_relations(const Matrix& correlation);
+
+}  // namespace loadstone

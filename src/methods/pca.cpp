@@ -1,0 +1,56 @@
+#include "methods/pca.h"
+
+#include <cmath>
+
+#include "linalg/dense.h"
+#include "linalg/svd.h"
+
+namespace loadstone {
+
+Pca::Pca(const Table& table, const Moments& moments, const Vector& scale)
+    : table_(table),
+      wide_(moments.correlation.size() == 0),
+      unit_(moments.spread.cwiseQuotient(scale).maxCoeff()),
+      scaling_{moments.center, (scale * unit_).cwiseInverse()} {
+  if (wide_) {
+    const RowSource transposed = columns_of(table_, scaling_);
+    singular_ = right_singular(transposed, gram(transposed));
+  } else {
+    const Vector lengths =
+        moments.spread.cwiseProduct(scaling_.multiplier) * std::sqrt(table.rows - 1);
+    singular_ = right_singular(rows_of(table_, scaling_),
+                               lengths.asDiagonal() * moments.correlation * lengths.asDiagonal());
+  }
+}
+
+Vector Pca::sdev() const { return singular_.values * (unit_ / std::sqrt(table_.rows - 1)); }
+
+void Pca::components(MatrixSlot rotation, Output scores, double* row_squares) const {
+  if (wide_) return wide_components(rotation, scores, row_squares);
+  for (Index j = 0; j < rotation.cols(); ++j) {
+    rotation.col(j) = singular_.vectors.col(j) * sign_of_largest(singular_.vectors.col(j));
+  }
+  if (scores.data == nullptr) return;
+  const Scaling scaling{scaling_.center, scaling_.multiplier * unit_};
+  project(rows_of(table_, scaling), rotation, scores, row_squares);
+}
+
+// Z' = V S U', so the rotation is the left factor of Z' and the scores are U S.
+void Pca::wide_components(MatrixSlot rotation, Output scores, double* row_squares) const {
+  left_singular(columns_of(table_, scaling_), singular_, rotation);
+  const Matrix all_scores = singular_.vectors * (singular_.values * unit_).asDiagonal();
+  for (Index j = 0; j < rotation.cols(); ++j) {
+    const double sign = sign_of_largest(rotation.col(j));
+    rotation.col(j) *= sign;
+    if (scores.data != nullptr) Vector::Map(scores.column(j), scores.rows) = sign * all_scores.col(j);
+  }
+  if (row_squares != nullptr) kernels().row_squares(input(all_scores), row_squares);
+}
+
+Spectrum covariance_components(const Matrix& covariance) {
+  Spectrum spectrum = symmetric_eigen(covariance);
+  for (auto column : spectrum.vectors.colwise()) column *= sign_of_largest(column);
+  return spectrum;
+}
+
+}  // namespace loadstone

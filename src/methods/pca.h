@@ -1,0 +1,36 @@
+// Principal components of Z = (X - 1 center') / scale.
+#pragma once
+
+#include "linalg/eigen.h"
+#include "linalg/moments.h"
+#include "linalg/passes.h"
+
+namespace loadstone {
+
+// Tall data is decomposed through Z'Z and wide data, for which `moments` has no correlations,
+// through ZZ'. The table must outlive the object.
+class Pca {
+ public:
+  Pca(const Table& table, const Moments& moments, const Vector& scale);
+
+  // All min(n, p) standard deviations.
+  Vector sdev() const;
+
+  // Writes the leading rotation.cols() components, signed, and their scores unless scores.data is
+  // null. `row_squares`, unless null, gets the sum of squares of each row of Z.
+  void components(MatrixSlot rotation, Output scores, double* row_squares) const;
+
+ private:
+  void wide_components(MatrixSlot rotation, Output scores, double* row_squares) const;
+
+  const Table& table_;
+  bool wide_;
+  double unit_;      // The largest spread in Z. Work is done on Z / unit_, which cannot overflow.
+  Scaling scaling_;  // Gives Z / unit_.
+  Spectrum singular_;
+};
+
+// Eigenvalues and signed eigenvectors of a covariance matrix.
+Spectrum covariance_components(const Matrix& covariance);
+
+}  // namespace loadstone

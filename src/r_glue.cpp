@@ -1,0 +1,105 @@
+#include "r_glue.h"
+
+#include "support/memory.h"
+
+namespace loadstone {
+namespace {
+
+// Taking the address of an ALTREP vector's data may allocate it.
+const void* data_of(SEXP vector) {
+  const void* data = DATAPTR_OR_NULL(vector);
+  if (data != nullptr) return data;
+  Rcpp::unwindProtect([&] {
+    data = DATAPTR_RO(vector);
+    return R_NilValue;
+  });
+  return data;
+}
+
+void append_columns(SEXP part, Index height, std::vector<Table::Column>& columns) {
+  const bool real = TYPEOF(part) == REALSXP;
+  const Index width = Rf_isMatrix(part) ? Rf_ncols(part) : 1;
+  if ((!real && TYPEOF(part) != INTSXP && TYPEOF(part) != LGLSXP) ||
+      Rf_xlength(part) != height * width) {
+    Rcpp::stop("A column is not numeric or has the wrong length.");
+  }
+  const void* data = data_of(part);
+  for (Index j = 0; j < width; ++j) {
+    columns.push_back(real ? Table::Column{static_cast<const double*>(data) + j * height, nullptr}
+                           : Table::Column{nullptr, static_cast<const int*>(data) + j * height});
+  }
+}
+
+}  // namespace
+
+Table table_from(SEXP r_table) {
+  const Rcpp::List fields(r_table);
+  Table table;
+  table.rows = Rcpp::as<int>(fields["height"]);
+  const Rcpp::List parts = fields["parts"];
+  for (SEXP part : parts) append_columns(part, table.rows, table.columns);
+
+  SEXP chosen_columns = fields["columns"];
+  if (!Rf_isNull(chosen_columns)) {
+    std::vector<Table::Column> columns;
+    for (const int j : Rcpp::IntegerVector(chosen_columns)) columns.push_back(table.columns.at(j - 1));
+    table.columns = std::move(columns);
+  }
+  SEXP chosen_rows = fields["rows"];
+  if (!Rf_isNull(chosen_rows)) {
+    table.chosen_rows = static_cast<const int*>(data_of(chosen_rows));
+    table.rows = Rf_xlength(chosen_rows);
+  }
+  return table;
+}
+
+Eigen::Map<Matrix> matrix_from(SEXP matrix) {
+  if (Rf_isNull(matrix)) return {nullptr, 0, 0};
+  return {REAL(matrix), Rf_nrows(matrix), Rf_ncols(matrix)};
+}
+
+Eigen::Map<Vector> vector_from(SEXP vector) { return {REAL(vector), Rf_xlength(vector)}; }
+
+Moments moments_from(const Rcpp::List& moments) {
+  return {vector_from(moments["center"]), vector_from(moments["spread"]),
+          matrix_from(moments["correlation"])};
+}
+
+Rcpp::RObject new_vector(SEXPTYPE type, Index length) {
+  Rcpp::RObject vector = Rcpp::unwindProtect([&] { return Rf_allocVector(type, length); });
+  if (type == REALSXP) advise_huge_pages(REAL(vector), length * sizeof(double));
+  return vector;
+}
+
+Rcpp::RObject new_matrix(Index rows, Index cols, SEXP dimnames) {
+  Rcpp::RObject matrix = new_vector(REALSXP, rows * cols);
+  matrix.attr("dim") = Rcpp::IntegerVector{static_cast<int>(rows), static_cast<int>(cols)};
+  if (!Rf_isNull(dimnames)) matrix.attr("dimnames") = dimnames;
+  return matrix;
+}
+
+Rcpp::RObject to_r(const Matrix& matrix) {
+  Rcpp::RObject result = new_matrix(matrix.rows(), matrix.cols());
+  matrix_from(result) = matrix;
+  return result;
+}
+
+Rcpp::RObject to_r(const Vector& vector) {
+  Rcpp::RObject result = new_vector(REALSXP, vector.size());
+  vector_from(result) = vector;
+  return result;
+}
+
+Rcpp::List named_list(Fields fields) {
+  Rcpp::List list(fields.size());
+  Rcpp::CharacterVector names(fields.size());
+  Index i = 0;
+  for (const auto& [name, value] : fields) {
+    names[i] = name;
+    list[i++] = value;
+  }
+  list.names() = names;
+  return list;
+}
+
+}  // namespace loadstone

@@ -1,0 +1,27 @@
+// Conversions between R's objects and the core's, shared by the r_*.cpp files.
+#pragma once
+
+#include <Rcpp/Light>
+
+#include "linalg/moments.h"
+#include "linalg/table.h"
+
+namespace loadstone {
+
+// These point into the R object, which must outlive them. `table` comes from as_table() in R.
+Table table_from(SEXP table);
+Eigen::Map<Matrix> matrix_from(SEXP matrix);
+Eigen::Map<Vector> vector_from(SEXP vector);
+Moments moments_from(const Rcpp::List& moments);
+
+// Uninitialised. A failed allocation unwinds the C++ stack before it becomes an R error.
+Rcpp::RObject new_vector(SEXPTYPE type, Index length);
+Rcpp::RObject new_matrix(Index rows, Index cols, SEXP dimnames = R_NilValue);
+
+Rcpp::RObject to_r(const Matrix& matrix);
+Rcpp::RObject to_r(const Vector& vector);
+
+using Fields = std::initializer_list<std::pair<const char*, Rcpp::RObject>>;
+Rcpp::List named_list(Fields fields);
+
+}  // namespace loadstone

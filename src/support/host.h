@@ -1,0 +1,14 @@
+// What the core needs from the program that embeds it. Only the calling thread uses these.
+#pragma once
+
+namespace loadstone {
+
+struct Host {
+  int (*threads)();
+  void (*poll_interrupt)();  // Throws to abandon the job.
+};
+
+// Defined by the glue.
+const Host& host();
+
+}  // namespace loadstone

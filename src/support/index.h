@@ -1,0 +1,9 @@
+#pragma once
+
+#include <cstddef>
+
+namespace loadstone {
+
+using Index = std::ptrdiff_t;
+
+}  // namespace loadstone

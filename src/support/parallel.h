@@ -1,0 +1,27 @@
+// Parallel loops. Threads live for one loop, so nothing is left running across a fork().
+#pragma once
+
+#include <functional>
+
+#include "support/index.h"
+
+namespace loadstone {
+
+using Task = std::function<void(Index task, int worker)>;
+
+// Threads worth starting for `tasks` tasks that cost about `flops` in all; 1 inside another loop.
+int team_size(Index tasks, double flops);
+
+// Runs every task once. The first exception stops the team and is rethrown after the join.
+void parallel_for(Index tasks, int team, const Task& body);
+
+// As parallel_for(), and each body is followed by `merge`, one at a time and in task order.
+// A sum merged this way has the same bits for any team.
+void parallel_reduce(Index tasks, int team, const Task& body, const Task& merge);
+
+// Throws if the user has interrupted or another thread has failed. Cheap, and safe on any thread.
+void checkpoint();
+
+constexpr Index pieces(Index total, Index size) { return (total + size - 1) / size; }
+
+}  // namespace loadstone

@@ -1,0 +1,67 @@
+savings <- list(x = LifeCycleSavings[2:3], y = LifeCycleSavings[-(2:3)])
+
+test_that("fields are those of cancor()", {
+  for (centers in list(list(), list(FALSE, FALSE), list(5, TRUE), list(TRUE, c(3, 900, 1)))) {
+    ours <- do.call(mv_cca, c(savings, centers))
+    theirs <- do.call(cancor, c(savings, centers))
+    expect_identical(names(ours)[1:5], names(theirs))
+    expect_equal(ours$cor, theirs$cor)
+    expect_columns(ours$xcoef, theirs$xcoef)
+    expect_columns(ours$ycoef, theirs$ycoef)
+    expect_identical(dimnames(ours$ycoef), dimnames(theirs$ycoef))
+    expect_near(c(ours$xcenter, ours$ycenter), c(theirs$xcenter, theirs$ycenter))
+  }
+})
+
+test_that("variates have unit variance and the stated correlations", {
+  data <- planted(600, 90, 5)
+  fit <- mv_cca(data[, 1:70], data[, 71:90])
+  expect_equal(fit$cor, cancor(data[, 1:70], data[, 71:90])$cor)
+  expect_near(cov(fit$xscores), diag(20))
+  expect_near(cov(fit$xscores, fit$yscores), diag(fit$cor))
+  expect_near(fit$ystructure, cor(data[, 71:90], fit$yscores))
+  expect_near(summary(fit)$cross$x, cor(data[, 1:70], fit$yscores))
+  expect_near(scale(data[, 1:70], scale = FALSE) %*% coef(fit)$x, fit$xscores)
+  expect_near(mv_cca(data[600:1, 1:70], data[600:1, 71:90])$ycoef, fit$ycoef)
+})
+
+test_that("formulas, vectors and new rows", {
+  fit <- mv_cca(savings$x, savings$y)
+  for (formula in c(sr + dpi + ddpi ~ pop15 + pop75, cbind(sr, dpi, ddpi) ~ .)) {
+    by_formula <- mv_cca(formula, LifeCycleSavings)
+    expect_equal(by_formula[1:9], fit[1:9])
+    expect_equal(predict(by_formula, LifeCycleSavings[5:1]), predict(fit))
+  }
+  expect_equal(predict(fit, savings$y), list(x = NULL, y = fit$yscores))
+  expect_equal(predict(fit, savings), predict(fit))
+  expect_fault(predict(fit, LifeCycleSavings[-1]), "columns", "`sr`")
+  expect_equal(mv_cca(mtcars$mpg, mtcars$wt)$cor, abs(cor(mtcars$mpg, mtcars$wt)))
+  expect_equal(mv_cca(mpg ~ wt + hp, mtcars)$cor^2, summary(lm(mpg ~ wt + hp, mtcars))$r.squared)
+  expect_match(printed(summary(fit)), "0.8248")
+})
+
+test_that("dependent columns are named and get no weight", {
+  x <- cbind(savings$x, total = savings$x$pop15 + savings$x$pop75, one = 1)
+  warning <- expect_warning(fit <- mv_cca(x, savings$y), class = "loadstone_warning_rank")
+  expect_identical(warning$columns, c("total", "one"))
+  expect_match(conditionMessage(warning), "`total` = `pop15` + `pop75`", fixed = TRUE)
+  expect_equal(fit$cor, mv_cca(savings$x, savings$y)$cor)
+  expect_near(scale(x, fit$xcenter, FALSE) %*% coef(fit)$x, fit$xscores)
+  expect_warning(far <- mv_cca(x[1:3] + 1e9, savings$y), class = "loadstone_warning_rank")
+  expect_near(far$cor, fit$cor, 1e-6)
+  expect_fault(mv_cca(x["one"], savings$y), "constant", "`one`")
+})
+
+test_that("a nearly dependent column keeps its information", {
+  noise <- planted(100, 2)
+  fit <- mv_cca(cbind(noise[, 1], noise[, 1] + 1e-8 * noise[, 2]), noise[, 2])
+  expect_near(fit$cor, 1, 1e-9)
+  units <- rep(c(1e-150, 1e150), each = 50)
+  expect_equal(mv_cca(savings$x * units, savings$y)$cor, mv_cca(savings$x, savings$y)$cor)
+})
+
+test_that("too few rows and unequal rows are errors", {
+  noise <- planted(10, 12)
+  expect_fault(mv_cca(noise[, 1:6], noise[, 7:12]), "too_few_rows", "13 rows")
+  expect_fault(mv_cca(savings$x[-1, ], savings$y), "rows")
+})

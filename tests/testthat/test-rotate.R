@@ -1,0 +1,99 @@
+turn <- function(degrees) {
+  angle <- degrees * pi / 180
+  matrix(c(cos(angle), sin(angle), -sin(angle), cos(angle)), 2)
+}
+
+test_that("varimax and promax agree with converged stats results", {
+  loadings <- loadings(factanal(covmat = Harman74.cor, factors = 4, rotation = "none"))
+  for (normalize in c(TRUE, FALSE)) {
+    ours <- mv_rotate(loadings, normalize = normalize)
+    expect_factors(ours$loadings, varimax(loadings, normalize, eps = 1e-15)$loadings, 1e-6)
+    expect_near(loadings %*% ours$rotmat, ours$loadings)
+    expect_near(crossprod(ours$rotmat), diag(4))
+  }
+  converged <- varimax(loadings, eps = 1e-15)$loadings
+  for (m in c(2, 4)) {
+    ours <- mv_rotate(loadings, "promax", m = m)
+    expect_factors(ours$loadings, promax(converged, m)$loadings, 1e-6)
+    expect_near(ours$Phi, solve(crossprod(ours$rotmat)))
+    expect_near(diag(ours$Phi), 1)
+  }
+  expect_s3_class(ours$loadings, "loadings")
+  expect_identical(dimnames(ours$loadings), dimnames(loadings))
+})
+
+test_that("varimax leaves a stationary start and finishes on clean structure", {
+  blocks <- kronecker(matrix(c(0.6, 0.2, 0.2, 0.6), 2), matrix(1, 3, 3)) + diag(0.4, 6)
+  fit <- mv_fa(covmat = blocks, factors = 2)
+  expect_near(sort(fit$loadings[1, ]), c(0.13, 0.76), 0.005)
+
+  clean <- kronecker(diag(2), rep(0.7, 4))
+  for (degrees in c(30, 45)) expect_factors(mv_rotate(clean %*% turn(degrees))$loadings, clean)
+  hadamard <- kronecker(turn(45), turn(45))
+  clean <- kronecker(diag(4), rep(0.7, 3))
+  expect_factors(mv_rotate(clean %*% hadamard, nstart = 1)$loadings, clean)
+})
+
+test_that("no angle beats the two-factor solution", {
+  loadings <- loadings(factanal(covmat = Harman23.cor, factors = 2, rotation = "none"))
+  best <- optimise(function(a) varimax_criterion(loadings %*% turn(a)), c(0, 90), maximum = TRUE, tol = 1e-9)
+  expect_factors(mv_rotate(loadings)$loadings, loadings %*% turn(best$maximum), 1e-6)
+})
+
+test_that("random loadings end at least as high as varimax(), in any unit", {
+  withr::local_seed(2)
+  for (k in 3:8) {
+    loadings <- matrix(rnorm(31 * k), 31)
+    ours <- mv_rotate(loadings)
+    expect_gte(varimax_criterion(ours$loadings), varimax_criterion(varimax(loadings)$loadings) - 1e-9)
+    expect_near(mv_rotate(loadings * 1e150)$rotmat, ours$rotmat, 1e-7)
+  }
+})
+
+test_that("zero rows, one column and dependent columns", {
+  loadings <- rbind(matrix(c(0.7, 0.6, 0.5, 0.3, -0.2, 0.5), 3), 0)
+  expect_near(mv_rotate(loadings)$loadings[4, ], 0)
+  expect_near(mv_rotate(-loadings[, 1, drop = FALSE])$loadings, loadings[, 1])
+  expect_fault(mv_rotate(cbind(loadings, 0), "promax"), "rotation")
+  expect_fault(mv_rotate(loadings * NA), "argument")
+  expect_fault(mv_rotate(loadings, "nothing_by_this_name"), "argument")
+})
+
+test_that("a rotated fit equals one fitted with that rotation", {
+  fields <- c("loadings", "rotmat", "Phi", "scores")
+  for (scores in c("regression", "Bartlett")) {
+    oblique <- mv_fa(mtcars, 3, scores = scores, rotation = "promax")
+    orthogonal <- mv_fa(mtcars, 3, scores = scores)
+    expect_equal(mv_rotate(orthogonal, "promax")[fields], oblique[fields], tolerance = 1e-7)
+    expect_equal(mv_rotate(oblique)[fields], orthogonal[fields], tolerance = 1e-7)
+  }
+  plain <- mv_rotate(factanal(mtcars, 3, scores = "Bartlett"), "promax")
+  expect_equal(plain[fields], oblique[fields], tolerance = 1e-3)
+})
+
+test_that("rotated components have matching scores", {
+  for (scaled in c(TRUE, FALSE)) {
+    pca <- mv_pca(mtcars, scale. = scaled, rank. = 3)
+    for (method in c("varimax", "promax")) {
+      fit <- mv_rotate(pca, method)
+      expect_near(cov(fit$scores), fit$Phi, 1e-7)
+      expect_near(cor(mtcars, fit$x), summary(fit)$structure, 1e-7)
+      expect_near(fit$scores %*% t(fit$loadings), pca$x %*% t(pca$rotation))
+      expect_equal(predict(fit, mtcars), fit$scores)
+      expect_equal(sum(summary(fit)$variance[1, ]), sum(pca$sdev[1:3]^2))
+      expect_near(mv_rotate(prcomp(mtcars, scale. = scaled), method, k = 3)$scores, fit$scores, 1e-7)
+    }
+  }
+})
+
+test_that("the user's own rotation function works", {
+  fit <- mv_fa(mtcars, 3, rotation = function(x, m) promax(x, m), rotate = list(m = 3))
+  expect_near(fit$loadings, mv_fa(mtcars, 3, rotation = "promax", rotate = list(m = 3))$loadings, 5e-3)
+  expect_fault(mv_fa(mtcars, 3, rotation = function(x) x^2), "rotation")
+  skip_if_not_installed("GPArotation")
+  bentler <- GPArotation::bentlerQ
+  fit <- mv_fa(mtcars, 2, rotation = "bentler")
+  peer <- bentler(loadings(mv_fa(mtcars, 2, rotation = "none")))
+  expect_factors(fit$loadings, peer$loadings)
+  expect_equal(abs(fit$Phi[1, 2]), abs(peer$Phi[1, 2]))
+})
