@@ -22,7 +22,7 @@ coef.mv_cca <- function(object, ...) {
       !is_number(object$n.obs)) {
       fail_damaged()
     }
-    unit_variance_weights(coef, pairs, object$n.obs)
+    unit_variance_weights(coef, paste0("CV", seq_len(pairs)), object$n.obs)
   })
 }
 

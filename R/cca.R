@@ -56,8 +56,9 @@ mv_cca.default <- function(x, y, xcenter = TRUE, ycenter = TRUE, ..., retx = TRU
 
   positions <- list(x = seq_len(blocks$x$p), y = blocks$x$p + seq_len(blocks$y$p))
   retx <- check_flag(retx, "retx")
-  x <- cca_block(found$x, blocks$x$names, positions$x, table, moments, length(found$cor), retx)
-  y <- cca_block(found$y, blocks$y$names, positions$y, table, moments, length(found$cor), retx)
+  variates <- sprintf("CV%d", seq_along(found$cor))
+  x <- cca_block(found$x, blocks$x$names, positions$x, table, moments, variates, retx)
+  y <- cca_block(found$y, blocks$y$names, positions$y, table, moments, variates, retx)
   fit <- list(
     cor = found$cor, xcoef = x$coef, ycoef = y$coef, xcenter = x$center, ycenter = y$center,
     xscores = x$scores, yscores = y$scores, xstructure = x$structure, ystructure = y$structure,
@@ -69,7 +70,7 @@ mv_cca.default <- function(x, y, xcenter = TRUE, ycenter = TRUE, ..., retx = TRU
   fit
 }
 
-as_block <- function(x, arg) if (inherits(x, "loadstone_table")) x else read_columns(x, arg)
+as_block <- function(x, arg) if (is_table(x)) x else read_columns(x, arg)
 
 #' @rdname mv_cca
 #' @export
@@ -98,33 +99,34 @@ as_term <- function(expression) {
   if (arithmetic) call("I", expression) else expression
 }
 
-cca_block <- function(found, names, positions, table, moments, pairs, retx) {
-  rownames(found$weights) <- names
-  block <- list(
-    coef = found$weights, center = setNames(moments$center[positions], names),
-    structure = leading(found$structure, pairs), dependent = character()
-  )
-  dimnames(block$structure) <- list(names, paste0("CV", seq_len(pairs)))
-  if (ncol(found$relations) > 0) {
+cca_block <- function(found, names, positions, table, moments, variates, retx) {
+  center <- moments$center[positions]
+  names(center) <- names
+  coef <- found$weights
+  structure <- leading(found$structure, length(variates))
+  if (!is.null(names)) dimnames(coef) <- list(names, NULL)
+  dimnames(structure) <- list(names, variates)
+  dependent <- character()
+  if (length(found$relations) > 0) {
     names <- table$names[positions]
-    block$dependent <- names[rowSums(found$weights != 0) == 0]
-    block$structure[is_constant(moments)[positions], ] <- NA
-    own <- list(spread = moments$spread[positions], center = block$center)
+    dependent <- names[rowSums(coef != 0) == 0]
+    structure[is_constant(moments)[positions], ] <- NA
+    own <- list(spread = moments$spread[positions], center = center)
     warn(
-      "rank", paste0("These columns add nothing and get no weight: ", name_list(block$dependent), "."),
+      "rank", paste0("These columns add nothing and get no weight: ", name_list(dependent), "."),
       format_relations(found$relations, own, names),
-      columns = block$dependent
+      columns = dependent
     )
   }
-  if (retx) {
-    weights <- unit_variance_weights(block$coef, pairs, table$n)
-    block$scores <- project_table(choose_columns(table, positions), block$center, weights)
+  scores <- if (retx) {
+    weights <- unit_variance_weights(coef, variates, table$n)
+    project_table(choose_columns(table, positions), center, weights)
   }
-  block
+  list(coef = coef, center = center, structure = structure, dependent = dependent, scores = scores)
 }
 
-unit_variance_weights <- function(coef, pairs, n) {
-  weights <- leading(coef, pairs) * sqrt(n - 1)
-  dimnames(weights) <- list(rownames(coef), paste0("CV", seq_len(pairs)))
+unit_variance_weights <- function(coef, variates, n) {
+  weights <- leading(coef, length(variates)) * sqrt(n - 1)
+  dimnames(weights) <- list(dimnames(coef)[[1]], variates)
   weights
 }

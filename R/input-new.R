@@ -11,7 +11,7 @@ matching_table <- function(newdata, variables, p, terms = NULL, arg = "newdata")
   if (is.numeric(newdata) && is.null(dim(newdata)) && p > 1) newdata <- t(newdata)
   if (!is.null(terms)) newdata <- formula_new_data(terms, newdata)
   if (is.data.frame(newdata) && !is.null(variables)) newdata <- wanted_columns(newdata, variables)
-  table <- if (inherits(newdata, "loadstone_table")) newdata else read_columns(newdata, arg, TRUE)
+  table <- if (is_table(newdata)) newdata else read_columns(newdata, arg, TRUE)
   if (!is.null(variables) && (p > 1 || !is.null(table$names))) {
     need_columns(variables, table$names)
     same <- identical(variables, table$names)
@@ -58,17 +58,14 @@ need_columns <- function(wanted, present) {
 #' @param weights Numeric matrix, in the data's units, with the scores' names on its columns.
 #' @noRd
 project_table <- function(table, center, weights) {
-  if (isFALSE(center)) center <- numeric(table$p)
-  if (!is.double(weights) || !is.double(center) || length(center) != table$p ||
-    !identical(nrow(weights), table$p)) {
-    fail_damaged()
-  }
-  scores <- cpp_project(table, center, weights, list(used_row_names(table), colnames(weights)))
-  pad_rows(scores, table)
+  if (is.logical(center)) center <- numeric(table$p)
+  names <- list(used_row_names(table), dimnames(weights)[[2]])
+  pad_rows(cpp_project(table, center, weights, names), table)
 }
 
 project_new <- function(newdata, center, weights, terms) {
-  if (!is.matrix(weights)) fail_damaged()
+  sound_center <- isFALSE(center) || (is.double(center) && length(center) == NROW(weights))
+  if (!is.matrix(weights) || !is.double(weights) || !sound_center) fail_damaged()
   table <- matching_table(newdata, rownames(weights), nrow(weights), terms)
   scores <- project_table(table, center, weights)
   # Any value that is not finite reaches every score of its row.

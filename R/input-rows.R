@@ -72,7 +72,7 @@ empty_rows <- function(table) {
   }
 }
 
-pads_rows <- function(table) inherits(table$na.action, "exclude")
+pads_rows <- function(table) !is.null(table$na.action) && inherits(table$na.action, "exclude")
 
 # Names for a result with one row for each row used; pad_rows() supplies them if it pads.
 used_row_names <- function(table) if (!pads_rows(table)) table$row_names

@@ -50,7 +50,7 @@ NULL
 #' @param arg String: what to call `x` in errors.
 #' @noRd
 as_table <- function(x, subset = NULL, na.action = NULL, arg = "x") {
-  if (inherits(x, "loadstone_table")) {
+  if (is_table(x)) {
     return(x)
   }
   choose_rows(read_columns(x, arg), subset, na.action)
@@ -71,9 +71,12 @@ new_table <- function(parts, height, names, p, row_names = NULL, labels = NULL) 
     parts = parts, height = height, columns = NULL, rows = NULL, n = height, p = p, names = names,
     row_names = row_names, labels = labels, na.action = NULL, terms = NULL
   )
-  class(table) <- "loadstone_table"
+  # Not a class, which would cost a method search at every `$`.
+  attr(table, "loadstone_table") <- TRUE
   table
 }
+
+is_table <- function(x) !is.null(attr(x, "loadstone_table", exact = TRUE))
 
 fill_blank_names <- function(names) {
   blank <- is.na(names) | !nzchar(names)
@@ -137,8 +140,10 @@ join_tables <- function(left, right) {
   left$parts <- c(left$parts, right$parts)
   left$p <- left$p + right$p
   left["row_names"] <- list(left$row_names %||% right$row_names)
-  labels <- c(left$labels, right$labels)
-  left["labels"] <- list(label_frame(labels[!duplicated(names(labels))], left$height))
+  if (!is.null(right$labels)) {
+    labels <- c(left$labels, right$labels)
+    left$labels <- label_frame(labels[!duplicated(names(labels))], left$height)
+  }
   left
 }
 

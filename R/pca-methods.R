@@ -56,7 +56,7 @@ variable_correlations <- function(fit, k = ncol(fit$rotation)) {
   pca_loadings(fit, k) / ifelse(fit$column_sd > 0, fit$column_sd, NA)
 }
 
-leading <- function(x, k) if (k == ncol(x)) x else x[, seq_len(k), drop = FALSE]
+leading <- function(x, k) if (k == dim(x)[2]) x else x[, seq_len(k), drop = FALSE]
 
 row_labels <- function(x, stem = "V") rownames(x) %||% paste0(stem, seq_len(nrow(x)))
 

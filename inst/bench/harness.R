@@ -15,8 +15,8 @@ king_county <- function() {
   houses[setdiff(names(houses), c("date", "price", "waterfront", "sqft_basement", "zipcode"))]
 }
 
-# The median over about a second of calls. Slow calls start from a clean heap, so that none pays
-# for the garbage of the one before; quick ones run in batches and pay for their own.
+# The median time of a call. Slow calls start from a clean heap, so that none pays for the garbage
+# of the one before; calls under a millisecond are timed in batches.
 seconds <- function(run) {
   timed <- function(calls) {
     start <- Sys.time()
@@ -28,10 +28,13 @@ seconds <- function(run) {
   if (first > 3) {
     return(first)
   }
-  calls <- ceiling(0.02 / timed(1))
-  median(replicate(if (first > 0.5) 3 else 9, {
-    if (calls == 1) gc()
-    timed(calls)
+  once <- timed(1)
+  if (once < 0.01) {
+    return(median(replicate(99, timed(ceiling(5e-4 / once)))))
+  }
+  median(replicate(if (once > 0.5) 3 else 9, {
+    gc()
+    timed(1)
   }))
 }
 
@@ -70,7 +73,7 @@ compare <- function(ours, ..., measure = NULL) {
   own <- time_peer(peer(ours, measure = measure))
   theirs <- vapply(peers, time_peer, numeric(2))
   data.frame(
-    peer = names(peers), seconds = own[1], peer_seconds = theirs[1, ], ratio = theirs[1, ] / own[1],
+    peer = names(peers), ours = own[1], theirs = theirs[1, ], ratio = theirs[1, ] / own[1],
     target = vapply(peers, `[[`, 0, "target"), quality = own[2], peer_quality = theirs[2, ],
     row.names = NULL
   )
@@ -89,4 +92,13 @@ extra_megabytes <- function(run) {
   before <- status("VmRSS")
   result <- run()
   status("VmHWM") - before - as.double(object.size(result)) / 2^20
+}
+
+# A row for a figure that must stay under a limit, where there is no peer.
+within_limit <- function(figure, limit) {
+  figure <- max(figure, limit / 1000)
+  data.frame(
+    peer = "limit", ours = figure, theirs = limit, ratio = limit / figure, target = 1, quality = NA,
+    peer_quality = NA
+  )
 }

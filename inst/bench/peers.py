@@ -19,7 +19,7 @@ JOBS: dict[str, Callable[..., float]] = {"pca": pca}
 
 def median_seconds(run: Callable[[], float]) -> tuple[float, float]:
     times: list[float] = []
-    while len(times) < 9 and sum(times) < 4:
+    while sum(times) < 0.5 or (len(times) < 9 and sum(times) < 4):
         start = time.perf_counter()
         quality = run()
         times.append(time.perf_counter() - start)

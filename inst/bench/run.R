@@ -17,15 +17,15 @@ jobs <- do.call(c, unname(mget(ls(pattern = "_jobs$"))))
 jobs <- jobs[grepl(c(arguments, "")[1], names(jobs))]
 blas <- if (grepl("openblas", extSoftVersion()[["BLAS"]])) "OpenBLAS" else "reference"
 print(mv_info())
-cat("BLAS:", blas, "\n\n")
+cat("BLAS:", blas, "\nTimes are in seconds: ours, then the peer's.\n\n")
 
 results <- do.call(rbind, lapply(names(jobs), function(name) {
   rows <- cbind(job = name, jobs[[name]]())
   verdict <- ifelse(is.na(rows$ratio), "no peer", ifelse(rows$ratio >= rows$target, "met", "SHORT"))
   quality <- sprintf("  quality %.7g, peer %.7g", rows$quality, rows$peer_quality)
   cat(sep = "", sprintf(
-    "%-44s %9.3g s  %-18s %9.3g s %7.1fx of %gx %s%s\n", rows$job, rows$seconds, rows$peer,
-    rows$peer_seconds, rows$ratio, rows$target, verdict, ifelse(is.na(rows$quality), "", quality)
+    "%-50s %9.3g  %-18s %9.3g %7.1fx of %gx %s%s\n", rows$job, rows$ours, rows$peer,
+    rows$theirs, rows$ratio, rows$target, verdict, ifelse(is.na(rows$quality), "", quality)
   ))
   rows
 }))

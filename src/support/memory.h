@@ -1,28 +1,13 @@
 #pragma once
 
-#include <cstdint>
 #include <memory>
-#include <new>
-
-#ifdef __linux__
-#include <sys/mman.h>
-#include <unistd.h>
-#endif
 
 #include "support/index.h"
 
 namespace loadstone {
 
-// Page faults are half the cost of filling a large fresh array; huge pages avoid most of them.
-inline void advise_huge_pages([[maybe_unused]] void* data, [[maybe_unused]] std::size_t bytes) {
-#ifdef MADV_HUGEPAGE
-  if (bytes < (std::size_t{4} << 20U)) return;
-  const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
-  if (std::align(page, page, data, bytes) != nullptr) {
-    madvise(data, bytes / page * page, MADV_HUGEPAGE);
-  }
-#endif
-}
+// Page faults are most of the cost of filling a large fresh array; huge pages avoid them.
+void advise_huge_pages(void* data, std::size_t bytes);
 
 // Uninitialised numbers that start on a cache line.
 template <class Number>
