@@ -5,6 +5,18 @@ cpp_cca <- function(table, moments, x_columns) {
     .Call(`_loadstone_cpp_cca`, table, moments, x_columns)
 }
 
+cpp_describe <- function(table, trim, probabilities) {
+    .Call(`_loadstone_cpp_describe`, table, trim, probabilities)
+}
+
+cpp_null_eigenvalues <- function(n, p, draws, seed, reduced) {
+    .Call(`_loadstone_cpp_null_eigenvalues`, n, p, draws, seed, reduced)
+}
+
+cpp_retention_values <- function(r_correlation) {
+    .Call(`_loadstone_cpp_retention_values`, r_correlation)
+}
+
 cpp_ml_factors <- function(correlation, factors, starts, own_starts, lower, most_steps) {
     .Call(`_loadstone_cpp_ml_factors`, correlation, factors, starts, own_starts, lower, most_steps)
 }

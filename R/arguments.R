@@ -26,7 +26,11 @@ check_count <- function(x, arg, least = 1, most = .Machine$integer.max) {
 
 check_number <- function(x, arg, least = -Inf, most = Inf, open = FALSE) {
   if (!is_number(x) || !is.finite(x) || x < least || x > most || (open && x %in% c(least, most))) {
-    range <- if (is.finite(most)) c("between", least, "and", most) else c(if (open) ">" else ">=", least)
+    range <- if (is.finite(most)) {
+      c("between", least, "and", most)
+    } else {
+      c(if (open) ">" else ">=", least)
+    }
     fail_argument(arg, paste(c("a number", range), collapse = " "), x)
   }
   as.double(x)

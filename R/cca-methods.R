@@ -7,8 +7,8 @@
 #' @param ... Not used.
 #' @return `coef()` gives `list(x, y)`: the weights, in the data's units, of variates with unit
 #'   variance. `predict()` gives `list(x, y)` of those variates, with `NULL` for a block that
-#'   `newdata` does not hold. `summary()` gives a list of `cor`, `weights`, `structure`, and `cross`,
-#'   the correlations of each variable with the other block's variates.
+#'   `newdata` does not hold. `summary()` gives a list of `cor`, `weights`, `structure`, and
+#'   `cross`, the correlations of each variable with the other block's variates.
 #' @examples
 #' fit <- mv_cca(mpg + qsec ~ wt + hp + disp, data = mtcars[1:28, ])
 #' coef(fit)
@@ -68,7 +68,8 @@ split_blocks <- function(newdata, fit, weights) {
 summary.mv_cca <- function(object, ...) {
   structure <- list(x = object$xstructure, y = object$ystructure)
   result <- list(
-    cor = setNames(object$cor, colnames(structure$x)), weights = coef(object), structure = structure,
+    cor = setNames(object$cor, colnames(structure$x)), weights = coef(object),
+    structure = structure,
     cross = lapply(structure, function(r) r * rep(object$cor, each = nrow(r))),
     n.obs = object$n.obs, na.action = object$na.action
   )

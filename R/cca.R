@@ -48,7 +48,9 @@ mv_cca.default <- function(x, y, xcenter = TRUE, ycenter = TRUE, ..., retx = TRU
   if (missing(x) || missing(y)) fail("argument", "Both `x` and `y` must be given.")
   blocks <- list(x = as_block(x, "x"), y = as_block(y, "y"))
   table <- choose_rows(join_tables(blocks$x, blocks$y), subset, na.action)
-  center <- c(check_center(xcenter, "xcenter", blocks$x), check_center(ycenter, "ycenter", blocks$y))
+  center <- c(
+    check_center(xcenter, "xcenter", blocks$x), check_center(ycenter, "ycenter", blocks$y)
+  )
   need_rows(table, table$p + anyNA(center), paste("Relating", blocks$x$p, "columns to", blocks$y$p))
   moments <- table_moments(table, center)
   found <- cpp_cca(table, moments, blocks$x$p)

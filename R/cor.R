@@ -24,10 +24,11 @@ mv_cor <- function(x, y = NULL, use = "everything", method = "pearson", data = N
     left <- formula_table(x, data %||% y, NULL, na.action %||% getOption("na.action"))
     y <- NULL
   } else {
-    left <- read_columns(x)
+    left <- as_block(x, "x")
   }
   right <- if (!is.null(y)) read_columns(y, "y")
-  table <- choose_rows(if (is.null(y)) left else join_tables(left, right), NULL, na.action)
+  table <- if (is.null(y)) left else join_tables(left, right)
+  if (!is_table(x) && !inherits(x, "formula")) table <- choose_rows(table, NULL, na.action)
   moments <- table_moments(table)
   check_varying(moments)
   result <- moments$correlation

@@ -39,7 +39,10 @@ summary.mv_fa <- function(object, ...) {
 }
 
 loadings_table <- function(fit) {
-  cbind(unclass_loadings(fit$loadings), communality = fit$communalities, uniqueness = fit$uniquenesses)
+  cbind(
+    unclass_loadings(fit$loadings),
+    communality = fit$communalities, uniqueness = fit$uniquenesses
+  )
 }
 
 factor_variance <- function(fit) rowSums(fit$Phi * crossprod(unclass_loadings(fit$loadings)))

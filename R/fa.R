@@ -157,7 +157,9 @@ warn_heywood <- function(at_bound, names, lower) {
     names <- (names %||% paste0("V", seq_along(at_bound)))[at_bound]
     warn(
       "heywood",
-      paste0("Heywood case: uniqueness at the lower bound of ", lower, " for ", name_list(names), "."),
+      paste0(
+        "Heywood case: uniqueness at the lower bound of ", lower, " for ", name_list(names), "."
+      ),
       "Try fewer factors, or drop a variable that nearly repeats another.",
       columns = names
     )
@@ -169,7 +171,9 @@ pc_factors <- function(moments, factors) {
   check_semidefinite(spectrum$values)
   rank <- sum(spectrum$values > 1e-12 * spectrum$values[1])
   if (factors > rank) fail_singular(moments)
-  loadings <- pca_loadings(list(rotation = spectrum$vectors, sdev = sqrt(spectrum$values[1:rank])), factors)
+  loadings <- pca_loadings(
+    list(rotation = spectrum$vectors, sdev = sqrt(spectrum$values[1:rank])), factors
+  )
   list(
     loadings = loadings, uniquenesses = pmax(1 - rowSums(loadings^2), 0), objective = NA_real_,
     evaluations = 0L, converged = TRUE, method = "pc"

@@ -45,7 +45,9 @@ thread_count <- function() {
 use_simd <- function(wanted) {
   levels <- c("baseline", "avx2", "avx512")
   if (nzchar(wanted) && !tolower(wanted) %in% levels) {
-    warn("simd", paste0("Ignoring LOADSTONE_SIMD, which must be ", enumerate(levels, last = "or"), "."))
+    warn(
+      "simd", paste0("Ignoring LOADSTONE_SIMD, which must be ", enumerate(levels, last = "or"), ".")
+    )
   }
   cpp_use_simd(min(match(tolower(wanted), levels, length(levels)), length(cpp_available_simd())))
 }

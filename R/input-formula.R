@@ -76,3 +76,12 @@ formula_new_data <- function(terms, newdata) {
   need_columns(attr(terms, "per_row"), names(newdata))
   term_columns(in_formula(model.frame(terms, newdata, na.action = na.pass)))
 }
+
+# For functions that are not generic: `x` may be a formula, with its variables in `data`.
+any_table <- function(x, data, na.action) {
+  if (inherits(x, "formula")) {
+    return(formula_table(x, data, NULL, na.action %||% getOption("na.action")))
+  }
+  if (!is.null(data)) fail("argument", "`data` goes only with a formula.")
+  as_table(x, NULL, na.action)
+}

@@ -76,7 +76,9 @@ diagnose_text <- function(column, name) {
   bad <- utils::head(which(!is_clean_number(cells) & !is_blank(cells)), 1000)
   if (length(bad) == 0) {
     return(list(
-      line = paste(tick(name), "holds only numbers, as", if (is.factor(column)) "a factor." else "text."),
+      line = paste(
+        tick(name), "holds only numbers, as", if (is.factor(column)) "a factor." else "text."
+      ),
       cure = paste(
         "Convert measurements with `as.numeric(as.character())`;",
         "make whole-number codes into labels with `factor()`."

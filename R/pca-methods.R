@@ -164,7 +164,8 @@ known_center <- function(fit) {
 }
 
 known_scale <- function(fit) {
-  if (!isFALSE(fit$scale) && (!is.numeric(fit$scale) || length(fit$scale) != length(fit$column_sd))) {
+  if (!isFALSE(fit$scale) &&
+    (!is.numeric(fit$scale) || length(fit$scale) != length(fit$column_sd))) {
     fail_damaged()
   }
   if (isFALSE(fit$scale)) 1 else fit$scale

@@ -70,7 +70,9 @@ find_rotation <- function(method, env, arg = "rotation") {
     }
   }
   if (!is.function(method)) {
-    fail_argument(arg, enumerate(c(paste0("\"", own_rotations, "\""), "a function"), 20, "or"), method)
+    fail_argument(
+      arg, enumerate(c(paste0("\"", own_rotations, "\""), "a function"), 20, "or"), method
+    )
   }
   method
 }
@@ -125,7 +127,8 @@ foreign_rotation <- function(loadings, rotate, settings) {
   rotated <- unclass_loadings(if (is.list(result)) result$loadings else result)
   sound <- is.numeric(rotated) && identical(dim(rotated), dim(loadings)) && all(is.finite(rotated))
   rotmat <- if (sound) unname(qr.coef(qr(loadings), rotated))
-  if (!sound || anyNA(rotmat) || max(abs(loadings %*% rotmat - rotated)) > 1e-6 * max(abs(rotated))) {
+  if (!sound || anyNA(rotmat) ||
+    max(abs(loadings %*% rotmat - rotated)) > 1e-6 * max(abs(rotated))) {
     fail("rotation", "The rotation function did not return a rotation of the loadings.")
   }
   list(

@@ -24,6 +24,42 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_describe
+SEXP cpp_describe(SEXP table, double trim, SEXP probabilities);
+RcppExport SEXP _loadstone_cpp_describe(SEXP tableSEXP, SEXP trimSEXP, SEXP probabilitiesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< double >::type trim(trimSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type probabilities(probabilitiesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_describe(table, trim, probabilities));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_null_eigenvalues
+SEXP cpp_null_eigenvalues(double n, int p, int draws, int seed, bool reduced);
+RcppExport SEXP _loadstone_cpp_null_eigenvalues(SEXP nSEXP, SEXP pSEXP, SEXP drawsSEXP, SEXP seedSEXP, SEXP reducedSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< double >::type n(nSEXP);
+    Rcpp::traits::input_parameter< int >::type p(pSEXP);
+    Rcpp::traits::input_parameter< int >::type draws(drawsSEXP);
+    Rcpp::traits::input_parameter< int >::type seed(seedSEXP);
+    Rcpp::traits::input_parameter< bool >::type reduced(reducedSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_null_eigenvalues(n, p, draws, seed, reduced));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_retention_values
+SEXP cpp_retention_values(SEXP r_correlation);
+RcppExport SEXP _loadstone_cpp_retention_values(SEXP r_correlationSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type r_correlation(r_correlationSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_retention_values(r_correlation));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_ml_factors
 SEXP cpp_ml_factors(SEXP correlation, int factors, SEXP starts, int own_starts, double lower, int most_steps);
 RcppExport SEXP _loadstone_cpp_ml_factors(SEXP correlationSEXP, SEXP factorsSEXP, SEXP startsSEXP, SEXP own_startsSEXP, SEXP lowerSEXP, SEXP most_stepsSEXP) {
@@ -233,6 +269,9 @@ END_RCPP
 
 static const R_CallMethodDef CallEntries[] = {
     {"_loadstone_cpp_cca", (DL_FUNC) &_loadstone_cpp_cca, 3},
+    {"_loadstone_cpp_describe", (DL_FUNC) &_loadstone_cpp_describe, 3},
+    {"_loadstone_cpp_null_eigenvalues", (DL_FUNC) &_loadstone_cpp_null_eigenvalues, 5},
+    {"_loadstone_cpp_retention_values", (DL_FUNC) &_loadstone_cpp_retention_values, 1},
     {"_loadstone_cpp_ml_factors", (DL_FUNC) &_loadstone_cpp_ml_factors, 6},
     {"_loadstone_cpp_relations", (DL_FUNC) &_loadstone_cpp_relations, 1},
     {"_loadstone_cpp_available_simd", (DL_FUNC) &_loadstone_cpp_available_simd, 0},

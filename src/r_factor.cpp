@@ -18,4 +18,6 @@ SEXP cpp_ml_factors(SEXP correlation, int factors, SEXP starts, int own_starts, 
 }
 
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_relations(SEXP correlation) { return to_r(correlation_relations(matrix_from(correlation))); }
+SEXP cpp_relations(SEXP correlation) {
+  return to_r(correlation_relations(matrix_from(correlation)));
+}

@@ -42,7 +42,8 @@ Table table_from(SEXP r_table) {
   SEXP chosen_columns = fields["columns"];
   if (!Rf_isNull(chosen_columns)) {
     std::vector<Table::Column> columns;
-    for (const int j : Rcpp::IntegerVector(chosen_columns)) columns.push_back(table.columns.at(j - 1));
+    for (const int j : Rcpp::IntegerVector(chosen_columns))
+      columns.push_back(table.columns.at(j - 1));
     table.columns = std::move(columns);
   }
   SEXP chosen_rows = fields["rows"];

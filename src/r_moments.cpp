@@ -32,9 +32,11 @@ SEXP cpp_covmat_moments(SEXP covariance) {
   const Vector spread = to_cosines(correlation);
   std::vector<int> faulty;
   for (int j = 0; j < given.cols(); ++j) {
-    const Vector error = (given.col(j) - spread[j] * spread.cwiseProduct(correlation.col(j))).cwiseAbs();
+    const Vector error =
+        (given.col(j) - spread[j] * spread.cwiseProduct(correlation.col(j))).cwiseAbs();
     if (!(error.array() <= 1e-7 * spread[j] * spread.array()).all()) faulty.push_back(j + 1);
   }
-  return named_list(
-      {{"spread", to_r(spread)}, {"correlation", to_r(correlation)}, {"faulty", Rcpp::wrap(faulty)}});
+  return named_list({{"spread", to_r(spread)},
+                     {"correlation", to_r(correlation)},
+                     {"faulty", Rcpp::wrap(faulty)}});
 }

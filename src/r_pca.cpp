@@ -13,7 +13,8 @@ SEXP cpp_pca(SEXP table, SEXP moments, SEXP scale, int rank, double tol, bool wi
   const Index k = std::min<Index>(rank, (sdev.array() > tol * sdev[0]).count());
   const Rcpp::RObject components = Rf_xlengthgets(names[2], k);
 
-  const Rcpp::RObject rotation = new_matrix(data.cols(), k, Rcpp::List::create(names[0], components));
+  const Rcpp::RObject rotation =
+      new_matrix(data.cols(), k, Rcpp::List::create(names[0], components));
   Rcpp::RObject scores;
   Rcpp::RObject row_squares;
   if (with_scores) scores = new_matrix(data.rows, k, Rcpp::List::create(names[1], components));

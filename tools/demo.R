@@ -26,4 +26,6 @@ cat("\nCorrelations of the factor scores with log price:\n")
 print(round(mv_cor(log(houses$price), factors$scores)[1, ], 2))
 
 heading("Canonical correlations")
-print(mv_cca(houses[c("bathrooms", "grade")], houses[c("sqft_living", "sqft_above", "sqft_living15")]))
+print(
+  mv_cca(houses[c("bathrooms", "grade")], houses[c("sqft_living", "sqft_above", "sqft_living15")])
+)

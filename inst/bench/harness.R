@@ -96,9 +96,9 @@ extra_megabytes <- function(run) {
 
 # A row for a figure that must stay under a limit, where there is no peer.
 within_limit <- function(figure, limit) {
-  figure <- max(figure, limit / 1000)
   data.frame(
-    peer = "limit", ours = figure, theirs = limit, ratio = limit / figure, target = 1, quality = NA,
+    peer = "limit", ours = figure, theirs = limit, ratio = limit / max(figure, 0), target = 1,
+    quality = NA,
     peer_quality = NA
   )
 }

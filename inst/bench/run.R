@@ -31,9 +31,13 @@ results <- do.call(rbind, lapply(names(jobs), function(name) {
 }))
 
 if (length(arguments) > 1) {
-  cpu <- if (file.exists("/proc/cpuinfo")) grep("model name", readLines("/proc/cpuinfo"), value = TRUE)
+  cpu <- if (file.exists("/proc/cpuinfo")) {
+    grep("model name", readLines("/proc/cpuinfo"), value = TRUE)
+  }
   figures <- vapply(results, is.double, NA)
-  results[figures] <- Map(signif, results[figures], ifelse(grepl("quality", names(results)), 9, 3)[figures])
+  results[figures] <- Map(
+    signif, results[figures], ifelse(grepl("quality", names(results)), 9, 3)[figures]
+  )
   setting <- data.frame(
     simd = mv_info()$simd, threads = mv_info()$threads, blas = blas,
     cpu = sub(".*: ", "", c(cpu, "unknown")[1]), r = as.character(getRversion())

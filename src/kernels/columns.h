@@ -48,7 +48,8 @@ inline void update_and_apply(Output a, const double* v, const double* w, const d
     sweep(a.rows - j - 1, [&](Index offset, auto zero) {
       using Value = decltype(zero);
       const Index i = j + 1 + offset;
-      const Value entry = load<Value>(column + i) - load<Value>(v + i) * wj - load<Value>(w + i) * vj;
+      const Value entry =
+          load<Value>(column + i) - load<Value>(v + i) * wj - load<Value>(w + i) * vj;
       store(column + i, entry);
       store(y + i, load<Value>(y + i) + entry * uj);
       dot.add(entry * load<Value>(u + i));

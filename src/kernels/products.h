@@ -26,9 +26,11 @@ LOADSTONE_INLINE void cross_tile(Input a, Input b, Output c, Index i, Index j, I
   const double* left[kCrossTileRows];
   const double* right[kCrossTileCols];
   LOADSTONE_UNROLL
-  for (Index r = 0; r < kCrossTileRows; ++r) left[r] = a.column(std::min(i + r, a.cols - 1)) + first;
+  for (Index r = 0; r < kCrossTileRows; ++r)
+    left[r] = a.column(std::min(i + r, a.cols - 1)) + first;
   LOADSTONE_UNROLL
-  for (Index s = 0; s < kCrossTileCols; ++s) right[s] = b.column(std::min(j + s, b.cols - 1)) + first;
+  for (Index s = 0; s < kCrossTileCols; ++s)
+    right[s] = b.column(std::min(j + s, b.cols - 1)) + first;
 
   Lanes sums[kCrossTileCols][kCrossTileRows] = {};
   Index k = 0;

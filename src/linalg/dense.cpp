@@ -30,8 +30,9 @@ Matrix invert_upper(const Matrix& upper) {
   const Index c = p - a;
   inverse.topLeftCorner(a, a) = invert_upper(upper.topLeftCorner(a, a));
   inverse.bottomRightCorner(c, c) = invert_upper(upper.bottomRightCorner(c, c));
-  inverse.topRightCorner(a, c) = -product(
-      inverse.topLeftCorner(a, a), product(upper.topRightCorner(a, c), inverse.bottomRightCorner(c, c)));
+  inverse.topRightCorner(a, c) =
+      -product(inverse.topLeftCorner(a, a),
+               product(upper.topRightCorner(a, c), inverse.bottomRightCorner(c, c)));
   return inverse;
 }
 

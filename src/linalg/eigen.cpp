@@ -68,7 +68,8 @@ void apply_reflectors(const Matrix& reflectors, Matrix& z) {
     const Matrix ut = product(u, -invert_upper(upper));
     const double flops = 4.0 * static_cast<double>(u.size() * z.cols());
     parallel_for(tasks, team_size(tasks, flops), [&](Index task, int) {
-      auto part = z.block(first, task * kColumns, m, std::min(kColumns, z.cols() - task * kColumns));
+      auto part =
+          z.block(first, task * kColumns, m, std::min(kColumns, z.cols() - task * kColumns));
       kernels().multiply(input(ut), input(cross(u, part)), output(part), true);
     });
   }

@@ -11,7 +11,8 @@ namespace loadstone {
 namespace {
 
 void check(int info, const std::string& routine) {
-  if (info != 0) throw std::runtime_error("LAPACK's " + routine + " gave code " + std::to_string(info));
+  if (info != 0)
+    throw std::runtime_error("LAPACK's " + routine + " gave code " + std::to_string(info));
 }
 
 }  // namespace

@@ -11,9 +11,8 @@ void for_slices(Index total, double flops, const Body& body) {
   constexpr Index kSlice = 192;
   if (total <= kSlice) return body(0, total);
   const Index slices = pieces(total, kSlice);
-  parallel_for(slices, team_size(slices, flops * static_cast<double>(total)), [&](Index i, int) {
-    body(i * kSlice, std::min(kSlice, total - i * kSlice));
-  });
+  parallel_for(slices, team_size(slices, flops * static_cast<double>(total)),
+               [&](Index i, int) { body(i * kSlice, std::min(kSlice, total - i * kSlice)); });
 }
 
 }  // namespace

@@ -52,7 +52,8 @@ Scaling guess_scaling(const Table& table, const Vector& center) {
   Scaling guess{center, Vector(table.cols())};
   Vector sample(count);
   for (Index j = 0; j < table.cols(); ++j) {
-    for (Index i = 0; i < count; ++i) sample[i] = table.at((2 * i + 1) * table.rows / (2 * count), j);
+    for (Index i = 0; i < count; ++i)
+      sample[i] = table.at((2 * i + 1) * table.rows / (2 * count), j);
     // Measured from one of its values, a constant column's mean is exact.
     if (std::isnan(center[j])) guess.center[j] = sample[0] + (sample.array() - sample[0]).mean();
     guess.multiplier[j] = normaliser((sample.array() - guess.center[j]).abs().maxCoeff());
@@ -63,7 +64,8 @@ Scaling guess_scaling(const Table& table, const Vector& center) {
 // Let Z be shifted by a guess, with column sums s, and d be the shift still due. The centred
 // cross-products are Z'Z - dh' - hd', for h = s - nd / 2.
 // Returns whether that difference kept its digits and stayed in range.
-bool try_moments(const Table& table, const Vector& center, const Scaling& scaling, Moments& result) {
+bool try_moments(const Table& table, const Vector& center, const Scaling& scaling,
+                 Moments& result) {
   const Index p = table.cols();
   const auto n = static_cast<double>(table.rows);
   const RowSource z = rows_of(table, scaling);
@@ -83,7 +85,8 @@ bool try_moments(const Table& table, const Vector& center, const Scaling& scalin
     sound = squares == 0 ? measure_column(table, j, center[j]).second == 0
                          : squares > 1e-200 && squares < 1e200 && 4 * squares > raw(j, j);
   }
-  result.spread = to_cosines(result.correlation).cwiseQuotient(scaling.multiplier) / std::sqrt(n - 1);
+  result.spread =
+      to_cosines(result.correlation).cwiseQuotient(scaling.multiplier) / std::sqrt(n - 1);
   return sound;
 }
 

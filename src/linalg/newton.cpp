@@ -11,7 +11,8 @@ namespace {
 Vector unblocked(const Vector& x, const Vector& direction, Box box) {
   Vector free(x.size());
   for (Index i = 0; i < x.size(); ++i) {
-    const bool blocked = direction[i] < 0 ? x[i] <= box.lower : direction[i] > 0 && x[i] >= box.upper;
+    const bool blocked =
+        direction[i] < 0 ? x[i] <= box.lower : direction[i] > 0 && x[i] >= box.upper;
     free[i] = blocked ? 0 : 1;
   }
   return free;

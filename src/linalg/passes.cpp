@@ -54,7 +54,8 @@ void for_blocks(const RowSource& z, Index task, Index block_rows, const Block& b
 }
 
 double pass_flops(const RowSource& z, Index flops_per_cell) {
-  return static_cast<double>(z.rows * z.cols) * (kFlopsPerRead + static_cast<double>(flops_per_cell));
+  return static_cast<double>(z.rows * z.cols) *
+         (kFlopsPerRead + static_cast<double>(flops_per_cell));
 }
 
 Matrix weighted_gram(const RowSource& z, const Matrix* weights) {
@@ -102,7 +103,8 @@ RowSource columns_of(const Table& table, const Scaling& scaling) {
               const Index count = std::min(strip.cols(), block.rows - start);
               for (Index v = 0; v < count; ++v) {
                 const Index j = first + start + v;
-                table.read(j, 0, table.rows, &strip(0, v), scaling.center[j], scaling.multiplier[j]);
+                table.read(j, 0, table.rows, &strip(0, v), scaling.center[j],
+                           scaling.multiplier[j]);
               }
               for (Index i = 0; i < table.rows; ++i) {
                 for (Index v = 0; v < count; ++v) block.column(i)[start + v] = strip(i, v);

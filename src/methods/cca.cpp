@@ -55,9 +55,10 @@ Cca cca(const Table& table, const Moments& moments, Index x_columns) {
   if (x.kept.empty() || y.kept.empty()) return {};
   const FullSvd svd = full_svd(cross(x.q, y.q));
 
-  Cca fit{svd.values.cwiseMin(1),
-          describe_block(root.leftCols(x_columns), x, svd.left, scaling.multiplier.head(x_columns)),
-          describe_block(root.rightCols(y_columns), y, svd.right, scaling.multiplier.tail(y_columns))};
+  Cca fit{
+      svd.values.cwiseMin(1),
+      describe_block(root.leftCols(x_columns), x, svd.left, scaling.multiplier.head(x_columns)),
+      describe_block(root.rightCols(y_columns), y, svd.right, scaling.multiplier.tail(y_columns))};
   fix_signs(fit);
   return fit;
 }

@@ -9,9 +9,9 @@ namespace loadstone {
 
 struct FactorSettings {
   Index factors;
-  Matrix starts;      // Uniquenesses, a column for each start; may have no columns.
-  Index own_starts;   // Further starts: the classical one, then varied ones.
-  double lower;       // The least uniqueness.
+  Matrix starts;     // Uniquenesses, a column for each start; may have no columns.
+  Index own_starts;  // Further starts: the classical one, then varied ones.
+  double lower;      // The least uniqueness.
   int most_steps;
 };
 

@@ -42,7 +42,8 @@ void Pca::wide_components(MatrixSlot rotation, Output scores, double* row_square
   for (Index j = 0; j < rotation.cols(); ++j) {
     const double sign = sign_of_largest(rotation.col(j));
     rotation.col(j) *= sign;
-    if (scores.data != nullptr) Vector::Map(scores.column(j), scores.rows) = sign * all_scores.col(j);
+    if (scores.data != nullptr)
+      Vector::Map(scores.column(j), scores.rows) = sign * all_scores.col(j);
   }
   if (row_squares != nullptr) kernels().row_squares(input(all_scores), row_squares);
 }

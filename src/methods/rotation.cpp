@@ -32,7 +32,8 @@ Run climb(const Matrix& loadings, Matrix transform) {
   const Index p = turned.rows();
   const Index k = turned.cols();
   const auto n = static_cast<double>(p);
-  const double flat = kTolerance * turned.rowwise().squaredNorm().squaredNorm() / static_cast<double>(k);
+  const double flat =
+      kTolerance * turned.rowwise().squaredNorm().squaredNorm() / static_cast<double>(k);
   bool converged = false;
   for (int sweep = 0; sweep < kMostSweeps && !converged; ++sweep) {
     checkpoint();
@@ -54,7 +55,8 @@ Run climb(const Matrix& loadings, Matrix transform) {
     }
   }
   const Matrix squares = turned.cwiseAbs2();
-  return {{transform, converged}, squares.squaredNorm() - squares.colwise().sum().squaredNorm() / n};
+  return {{transform, converged},
+          squares.squaredNorm() - squares.colwise().sum().squaredNorm() / n};
 }
 
 Matrix starting_turn(Index k, Index number) {

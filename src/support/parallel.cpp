@@ -54,7 +54,8 @@ void drain(Team& team, Index tasks, int worker, const Task& body) {
 // The caller keeps answering interrupts while its helpers finish.
 void await_helpers(Team& team, std::size_t helpers) {
   std::unique_lock<std::mutex> lock(team.mutex);
-  while (!team.helper_done.wait_for(lock, kPollInterval, [&] { return team.finished == helpers; })) {
+  while (
+      !team.helper_done.wait_for(lock, kPollInterval, [&] { return team.finished == helpers; })) {
     if (!team.failed) team.guard(checkpoint);
   }
 }

@@ -8,18 +8,25 @@ test_that("fields and conventions are those of factanal()", {
   ours <- mv_fa(mtcars, 3, scores = "regression", rotation = "none")
   theirs <- factanal(mtcars, 3, scores = "regression", rotation = "none", opt = list(factr = 1e3))
   expect_true(all(names(theirs) %in% names(ours)))
-  same <- c("loadings", "uniquenesses", "correlation", "scores", "STATISTIC", "PVAL", "dof", "n.obs")
+  same <- c(
+    "loadings", "uniquenesses", "correlation", "scores", "STATISTIC", "PVAL", "dof", "n.obs"
+  )
   expect_equal(unclass(ours)[same], unclass(theirs)[same], tolerance = 1e-5)
   expect_named(ours$criteria, names(theirs$criteria))
   expect_equal(ours$criteria[["objective"]], discrepancy(ours))
   expect_identical(ours$method, "mle")
   expect_null(ours$rotmat)
-  expect_near(mv_fa(mtcars, 3)$loadings, factanal(mtcars, 3, rotate = list(eps = 1e-14))$loadings, 1e-4)
+  expect_near(
+    mv_fa(mtcars, 3)$loadings, factanal(mtcars, 3, rotate = list(eps = 1e-14))$loadings, 1e-4
+  )
   expect_null(mv_fa(mtcars, 1)$rotmat)
   expect_null(mv_fa(covmat = cor(mtcars), factors = 2)$STATISTIC)
   expect_equal(mv_fa(covmat = cor(mtcars), factors = 3, n.obs = 32)$PVAL, ours$PVAL)
   expect_equal(
-    mv_fa(~ mpg + hp + wt + qsec, 1, mtcars, subset = cyl > 4, lower = 0.1) |> quietly() |> loadings(),
+    mv_fa(
+      ~ mpg + hp + wt + qsec, 1, mtcars,
+      subset = cyl > 4, lower = 0.1
+    ) |> quietly() |> loadings(),
     loadings(factanal(~ mpg + hp + wt + qsec, 1, mtcars, subset = cyl > 4, lower = 0.1)),
     tolerance = 1e-4
   )
@@ -81,7 +88,10 @@ test_that("hard cases converge and Heywood cases are named", {
 
 test_that("impossible fits say why", {
   error <- expect_fault(mv_fa(kc_columns(keep = "sqft_basement"), 3), "singular")
-  expect_match(conditionMessage(error), "`sqft_living` = `sqft_above` + `sqft_basement`.", fixed = TRUE)
+  expect_match(
+    conditionMessage(error), "`sqft_living` = `sqft_above` + `sqft_basement`.",
+    fixed = TRUE
+  )
   expect_identical(error$call, quote(mv_fa()))
   warm <- cbind(mtcars[1:5], f = 32 + 1.8 * mtcars$mpg)
   expect_fault(mv_fa(warm, 1), "singular", "`f` = 1.8 \\* `mpg` \\+ 32")

@@ -29,7 +29,9 @@ test_that("labels are set aside, announced and kept", {
 test_that("numbers in a text column are an error that shows the cells", {
   data <- mtcars
   data$hp[c(3, 9)] <- c("n/a", "1O5")
-  error <- expect_fault(mv_pca(data), "text", "`hp` has \"n/a\" \\(row 3\\) and \"1O5\" \\(row 9\\)")
+  error <- expect_fault(
+    mv_pca(data), "text", "`hp` has \"n/a\" \\(row 3\\) and \"1O5\" \\(row 9\\)"
+  )
   expect_identical(error$columns, "hp")
   expect_fault(mv_pca(as.matrix(iris)), "text")
 })
@@ -41,7 +43,9 @@ test_that("bad values are classed errors that name the columns", {
   )
   for (name in names(fits)) {
     fit <- fits[[name]]
-    error <- expect_fault(fit(airquality), "missing", "`Ozone` has 37 missing values, first in row 5")
+    error <- expect_fault(
+      fit(airquality), "missing", "`Ozone` has 37 missing values, first in row 5"
+    )
     expect_identical(error$columns, c("Ozone", "Solar.R"))
     expect_s3_class(error, "loadstone_error")
     x <- planted(40, 5)
@@ -75,7 +79,9 @@ test_that("na.action works in every interface", {
   scores <- quietly(mv_fa(data, 1, scores = "regression", na.action = na.exclude))$scores
   expect_near(scores[complete, ], mv_fa(data[complete, 1:4], 1, scores = "regression")$scores)
   canonical <- mv_cca(data[1:2], data[3:4], na.action = na.exclude)
-  expect_near(canonical$yscores[complete, ], mv_cca(data[complete, 1:2], data[complete, 3:4])$yscores)
+  expect_near(
+    canonical$yscores[complete, ], mv_cca(data[complete, 1:2], data[complete, 3:4])$yscores
+  )
   expect_match(printed(canonical), "111 rows \\(42 with missing")
 })
 

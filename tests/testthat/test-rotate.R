@@ -36,7 +36,10 @@ test_that("varimax leaves a stationary start and finishes on clean structure", {
 
 test_that("no angle beats the two-factor solution", {
   loadings <- loadings(factanal(covmat = Harman23.cor, factors = 2, rotation = "none"))
-  best <- optimise(function(a) varimax_criterion(loadings %*% turn(a)), c(0, 90), maximum = TRUE, tol = 1e-9)
+  best <- optimise(
+    function(a) varimax_criterion(loadings %*% turn(a)), c(0, 90),
+    maximum = TRUE, tol = 1e-9
+  )
   expect_factors(mv_rotate(loadings)$loadings, loadings %*% turn(best$maximum), 1e-6)
 })
 
@@ -45,7 +48,9 @@ test_that("random loadings end at least as high as varimax(), in any unit", {
   for (k in 3:8) {
     loadings <- matrix(rnorm(31 * k), 31)
     ours <- mv_rotate(loadings)
-    expect_gte(varimax_criterion(ours$loadings), varimax_criterion(varimax(loadings)$loadings) - 1e-9)
+    expect_gte(
+      varimax_criterion(ours$loadings), varimax_criterion(varimax(loadings)$loadings) - 1e-9
+    )
     expect_near(mv_rotate(loadings * 1e150)$rotmat, ours$rotmat, 1e-7)
   }
 })
@@ -81,14 +86,18 @@ test_that("rotated components have matching scores", {
       expect_near(fit$scores %*% t(fit$loadings), pca$x %*% t(pca$rotation))
       expect_equal(predict(fit, mtcars), fit$scores)
       expect_equal(sum(summary(fit)$variance[1, ]), sum(pca$sdev[1:3]^2))
-      expect_near(mv_rotate(prcomp(mtcars, scale. = scaled), method, k = 3)$scores, fit$scores, 1e-7)
+      expect_near(
+        mv_rotate(prcomp(mtcars, scale. = scaled), method, k = 3)$scores, fit$scores, 1e-7
+      )
     }
   }
 })
 
 test_that("the user's own rotation function works", {
   fit <- mv_fa(mtcars, 3, rotation = function(x, m) promax(x, m), rotate = list(m = 3))
-  expect_near(fit$loadings, mv_fa(mtcars, 3, rotation = "promax", rotate = list(m = 3))$loadings, 5e-3)
+  expect_near(
+    fit$loadings, mv_fa(mtcars, 3, rotation = "promax", rotate = list(m = 3))$loadings, 5e-3
+  )
   expect_fault(mv_fa(mtcars, 3, rotation = function(x) x^2), "rotation")
   skip_if_not_installed("GPArotation")
   bentler <- GPArotation::bentlerQ

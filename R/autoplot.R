@@ -1,0 +1,47 @@
+#' Each fit's usual plot
+#'
+#' `ggplot2::autoplot()` draws a PCA's biplot, a factor analysis's loadings, and a CCA's first pair
+#' of variates. A PCA without scores gets its correlation circle. Scripts written for ggfortify keep
+#' working: given one of its arguments, such as `loadings = TRUE`, the call goes to ggfortify if
+#' that is loaded.
+#'
+#' @param object A fit.
+#' @param ... Arguments of [mv_plot_biplot()], [mv_plot_loadings()] or [mv_plot_scores()].
+#' @return A ggplot.
+#' @family plots
+#' @examples
+#' ggplot2::autoplot(mv_pca(iris, scale. = TRUE), colour = "Species")
+#' @name mv_autoplot
+NULL
+
+meant_for_ggfortify <- function(plot, ...) {
+  given <- ...names() %||% character(...length())
+  isNamespaceLoaded("ggfortify") && !all(given %in% c("", names(formals(plot))))
+}
+
+#' @rdname mv_autoplot
+#' @method autoplot mv_pca
+#' @rawNamespace S3method(ggplot2::autoplot, mv_pca)
+autoplot.mv_pca <- function(object, ...) {
+  if (meant_for_ggfortify(mv_plot_biplot, ...)) {
+    NextMethod()
+  } else if (ncol(object$rotation) == 1) {
+    mv_plot_loadings(object, ...)
+  } else if (is.null(object[["x"]]) && !"data" %in% ...names()) {
+    mv_plot_variables(object, ...)
+  } else {
+    mv_plot_biplot(object, ...)
+  }
+}
+
+#' @rdname mv_autoplot
+#' @method autoplot mv_fa
+#' @rawNamespace S3method(ggplot2::autoplot, mv_fa)
+autoplot.mv_fa <- function(object, ...) {
+  if (meant_for_ggfortify(mv_plot_loadings, ...)) NextMethod() else mv_plot_loadings(object, ...)
+}
+
+#' @rdname mv_autoplot
+#' @method autoplot mv_cca
+#' @rawNamespace S3method(ggplot2::autoplot, mv_cca)
+autoplot.mv_cca <- function(object, ...) mv_plot_scores(object, ...)

@@ -1,0 +1,28 @@
+#' Rank the variables by their loadings
+#'
+#' On each component or factor, the variable with the largest absolute loading has rank 1. A low
+#' mean rank marks a variable that matters on many of them. Every component counts alike, however
+#' little variance it holds, so choose `k` to leave out those that are noise.
+#'
+#' @param fit A PCA or factor analysis, from loadstone or `stats`.
+#' @param k Whole number: how many leading components to use. The default is all that the fit kept.
+#' @return A data frame, most important variable first, with `variable`, `mean_rank`, `median_rank`
+#'   and the rank on each component.
+#' @seealso [mv_plot_importance()]
+#' @examples
+#' mv_importance(mv_pca(mtcars, scale. = TRUE), k = 3)
+#' @export
+mv_importance <- function(fit, k = NULL) {
+  axes <- fit_axes(fit)
+  k <- check_count(k %||% length(axes$names), "k", 1, length(axes$names))
+  # Rounding lets loadings that differ only by rounding error tie.
+  size <- signif(abs(leading(axes$arrows, k)), 10)
+  ranks <- matrix(apply(-size, 2, rank), ncol = k, dimnames = list(NULL, axes$names[seq_len(k)]))
+  result <- data.frame(
+    variable = rownames(axes$correlations), mean_rank = rowMeans(ranks),
+    median_rank = cpp_describe(read_columns(t(ranks)), 0, numeric())[, 4], ranks
+  )
+  result <- result[order(result$mean_rank), ]
+  rownames(result) <- NULL
+  result
+}

@@ -1,0 +1,91 @@
+#' Find rows that stand out
+#'
+#' A row can be extreme within the space of the first `k` components, or lie far off that space.
+#' The score distance measures the first, as a Mahalanobis distance, and the orthogonal distance the
+#' second. Rows of the second kind hide in a plot of the scores.
+#'
+#' The cut-offs are those of Hubert, Rousseeuw and Vanden Branden (2005): a chi-square quantile for
+#' the score distance, and a normal one, from the median and MAD, for the orthogonal distance to the
+#' power 2/3. Each flags about `1 - level` of normal data. The components themselves are not robust,
+#' so a large group of outliers can pull them along and escape.
+#'
+#' @inheritParams mv_importance
+#' @param k Whole number: how many leading components to use. The default is all that the fit kept,
+#'   or, if it kept every one, enough for 70% of the variance.
+#' @param level Number: the probability for the cut-offs.
+#' @param data Numeric matrix or data frame: rows to use in place of the fit's own. A factor
+#'   analysis, and a `prcomp()` fit cut by `rank.`, need it.
+#' @return A data frame with a row for each row of scores: `row` (its name or number),
+#'   `score_distance`, `orthogonal_distance`, `outlier`, and `kind`, one of `"regular"`,
+#'   `"extreme"`, `"off the space"` and `"both"`. Its attributes `cutoffs` and `k` hold those used.
+#' @references Hubert, M., Rousseeuw, P. J. and Vanden Branden, K. (2005). ROBPCA: a new approach to
+#'   robust principal component analysis. *Technometrics*, 47, 64-79.
+#' @seealso [mv_plot_outliers()]
+#' @examples
+#' found <- mv_outliers(mv_pca(mv_example("us_crime"), scale. = TRUE), k = 2)
+#' found[found$outlier, ]
+#' @export
+mv_outliers <- function(fit, k = NULL, level = 0.975, data = NULL) {
+  check_fit(fit, c("prcomp", "factanal"), "a PCA or factor analysis")
+  level <- check_number(level, "level", 0, 1, open = TRUE)
+  found <- if (inherits(fit, "prcomp")) pca_distances(fit, k, data) else fa_distances(fit, k, data)
+  inside <- found$scores^2
+  score <- sqrt(drop(inside %*% found$precision))
+  rest <- found$row_squares - rowSums(inside)
+  orthogonal <- sqrt(rest * (rest > 1e-12 * found$row_squares))
+
+  typical <- cpp_describe(read_columns(orthogonal^(2 / 3)), 0, numeric())[c(4, 6)]
+  cutoffs <- c(
+    score = sqrt(qchisq(level, ncol(inside))),
+    orthogonal = max(typical[1] + typical[2] * qnorm(level), 0)^1.5
+  )
+  kind <- 1L + (score > cutoffs[[1]]) + 2L * (orthogonal > cutoffs[[2]])
+  labels <- if (is.null(data)) fit$labels else if (is.data.frame(data)) data
+  rows <- row_identities(rownames(inside), labels, length(score))
+  if (is.numeric(rows) && is.null(data) && inherits(fit$na.action, "omit")) {
+    rows <- seq_len(length(rows) + length(fit$na.action))[-fit$na.action]
+  }
+  kinds <- c("regular", "extreme", "off the space", "both")
+  result <- list2DF(lapply(list(
+    row = rows, score_distance = score, orthogonal_distance = orthogonal, outlier = kind > 1,
+    kind = structure(kind, levels = kinds, class = "factor")
+  ), unname))
+  structure(result, cutoffs = cutoffs, k = ncol(inside))
+}
+
+pca_distances <- function(fit, k, data) {
+  axes <- fit_axes(fit, data)
+  most <- min(length(axes$names), sum(fit$sdev > 1e-12 * fit$sdev[1]))
+  if (is.null(k) && length(axes$names) == length(fit$sdev)) {
+    k <- max(min(components_for(0.7, cumsum(axes$share)), most - 1), 1)
+  }
+  k <- check_count(k %||% most, "k", 1, most)
+  list(
+    scores = leading(axes_scores(axes), k), precision = 1 / fit$sdev[seq_len(k)]^2,
+    row_squares = axes$row_squares() %||% fail_needs_data()
+  )
+}
+
+# The space is that of the loadings, with axes on which the data is uncorrelated.
+fa_distances <- function(fit, k, data) {
+  fit <- with_standardisation(as_mv_fa(fit), data %||% fail_needs_data())
+  loadings <- unclass_loadings(fit$loadings)
+  loadings <- leading(loadings, check_count(k %||% ncol(loadings), "k", 1, ncol(loadings)))
+  basis <- svd(loadings)$u
+  within <- if (is.null(fit$correlation)) {
+    along <- crossprod(basis, unclass_loadings(fit$loadings))
+    along %*% fit$Phi %*% t(along) +
+      (fit$method != "pc") * crossprod(basis * fit$uniquenesses, basis)
+  } else {
+    crossprod(basis, fit$correlation %*% basis)
+  }
+  spectrum <- cpp_eigen(within)
+  directions <- basis %*% spectrum$vectors
+  rownames(directions) <- rownames(loadings)
+  rows <- score_rows(fit, data, directions)
+  list(scores = rows$x, precision = 1 / spectrum$values, row_squares = rows$row_squares)
+}
+
+fail_needs_data <- function() {
+  fail("no_scores", "This fit does not record how far its rows lie from it.", i = "Pass `data`.")
+}

@@ -1,0 +1,83 @@
+#' Biplot
+#'
+#' The rows at their true scores, on the bottom and left axes, with an arrow for each variable on
+#' the top and right axes. Arrows are a PCA's weights or a factor fit's loadings, so that a row's
+#' projection on an arrow approximates its value of that variable.
+#'
+#' @inheritParams mv_plot_variables
+#' @inheritParams mv_plot_scores
+#' @return A ggplot, with the data that [mv_plot_scores()] describes.
+#' @family plots
+#' @examples
+#' fit <- mv_pca(mv_example("us_crime"), scale. = TRUE)
+#' mv_plot_biplot(fit)
+#' mv_plot_biplot(mv_rotate(fit, k = 2))
+#' @export
+mv_plot_biplot <- function(fit, axes = 1:2, colour = NULL, shape = NULL, ellipse = FALSE,
+                           label = NULL, data = NULL, top = 15, color = NULL) {
+  titles <- list(
+    colour = legend_title(colour %||% color, substitute(colour) %||% substitute(color)),
+    shape = legend_title(shape, substitute(shape))
+  )
+  all_axes <- fit_axes(fit, data)
+  pair <- check_axes(axes, all_axes, 2)
+  view <- score_view(all_axes, pair, colour %||% color, shape, label, titles, list(pair))
+  points <- view_points(view, pair)
+  arrows <- arrow_data(all_axes$arrows, pair, rownames(all_axes$correlations))
+  chosen <- strongest(arrows$x^2 + arrows$y^2, top, "longest arrows")
+  arrows <- arrows[chosen$shown, ]
+
+  reach <- sqrt(max(points$x^2 + points$y^2))
+  stretch <- signif(0.8 * reach / max(sqrt(arrows$x^2 + arrows$y^2)), 2)
+  if (!is.finite(stretch) || stretch == 0) stretch <- 1
+  arrows[c("x", "y")] <- arrows[c("x", "y")] * stretch
+  tone <- if (is.null(points$colour)) ink$accent else ink$text
+  second <- function(j) {
+    ggplot2::sec_axis(function(v) v / stretch, paste(all_axes$arrow_noun, "on", all_axes$names[j]))
+  }
+  cloud <- cloud_plot(
+    list(points), view$titles,
+    ellipse = check_ellipse(ellipse), plain = "#6F8FA6"
+  )
+  limits <- balanced_limits(c(points$x, 1.25 * arrows$x), c(points$y, 1.15 * arrows$y))
+  layers <- arrow_layers(
+    arrows, 0.07 * reach,
+    colour = tone, inherit.aes = FALSE, text_colour = tone
+  )
+  if (!is.null(points$name) && nrow(points) <= 100) layers[[2]] <- joint_names(points, arrows, tone)
+  cloud$plot + (if (nrow(points) > 100) row_name_layer(list(points), ink$guide)) + layers +
+    ggplot2::scale_x_continuous(all_axes$titles[pair[1]], sec.axis = second(pair[1])) +
+    ggplot2::scale_y_continuous(all_axes$titles[pair[2]], sec.axis = second(pair[2])) +
+    ggplot2::coord_equal(xlim = limits$x, ylim = limits$y) +
+    ggplot2::labs(x = all_axes$titles[pair[1]], y = all_axes$titles[pair[2]], caption = caption(
+      paste0("Arrows are ", tolower(all_axes$arrow_noun), "s times ", stretch, "."), chosen$note,
+      cloud$note
+    )) +
+    plot_theme(
+      axis.title.x.top = ggplot2::element_text(colour = tone, size = 9),
+      axis.title.y.right = ggplot2::element_text(colour = tone, size = 9),
+      axis.text.x.top = ggplot2::element_text(colour = tone),
+      axis.text.y.right = ggplot2::element_text(colour = tone)
+    )
+}
+
+# Names repel each other only within one layer.
+joint_names <- function(points, arrows, tone) {
+  names <- data.frame(
+    x = c(points$x, arrows$x), y = c(points$y, arrows$y),
+    name = c(as.character(points$name), arrows$variable)
+  )
+  kind <- rep(1:2, c(nrow(points), nrow(arrows)))
+  repelled_text(
+    names, "name",
+    colour = c(ink$guide, tone)[kind], size = c(2.5, 3.3)[kind], fontface = c(1, 2)[kind],
+    bg.colour = "white", bg.r = 0.1
+  )
+}
+
+# Angles need equal units on both axes, so a thin cloud gets room on its short side.
+balanced_limits <- function(x, y) {
+  limits <- list(x = range(x, 0), y = range(y, 0))
+  least <- c(0.9, 0.55) * rev(vapply(limits, diff, 0))
+  Map(function(range, least) range + c(-1, 1) * max(least - diff(range), 0) / 2, limits, least)
+}

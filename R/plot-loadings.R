@@ -1,0 +1,75 @@
+#' Plot loadings
+#'
+#' For a factor analysis these are the pattern loadings. For a PCA or CCA they are the correlations
+#' of the variables with the axes, unless `weights` is true.
+#'
+#' @inheritParams mv_plot_variables
+#' @param axes Numbers or names of axes. The default is the first eight.
+#' @param type String: `"heatmap"` or `"bars"`.
+#' @param sort Flag: whether to group the variables by the axis that they load on most.
+#' @param weights Flag: whether to draw a PCA's unit-length weights.
+#' @return A ggplot whose data has the columns `variable`, `axis` and `value`.
+#' @family plots
+#' @examples
+#' fit <- mv_fa(factors = 4, covmat = Harman74.cor)
+#' mv_plot_loadings(fit)
+#' mv_plot_loadings(fit, type = "bars")
+#' @export
+mv_plot_loadings <- function(fit, axes = NULL, type = c("heatmap", "bars"), sort = TRUE,
+                             weights = FALSE, top = 40) {
+  type <- check_choice(type, c("heatmap", "bars"), "type")
+  all_axes <- fit_axes(fit)
+  chosen <- check_axes(
+    axes %||% seq_len(min(length(all_axes$names), if (type == "bars") 5 else 8)), all_axes
+  )
+  weights <- check_flag(weights, "weights")
+  values <- if (weights) all_axes$arrows else all_axes$pattern %||% all_axes$correlations
+  noun <- if (weights || !is.null(all_axes$pattern)) all_axes$arrow_noun else "Correlation"
+  size <- abs(values[, chosen, drop = FALSE])
+  size[is.na(size)] <- 0
+  largest <- max.col(size, "first")
+  peak <- size[cbind(seq_along(largest), largest)]
+  kept <- strongest(peak, top)
+  rows <- kept$shown
+  if (check_flag(sort, "sort")) rows <- rows[order(largest[rows], -peak[rows])]
+  titles <- sub(" (", "\n(", all_axes$titles[chosen], fixed = TRUE)
+  data <- data.frame(
+    variable = top_down(rownames(all_axes$correlations)[rows]),
+    axis = factor(rep(titles, each = length(rows)), titles), value = c(values[rows, chosen])
+  )
+  plot <- if (type == "bars") loading_bars(data, noun) else loading_tiles(data, noun)
+  plot + ggplot2::scale_y_discrete(labels = short_names) +
+    ggplot2::labs(y = NULL, caption = caption(
+      kept$note, if (is.null(axes)) first_of(chosen, length(all_axes$names), all_axes$noun)
+    )) +
+    ggplot2::theme(axis.text.y = ggplot2::element_text(size = axis_text_size(length(rows))))
+}
+
+loading_tiles <- function(data, noun) {
+  limit <- max(1, abs(data$value), na.rm = TRUE)
+  ggplot2::ggplot(data, ggplot2::aes(.data$axis, .data$variable, fill = .data$value)) +
+    ggplot2::geom_tile(colour = "white") +
+    ggplot2::geom_text(
+      ggplot2::aes(label = sprintf("%.2f", round(.data$value, 2) + 0)),
+      colour = ifelse(abs(data$value) > 0.7 * limit, "white", ink$text), na.rm = TRUE,
+      size = axis_text_size(max(nlevels(data$variable), 3 * nlevels(data$axis))) / 3.1
+    ) +
+    diverging_fill(noun, limit) +
+    ggplot2::scale_x_discrete(position = "top") +
+    ggplot2::labs(x = NULL) +
+    plot_theme(panel.grid.major = blank())
+}
+
+loading_bars <- function(data, noun) {
+  ggplot2::ggplot(data, ggplot2::aes(.data$value, .data$variable)) +
+    ggplot2::geom_col(
+      ggplot2::aes(fill = .data$value < 0),
+      width = 0.75, show.legend = FALSE, na.rm = TRUE
+    ) +
+    ggplot2::geom_vline(xintercept = 0, colour = ink$guide, linewidth = 0.3) +
+    ggplot2::scale_fill_manual(values = c("FALSE" = "#5B9BD0", "TRUE" = "#E0934A")) +
+    ggplot2::scale_x_continuous(n.breaks = 4, labels = as.character) +
+    ggplot2::facet_wrap("axis", nrow = 1) +
+    ggplot2::labs(x = noun) +
+    plot_theme(panel.grid.major.y = blank(), panel.spacing.x = grid::unit(10, "pt"))
+}

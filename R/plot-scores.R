@@ -1,0 +1,155 @@
+#' Plot the rows of a fit
+#'
+#' Draws component scores, factor scores or canonical variates.
+#'
+#' Rare groups are drawn on top. Past twelve groups the colours repeat and groups are named where
+#' they lie. Past 50,000 rows the points are binned, or thinned if they are grouped, and the caption
+#' says so.
+#'
+#' @param fit A fit from loadstone, [prcomp()] or [factanal()].
+#' @param axes Numbers or names of axes. Two give one plot; three a 3-D view; more, panels of
+#'   successive pairs; and a list of pairs, those panels. For a CCA, each number gives a panel of
+#'   that x variate against its y variate.
+#' @param colour,color,shape The name of a label that the fit kept or of a column of `data`, or a
+#'   vector with a value for each row. For a PCA, `colour = "cos2"` shows how much of each row the
+#'   drawn axes capture.
+#' @param ellipse Flag, or a probability: whether to outline each colour group as normal data.
+#' @param label Flag, label name or vector: the rows' names. By default up to 60 named rows are.
+#' @param data Numeric matrix or data frame: rows to draw in place of the fit's own.
+#' @param interactive Flag: whether to return a plotly widget that can be turned and zoomed.
+#' @param frame The name of a label, or a vector: what to animate an interactive plot over. More
+#'   than 60 dates are grouped into months, or years.
+#' @return A ggplot whose data has the columns `x`, `y`, `panel` and, if used, `colour` and `shape`;
+#'   or a plotly widget.
+#' @family plots
+#' @examples
+#' fit <- mv_pca(iris, scale. = TRUE)
+#' mv_plot_scores(fit, colour = "Species", ellipse = TRUE)
+#' mv_plot_scores(fit, axes = 1:4, colour = "cos2")
+#' mv_plot_scores(fit, axes = 1:3, colour = "Species")
+#' @export
+mv_plot_scores <- function(fit, axes = NULL, colour = NULL, shape = NULL, ellipse = FALSE,
+                           label = NULL, data = NULL, interactive = FALSE, frame = NULL,
+                           color = NULL) {
+  titles <- list(
+    colour = legend_title(colour %||% color, substitute(colour) %||% substitute(color)),
+    shape = legend_title(shape, substitute(shape))
+  )
+  view <- score_view(fit_axes(fit, data), axes, colour %||% color, shape, label, titles)
+  if (check_flag(interactive, "interactive") || !is.null(frame)) {
+    return(interactive_scores(view, row_values(frame, "frame", view$axes)))
+  }
+  ellipse <- check_ellipse(ellipse)
+  if (length(view$sets[[1]]) == 3) {
+    return(cube_scores(view))
+  }
+  panels <- lapply(view$sets, view_points, view = view)
+  cloud <- cloud_plot(panels, view$titles, ellipse = ellipse)
+  plot <- cloud$plot + row_name_layer(panels) + plot_theme() +
+    ggplot2::labs(caption = caption(cloud$note))
+  if (length(panels) > 1) {
+    return(
+      plot + ggplot2::facet_wrap("panel", scales = "free") + ggplot2::labs(x = NULL, y = NULL) +
+        ggplot2::theme(aspect.ratio = 1.15, legend.position = "bottom")
+    )
+  }
+  sides <- axis_titles(view$axes, view$sets[[1]])
+  plot + ggplot2::labs(x = sides[1], y = sides[2], subtitle = pair_note(view$axes, view$sets[[1]]))
+}
+
+check_ellipse <- function(ellipse) {
+  if (!is.logical(ellipse)) {
+    return(check_number(ellipse, "ellipse", 0, 1, open = TRUE))
+  }
+  if (check_flag(ellipse, "ellipse")) 0.95
+}
+
+# The sets of axes to draw, and what each row looks like.
+score_view <- function(axes, chosen, colour, shape, label, titles, sets = axis_sets(chosen, axes)) {
+  n <- nrow(axes_scores(axes))
+  if (is.null(colour) && !is.null(axes$groups)) {
+    colour <- axes$groups
+    titles$colour <- axes$group_noun
+  }
+  cos2 <- identical(colour, "cos2") && !"cos2" %in% names(axes$labels)
+  rows <- list(
+    colour = if (!cos2) as_grouping(row_values(colour, "colour", axes)),
+    shape = as_grouping(row_values(shape, "shape", axes), always = TRUE)
+  )
+  if (nlevels(rows$shape) > length(group_shapes)) {
+    fail("argument", paste0("`shape` can tell at most ", length(group_shapes), " groups apart."))
+  }
+  if (is.null(label) || (is.logical(label) && length(label) == 1)) {
+    wanted <- if (is.null(label)) n <= 60 else check_flag(label, "label")
+    names <- if (wanted) row_identities(rownames(axes$scores), axes$labels, n)
+    rows$name <- if (isTRUE(label) || !all(is_clean_number(names))) names
+  } else {
+    rows$name <- row_values(label, "label", axes)
+  }
+  row_squares <- if (cos2) {
+    if (is.null(axes$row_squares)) fail("argument", "`colour = \"cos2\"` needs a PCA.")
+    axes$row_squares() %||% fail_needs_data()
+  }
+  list(
+    axes = axes, sets = sets, rows = rows[lengths(rows) > 0], titles = titles,
+    row_squares = row_squares
+  )
+}
+
+axis_sets <- function(chosen, axes) {
+  if (is.list(chosen) && length(chosen) > 0) {
+    return(lapply(chosen, check_axes, axes, 2))
+  }
+  if (!is.null(axes$partners)) {
+    return(as.list(check_axes(chosen %||% 1, axes)))
+  }
+  chosen <- check_axes(chosen %||% seq_len(min(2, length(axes$names))), axes)
+  if (length(chosen) <= 3) {
+    return(list(chosen))
+  }
+  lapply(pmin(seq(1, length(chosen), 2), length(chosen) - 1), function(i) chosen[i + 0:1])
+}
+
+# One axis is drawn against its partner if it has one, and otherwise against the row number.
+axis_titles <- function(axes, set) {
+  c(axes$titles[set], if (length(set) == 1) axes$partner_titles[set] %||% "Row")
+}
+
+pair_note <- function(axes, set) {
+  if (length(set) == 1 && !is.null(axes$partners)) {
+    sprintf("Canonical correlation %.3f", axes$cor[set])
+  }
+}
+
+view_points <- function(view, set) {
+  scores <- view$axes$scores
+  columns <- lapply(set, function(j) unname(scores[, j]))
+  if (!is.null(view$row_squares)) {
+    view$rows$colour <- Reduce(`+`, lapply(columns, `^`, 2)) / unname(view$row_squares)
+  }
+  if (length(set) == 1) columns[[2]] <- unname(view$axes$partners[, set]) %||% seq_len(nrow(scores))
+  names(columns) <- c("x", "y", "z")[seq_along(columns)]
+  sides <- axis_titles(view$axes, set)
+  title <- paste(
+    c(paste("across:", sides[1]), paste("up:", sides[2]), pair_note(view$axes, set)),
+    collapse = "\n"
+  )
+  panel <- structure(rep(1L, nrow(scores)), levels = title, class = "factor")
+  points <- list2DF(c(columns, list(panel = panel, row = seq_len(nrow(scores))), view$rows))
+  drawable <- is.finite(points$x + points$y)
+  if (!any(drawable)) fail("too_few_rows", "There is no complete row to draw.")
+  if (all(drawable)) points else points[drawable, ]
+}
+
+# Repelling is quadratic in the names, so of many only the outermost are written.
+row_name_layer <- function(panels, colour = ink$text) {
+  if (is.null(panels[[1]]$name)) {
+    return(NULL)
+  }
+  named <- do.call(rbind, lapply(panels, function(points) {
+    points <- points[!is_blank(as.character(points$name)), ]
+    reach <- rowSums(scale(cbind(points$x, points$y))^2)
+    points[utils::head(order(-reach), 100), ]
+  }))
+  repelled_text(named, "name", colour = colour, size = 2.7)
+}

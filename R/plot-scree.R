@@ -1,0 +1,117 @@
+#' Scree plot
+#'
+#' The eigenvalues with their shares of the variance, and the cumulative share. The dashed lines are
+#' Kaiser's rule, at the mean eigenvalue (1 for scaled data), and the threshold.
+#'
+#' @param fit A PCA or factor analysis, from loadstone or `stats`. For a factor analysis the
+#'   eigenvalues are those of the correlation matrix.
+#' @param threshold Number: the share of the variance to mark.
+#' @param k Whole number: the most components to draw.
+#' @return A ggplot.
+#' @family plots
+#' @examples
+#' mv_plot_scree(mv_pca(mtcars, scale. = TRUE), threshold = 0.95)
+#' @export
+mv_plot_scree <- function(fit, threshold = 0.7, k = 20) {
+  threshold <- check_number(threshold, "threshold", 0, 1)
+  check_fit(fit, c("prcomp", "factanal"), "a PCA or factor analysis")
+  fit <- if (inherits(fit, "prcomp")) as_mv_pca(fit) else mv_pca(covmat = fit_correlation(fit))
+  share <- variance_share(fit)
+  values <- fit$sdev^2
+  kaiser <- values[1] / share[1] / nrow(fit$rotation)
+  shown <- seq_len(min(check_count(k, "k"), length(values)))
+  panels <- factor(
+    1:2,
+    labels = c("Eigenvalue and its share of the variance", "Cumulative share (%)")
+  )
+  data <- data.frame(
+    component = shown, value = c(values[shown], 100 * cumsum(share)[shown]), share = share[shown],
+    panel = rep(panels, each = length(shown))
+  )
+  reached <- components_for(threshold, cumsum(share))
+  guides <- data.frame(
+    panel = panels, value = c(kaiser, 100 * threshold), component = max(shown) + 0.5,
+    text = c(
+      paste("Kaiser:", sum(values > kaiser * (1 + 1e-12)), "above", signif(kaiser, 3)),
+      paste0(
+        100 * threshold, "% ",
+        if (is.na(reached)) "not reached" else paste("with", count_of(reached, "component"))
+      )
+    )
+  )
+  bars <- data[data$panel == panels[1], ]
+  shares <- ggplot2::aes(label = percent(.data$share, as.integer(length(shown) <= 15)))
+  curve <- data[data$panel == panels[2], ]
+  ggplot2::ggplot(data, ggplot2::aes(.data$component, .data$value)) +
+    ggplot2::geom_col(data = bars, fill = ink$main, width = 0.75) +
+    ggplot2::geom_hline(
+      ggplot2::aes(yintercept = .data$value), guides,
+      colour = ink$accent, linetype = 2
+    ) +
+    # A blank label first, so that Kaiser's line does not run through the figures.
+    ggplot2::geom_label(
+      shares, utils::head(bars, 20),
+      vjust = -0.2, size = 2.6, colour = "white", label.padding = grid::unit(1, "pt")
+    ) +
+    ggplot2::geom_text(shares, utils::head(bars, 20), vjust = -0.5, size = 2.6) +
+    (if (length(shown) > 1) ggplot2::geom_line(data = curve, colour = ink$main)) +
+    ggplot2::geom_point(data = curve, colour = ink$main) +
+    ggplot2::geom_text(
+      ggplot2::aes(label = .data$text), guides,
+      hjust = 1, vjust = c(-1.6, 1.8), size = 3.2, colour = ink$accent
+    ) +
+    ggplot2::expand_limits(y = 0) +
+    ggplot2::facet_wrap("panel", ncol = 1, scales = "free_y") +
+    ggplot2::scale_x_continuous(breaks = whole_breaks(shown)) +
+    ggplot2::scale_y_continuous(expand = ggplot2::expansion(c(0, 0.12))) +
+    ggplot2::labs(x = "Component", y = NULL, caption = first_of(shown, length(values))) +
+    plot_theme(panel.grid.major.x = blank())
+}
+
+whole_breaks <- function(positions) if (length(positions) <= 20) positions else pretty(positions)
+
+first_of <- function(shown, count, noun = "component") {
+  if (length(shown) < count) {
+    paste0("The first ", length(shown), " of ", count_of(count, noun), " are shown.")
+  }
+}
+
+#' @method autoplot mv_retain
+#' @rawNamespace S3method(ggplot2::autoplot, mv_retain)
+autoplot.mv_retain <- function(object, ...) {
+  table <- object$eigenvalues
+  shown <- seq_len(min(nrow(table), max(20, object$recommended + 5, na.rm = TRUE)))
+  lines <- c(
+    eigenvalue = "Data", parallel = "Parallel analysis", broken_stick = "Broken stick",
+    reduced = "Data, common variance", reduced_parallel = "Parallel analysis, factors"
+  )
+  lines <- lines[names(lines) %in% names(table)]
+  data <- na.omit(data.frame(
+    component = shown, value = unlist(table[shown, names(lines)], use.names = FALSE),
+    line = factor(rep(lines, each = length(shown)), lines)
+  ))
+  ggplot2::ggplot(data, ggplot2::aes(.data$component, .data$value, colour = .data$line)) +
+    ggplot2::annotate(
+      "rect",
+      xmin = 0.5, xmax = object$recommended + 0.5, ymin = -Inf, ymax = Inf, fill = ink$main,
+      alpha = 0.07
+    ) +
+    ggplot2::geom_hline(yintercept = 1, colour = ink$muted, linetype = 3) +
+    ggplot2::geom_line(ggplot2::aes(linetype = .data$line)) +
+    ggplot2::geom_point(
+      data = data[startsWith(as.character(data$line), "Data"), ], show.legend = FALSE
+    ) +
+    ggplot2::scale_colour_manual(NULL, values = group_colours) +
+    ggplot2::scale_linetype_manual(NULL, values = setNames(1 + !startsWith(lines, "Data"), lines)) +
+    ggplot2::scale_x_continuous(breaks = whole_breaks(shown)) +
+    ggplot2::labs(
+      x = "Component", y = "Eigenvalue", subtitle = paste("Recommended:", object$recommended),
+      caption = caption(
+        object$reason, "The dotted line is Kaiser's rule.", first_of(shown, nrow(table))
+      )
+    ) +
+    plot_theme(legend.position = "top")
+}
+
+#' @export
+plot.mv_retain <- function(x, ...) print(autoplot.mv_retain(x))

@@ -1,0 +1,62 @@
+#' Correlation circle
+#'
+#' Each arrow ends at a variable's correlations with the two axes, for unscaled fits too. An arrow
+#' that reaches the circle is fully explained by them. Its colour is the variable's contribution to
+#' the variance that the two axes hold.
+#'
+#' @inheritParams mv_plot_scores
+#' @param axes Two numbers or names of axes.
+#' @param top Whole number: the most variables to draw.
+#' @return A ggplot whose data has the columns `variable`, `x`, `y` and `contribution`.
+#' @family plots
+#' @examples
+#' mv_plot_variables(mv_pca(mtcars, scale. = TRUE))
+#' @export
+mv_plot_variables <- function(fit, axes = 1:2, top = 25) {
+  all_axes <- fit_axes(fit)
+  pair <- check_axes(axes, all_axes, 2)
+  squares <- all_axes$arrows[, pair, drop = FALSE]^2
+  weight <- all_axes$share[pair] / pmax(colSums(squares, na.rm = TRUE), 1e-300)
+  contribution <- 100 * drop(squares %*% weight) / sum(all_axes$share[pair])
+  data <- arrow_data(all_axes$correlations, pair, rownames(all_axes$correlations))
+  data$contribution <- unname(contribution)
+  chosen <- strongest(data$x^2 + data$y^2, top, "best explained")
+  data <- data[chosen$shown, ]
+  room <- 1.05 + max(nchar(short_names(data$variable))) / 40
+  angle <- seq(0, 2 * pi, length.out = 181)
+  ggplot2::ggplot(data, ggplot2::aes(.data$x, .data$y, colour = .data$contribution)) +
+    origin_lines() +
+    ggplot2::annotate("path", cos(angle), sin(angle), colour = ink$muted) +
+    arrow_layers(data, 0.06) +
+    ggplot2::scale_colour_viridis_c("Contribution (%)", begin = 0.8, end = 0) +
+    ggplot2::coord_equal(xlim = c(-room, room), ylim = c(-1.1, 1.1)) +
+    ggplot2::labs(x = all_axes$titles[pair[1]], y = all_axes$titles[pair[2]], caption = caption(
+      chosen$note,
+      if (isTRUE(all_axes$oblique)) "The factors are correlated, so arrows can pass the circle."
+    )) +
+    plot_theme(legend.position = "bottom", legend.key.height = grid::unit(8, "pt"))
+}
+
+arrow_data <- function(coordinates, pair, variables) {
+  data.frame(
+    variable = variables, x = unname(coordinates[, pair[1]]), y = unname(coordinates[, pair[2]])
+  )
+}
+
+# Names start `gap` beyond the tips, clear of the arrows.
+arrow_layers <- function(data, gap, ..., text_colour = ink$text) {
+  length <- pmax(sqrt(data$x^2 + data$y^2), 1e-300)
+  head <- grid::arrow(length = grid::unit(5, "pt"), type = "closed", angle = 22)
+  list(
+    ggplot2::geom_segment(
+      ggplot2::aes(0, 0, xend = .data$x, yend = .data$y), data,
+      arrow = head, linewidth = 0.5, ...
+    ),
+    repelled_text(
+      data, "variable",
+      hjust = 0.5 - 0.45 * data$x / length, nudge_x = gap * data$x / length,
+      nudge_y = gap * data$y / length, colour = text_colour,
+      bg.colour = "white", bg.r = 0.12
+    )
+  )
+}

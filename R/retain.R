@@ -1,0 +1,149 @@
+#' How many components to keep
+#'
+#' Applies several rules to the eigenvalues of the correlation matrix, and recommends one answer.
+#'
+#' \describe{
+#'   \item{Kaiser}{Eigenvalues above 1.}
+#'   \item{Cumulative}{The fewest components that reach each `threshold` of the variance.}
+#'   \item{Broken stick}{Leading shares that beat those of a stick broken at random.}
+#'   \item{Velicer's MAP}{The number that leaves the least mean squared partial correlation. Not
+#'     available when variables outnumber rows.}
+#'   \item{Parallel analysis}{Leading eigenvalues that beat the `level` quantile of those from
+#'     uncorrelated normal data of the same size. The draws come straight from the Wishart
+#'     distribution, so their cost does not grow with the rows. They follow [set.seed()].}
+#' }
+#'
+#' The recommendation is that of parallel analysis, which alone allows for sampling error. Without
+#' the number of rows it is that of Velicer's MAP.
+#'
+#' @param x Numeric matrix, data frame or one-sided formula (see [mv_input]); or a factor analysis,
+#'   or a PCA of scaled data.
+#' @param threshold Numeric vector: shares of the variance for the cumulative rule.
+#' @param draws Whole number: how many random data sets parallel analysis uses.
+#' @param level Number: the quantile of those to compare with.
+#' @inheritParams mv_fa
+#' @return A list of class `"mv_retain"` with `recommended`, `reason`, `rules` (a data frame of each
+#'   `rule` and the number to `keep`) and `eigenvalues` (a data frame of what the rules compare).
+#'   `plot()` and `autoplot()` draw it.
+#' @examples
+#' set.seed(1)
+#' choice <- mv_retain(mv_example("us_crime"))
+#' choice
+#' plot(choice)
+#' @export
+mv_retain <- function(x = NULL, threshold = c(0.7, 0.95), draws = 100, level = 0.95, data = NULL,
+                      covmat = NULL, n.obs = NA, na.action = NULL) {
+  threshold <- vapply(threshold, check_number, 0, "threshold", 0, 1)
+  draws <- check_count(draws, "draws", 2, 1e5)
+  level <- check_number(level, "level", 0, 1)
+  found <- retention_values(x, data, covmat, n.obs, na.action)
+  p <- found$p
+  values <- pmax(found$values, 0)
+  position <- seq_along(values)
+  table <- data.frame(
+    component = position, eigenvalue = values, share = values / p, cumulative = cumsum(values) / p,
+    broken_stick = rev(cumsum(1 / p:1))[position], map = found$partials[position + 1],
+    parallel = null_quantiles(found$n, p, draws, level, FALSE)[position]
+  )
+  keep <- c(
+    Kaiser = sum(values > 1 + 1e-12),
+    setNames(
+      vapply(threshold, components_for, 0L, table$cumulative),
+      paste0("Cumulative ", 100 * threshold, "%", recycle0 = TRUE)
+    ),
+    "Broken stick" = leading_run(values > table$broken_stick),
+    "Velicer's MAP" = c(which.min(found$partials) - 1L, NA)[1],
+    "Parallel analysis" = leading_run(values > table$parallel)
+  )
+  result <- c(recommend(keep, level), list(
+    rules = data.frame(rule = names(keep), keep = as.integer(keep)), eigenvalues = table,
+    n.obs = found$n, p = p
+  ))
+  structure(result, class = "mv_retain")
+}
+
+components_for <- function(share, cumulative) which(cumulative >= share - 1e-12)[1]
+
+leading_run <- function(passes) {
+  if (is.na(passes[1])) NA_integer_ else as.integer(sum(cumprod(passes %in% TRUE)))
+}
+
+null_quantiles <- function(n, p, draws, level, reduced) {
+  if (is.na(n)) {
+    return(NA_real_)
+  }
+  values <- t(cpp_null_eigenvalues(round(n), p, draws, draw_seed(), reduced))
+  cpp_describe(read_columns(values), 0, level)[, 11]
+}
+
+retention_values <- function(x, data, covmat, n.obs, na.action) {
+  if (inherits(x, c("prcomp", "factanal"))) {
+    covmat <- list(cov = scaled_fit_correlation(x), n.obs = NA)
+    n.obs <- (if (inherits(x, "prcomp")) as_mv_pca(x, "x") else x)$n.obs
+    x <- NULL
+  } else if (is.null(covmat)) {
+    x <- any_table(x, data, na.action)
+    need_rows(x, 3)
+    if (x$p > x$n) {
+      values <- mv_pca(x, scale. = TRUE, retx = FALSE, rank. = 1)$sdev[-x$n]^2
+      return(list(values = values, partials = numeric(), n = x$n, p = x$p))
+    }
+  }
+  moments <- fa_input(x, covmat, n.obs, NULL, na.action)$moments
+  found <- cpp_retention_values(moments$correlation)
+  check_semidefinite(found$values)
+  c(found, list(n = moments$n, p = length(moments$spread), moments = moments))
+}
+
+scaled_fit_correlation <- function(fit) {
+  if (inherits(fit, "prcomp") && !isTRUE(all(abs(as_mv_pca(fit, "x")$column_sd - 1) < 1e-8))) {
+    fail(
+      "argument", "These rules are for standardised variables, and the fit is not scaled.",
+      i = "Pass the data, or see `mv_plot_scree()` for this fit."
+    )
+  }
+  fit_correlation(fit)
+}
+
+fit_correlation <- function(fit) {
+  if (inherits(fit, "prcomp") && ncol(fit$rotation) == length(fit$sdev)) {
+    return(tcrossprod(variable_correlations(as_mv_pca(fit, "x"))))
+  }
+  fit$correlation %||% fail(
+    "argument", "The fit does not hold its correlation matrix.",
+    i = "Pass the data, or a fit that kept every component."
+  )
+}
+
+recommend <- function(keep, level, noun = "component", by = "Parallel analysis") {
+  if (is.na(keep[[by]])) by <- "Velicer's MAP"
+  k <- keep[[by]]
+  why <- if (by == "Velicer's MAP") {
+    "that leaves the least partial correlation. Give `n.obs` for parallel analysis."
+  } else {
+    sprintf(
+      "%s %s%% of uncorrelated data sets of this size.",
+      switch(min(k, 2) + 1,
+        "no eigenvalue beats",
+        "one eigenvalue beats",
+        paste(k, "eigenvalues beat")
+      ),
+      100 * level
+    )
+  }
+  agreeing <- setdiff(names(keep)[keep %in% k], by)
+  list(recommended = as.integer(k), reason = paste0(
+    by, " keeps ", count_of(k, noun), ": ", why,
+    if (length(agreeing) > 0) paste0(" In agreement: ", enumerate(agreeing, 9), ".")
+  ))
+}
+
+#' @export
+print.mv_retain <- function(x, ...) {
+  cat_heading("Dimensions", x$p, x)
+  cat("\n")
+  print(x$rules, row.names = FALSE, right = FALSE)
+  cat("\n")
+  cat_wrapped(paste0("Recommended: ", x$recommended, ". ", x$reason))
+  invisible(x)
+}

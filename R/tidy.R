@@ -1,0 +1,190 @@
+#' Fits as tidy tables
+#'
+#' `tidy()`, `glance()` and `augment()` work on every fit, with the column names that broom uses.
+#' Call them as `generics::tidy()` and so on, or attach broom.
+#'
+#' \describe{
+#'   \item{PCA}{`tidy()` gives the table that `matrix` names: `"scores"` (`row`, `PC`, `value`),
+#'     `"rotation"` (`column`, `PC`, `value`), `"eigenvalues"` (`PC`, `std.dev`, `percent`,
+#'     `cumulative`) or `"correlations"` (`column`, `PC`, `correlation`, `cos2`, `contribution`).
+#'     `augment()` adds `.fittedPC1` and so on.}
+#'   \item{Factors}{`tidy()` gives `variable`, `uniqueness`, `fl1` and so on. `augment()` adds
+#'     `.fs1` and so on.}
+#'   \item{CCA}{`tidy()` gives `block`, `column`, `CV`, `weight` and `correlation`. `augment()` adds
+#'     `.xCV1`, `.yCV1` and so on.}
+#' }
+#'
+#' @param x A fit.
+#' @param matrix String: which table of a PCA. broom's other names for them work too.
+#' @param data Data frame or `NULL`: the data that was fitted, to put beside the results. The
+#'   default is the fit's labels.
+#' @param newdata Data frame or `NULL`: other rows to score.
+#' @param ... Not used.
+#' @return A tibble, or a data frame if the package tibble is not installed.
+#' @examples
+#' fit <- mv_pca(iris, scale. = TRUE)
+#' generics::tidy(fit, "eigenvalues")
+#' generics::glance(fit)
+#' generics::augment(fit, iris)
+#' @name mv_tidy
+NULL
+
+new_tidy <- function(...) as_tidy(list(...))
+
+as_tidy <- function(columns) {
+  columns <- lapply(columns, function(column) if (is.null(dim(column))) unname(column) else column)
+  frame <- structure(columns, row.names = .set_row_names(NROW(columns[[1]])), class = "data.frame")
+  if (requireNamespace("tibble", quietly = TRUE)) tibble::new_tibble(frame) else frame
+}
+
+matrix_columns <- function(x, names = colnames(x)) {
+  setNames(lapply(seq_len(ncol(x)), function(j) x[, j]), names)
+}
+
+# Row by row, as broom lays a matrix out.
+long_form <- function(x, key, axis) {
+  rows <- rownames(x) %||% seq_len(nrow(x))
+  setNames(list(rep(rows, each = ncol(x)), rep(seq_len(ncol(x)) + 0, nrow(x))), c(key, axis))
+}
+
+by_row <- function(x) as.vector(t(x))
+
+#' @param fit A fit.
+#' @param added Named list of columns.
+#' @param row_names Character vector or `NULL`: their row names.
+#' @param data,newdata Data frames, matrices or `NULL`.
+#' @noRd
+augmented <- function(fit, added, row_names, data, newdata) {
+  n <- length(added[[1]])
+  beside <- newdata %||% data %||% fit$labels
+  if (!is.null(beside)) beside <- as.data.frame(beside)
+  if (!is.null(beside) && nrow(beside) != n) {
+    if (nrow(beside) != n + length(fit$na.action) || !inherits(fit$na.action, "omit")) {
+      fail(
+        "rows", paste0("`data` has ", count_of(nrow(beside), "row"), " and the fit has ", n, "."),
+        i = "Pass other rows as `newdata`."
+      )
+    }
+    beside <- beside[-fit$na.action, , drop = FALSE]
+  }
+  beside <- as.list(beside)[!names(beside) %in% c(".rownames", names(added))]
+  as_tidy(c(if (!is.null(row_names)) list(.rownames = row_names), beside, added))
+}
+
+score_names <- function(scores) rownames(scores) %||% as.character(seq_len(nrow(scores)))
+
+#' @rdname mv_tidy
+#' @method tidy mv_pca
+#' @rawNamespace S3method(generics::tidy, mv_pca)
+tidy.mv_pca <- function(x, matrix = "scores", ...) {
+  x <- as_mv_pca(x, "x")
+  tables <- c(
+    scores = "scores", u = "scores", samples = "scores", x = "scores", rotation = "rotation",
+    v = "rotation", loadings = "rotation", variables = "rotation", eigenvalues = "eigenvalues",
+    d = "eigenvalues", pcs = "eigenvalues", correlations = "correlations"
+  )
+  share <- variance_share(x)
+  as_tidy(switch(tables[[check_choice(matrix, names(tables), "matrix")]],
+    scores = c(long_form(predict(x), "row", "PC"), list(value = by_row(x$x))),
+    rotation = c(long_form(x$rotation, "column", "PC"), list(value = by_row(x$rotation))),
+    eigenvalues = list(
+      PC = seq_along(share) + 0, std.dev = x$sdev, percent = round(share, 5),
+      cumulative = round(cumsum(share), 5)
+    ),
+    correlations = {
+      r <- by_row(variable_correlations(x))
+      contribution <- 100 * by_row(x$rotation)^2
+      c(
+        long_form(x$rotation, "column", "PC"),
+        list(correlation = r, cos2 = r^2, contribution = contribution)
+      )
+    }
+  ))
+}
+
+#' @rdname mv_tidy
+#' @method glance mv_pca
+#' @rawNamespace S3method(generics::glance, mv_pca)
+glance.mv_pca <- function(x, ...) {
+  x <- as_mv_pca(x, "x")
+  k <- ncol(x$rotation)
+  new_tidy(
+    n.variables = nrow(x$rotation), n.components = k,
+    total.variance = sum(variance_share(x)[seq_len(k)]), nobs = x$n.obs
+  )
+}
+
+# A fit without scores can still score the data that it is given.
+rows_to_score <- function(own, data, newdata) newdata %||% if (is.null(own)) data
+
+#' @rdname mv_tidy
+#' @method augment mv_pca
+#' @rawNamespace S3method(generics::augment, mv_pca)
+augment.mv_pca <- function(x, data = NULL, newdata = NULL, ...) {
+  scores <- predict(x, rows_to_score(x[["x"]], data, newdata))
+  added <- matrix_columns(scores, paste0(".fitted", colnames(scores)))
+  augmented(x, added, score_names(scores), data, newdata)
+}
+
+#' @rdname mv_tidy
+#' @method tidy mv_fa
+#' @rawNamespace S3method(generics::tidy, mv_fa)
+tidy.mv_fa <- function(x, ...) {
+  loadings <- unclass_loadings(as_mv_fa(x, "x")$loadings)
+  as_tidy(c(
+    list(variable = row_labels(loadings), uniqueness = x$uniquenesses),
+    matrix_columns(loadings, paste0("fl", seq_len(ncol(loadings))))
+  ))
+}
+
+#' @rdname mv_tidy
+#' @method glance mv_fa
+#' @rawNamespace S3method(generics::glance, mv_fa)
+glance.mv_fa <- function(x, ...) {
+  x <- as_mv_fa(x, "x")
+  new_tidy(
+    n.factors = x$factors, total.variance = sum(factor_variance(x)) / total_variance(x),
+    statistic = x$STATISTIC %||% NA_real_, p.value = x$PVAL %||% NA_real_, df = x$dof, n = x$n.obs,
+    method = x$method, converged = x$converged, nobs = x$n.obs
+  )
+}
+
+#' @rdname mv_tidy
+#' @method augment mv_fa
+#' @rawNamespace S3method(generics::augment, mv_fa)
+augment.mv_fa <- function(x, data = NULL, newdata = NULL, ...) {
+  scores <- predict(x, rows_to_score(x$scores, data, newdata))
+  added <- matrix_columns(scores, paste0(".fs", seq_len(ncol(scores))))
+  augmented(x, added, score_names(scores), data, newdata)
+}
+
+#' @rdname mv_tidy
+#' @method tidy mv_cca
+#' @rawNamespace S3method(generics::tidy, mv_cca)
+tidy.mv_cca <- function(x, ...) {
+  weights <- coef(x)
+  both <- rbind(weights$x, weights$y)
+  rownames(both) <- c(row_labels(weights$x, "x"), row_labels(weights$y, "y"))
+  as_tidy(c(
+    list(block = rep(c("x", "y"), lengths(weights))), long_form(both, "column", "CV"),
+    list(weight = by_row(both), correlation = by_row(rbind(x$xstructure, x$ystructure)))
+  ))
+}
+
+#' @rdname mv_tidy
+#' @method glance mv_cca
+#' @rawNamespace S3method(generics::glance, mv_cca)
+glance.mv_cca <- function(x, ...) {
+  new_tidy(n.pairs = ncol(coef(x)$x), cor = x$cor[1], wilks = prod(1 - x$cor^2), nobs = x$n.obs)
+}
+
+#' @rdname mv_tidy
+#' @method augment mv_cca
+#' @rawNamespace S3method(generics::augment, mv_cca)
+augment.mv_cca <- function(x, data = NULL, newdata = NULL, ...) {
+  variates <- Filter(Negate(is.null), predict(x, rows_to_score(x$xscores, data, newdata)))
+  added <- lapply(names(variates), function(side) {
+    matrix_columns(variates[[side]], paste0(".", side, colnames(variates[[side]])))
+  })
+  augmented(x, do.call(c, added), score_names(variates[[1]]), data, newdata)
+}

@@ -1,0 +1,87 @@
+#include "methods/describe.h"
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "support/parallel.h"
+
+namespace loadstone {
+namespace {
+
+// Puts the value of each listed rank in its sorted place, with smaller values before it.
+void select_ranks(double* values, Index first, Index end, const Index* ranks, Index count) {
+  if (count == 0) return;
+  const Index middle = count / 2;
+  std::nth_element(values + first, values + ranks[middle], values + end);
+  select_ranks(values, first, ranks[middle], ranks, middle);
+  select_ranks(values, ranks[middle] + 1, end, ranks + middle + 1, count - middle - 1);
+}
+
+// Reorders `values`. Ranks in `also` are selected too.
+Vector quantiles(Eigen::Ref<Vector> values, const Vector& probabilities, std::vector<Index> also) {
+  const Vector positions = probabilities * static_cast<double>(values.size() - 1);
+  for (const double position : positions) {
+    also.push_back(static_cast<Index>(std::floor(position)));
+    also.push_back(static_cast<Index>(std::ceil(position)));
+  }
+  std::sort(also.begin(), also.end());
+  also.erase(std::unique(also.begin(), also.end()), also.end());
+  select_ranks(values.data(), 0, values.size(), also.data(), static_cast<Index>(also.size()));
+  return positions.unaryExpr([&](double position) {
+    const double below = values[static_cast<Index>(std::floor(position))];
+    const double above = values[static_cast<Index>(std::ceil(position))];
+    return below + (position - std::floor(position)) * (above - below);
+  });
+}
+
+void describe_column(Eigen::Ref<Vector> values, double trim, const Vector& probabilities,
+                     Vector& out) {
+  const Index n = values.size();
+  const auto count = static_cast<double>(n);
+  const Index cut = std::min(static_cast<Index>(std::floor(count * trim)), (n - 1) / 2);
+  Vector wanted(probabilities.size() + 1);
+  wanted << probabilities, 0.5;
+  const Vector found = quantiles(values, wanted, {cut, n - 1 - cut});
+  const double median = out[kMedian] = found[probabilities.size()];
+  out.tail(probabilities.size()) = found.head(probabilities.size());
+  out[kMin] = values.head(cut + 1).minCoeff();
+  out[kMax] = values.tail(cut + 1).maxCoeff();
+
+  // Powers are taken about the median and in units of the range, to keep their digits.
+  const double unit = out[kMax] > out[kMin] ? out[kMax] - out[kMin] : 1;
+  values.array() -= median;
+  out[kTrimmed] = median + values.segment(cut, n - 2 * cut).mean();
+  const double mean = values.mean();
+  out[kMean] = median + mean;
+  const auto deviations = (values.array() - mean) * (1 / unit);
+  const double variance = deviations.square().sum() / (count - 1);
+  out[kSd] = unit * std::sqrt(variance);
+  out[kSkew] = deviations.cube().mean() / std::pow(variance, 1.5);
+  out[kKurtosis] = deviations.square().square().mean() / (variance * variance) - 3;
+
+  values = values.cwiseAbs();
+  out[kMad] = 1.4826 * quantiles(values, Vector::Constant(1, 0.5), {})[0];
+}
+
+}  // namespace
+
+Matrix describe(const Table& table, double trim, const Vector& probabilities) {
+  Matrix result(table.cols(), kQuantiles + probabilities.size());
+  const int team = team_size(table.cols(), 2e3 * static_cast<double>(table.rows * table.cols()));
+  std::vector<Vector> copies(team, Vector(table.rows));
+  parallel_for(table.cols(), team, [&](Index j, int worker) {
+    double* values = copies[worker].data();
+    table.read(j, 0, table.rows, values);
+    const Index n =
+        std::remove_if(values, values + table.rows, [](double x) { return std::isnan(x); }) -
+        values;
+    Vector row = Vector::Constant(result.cols(), std::nan(""));
+    row[kCount] = static_cast<double>(n);
+    if (n > 0) describe_column(copies[worker].head(n), trim, probabilities, row);
+    result.row(j) = row;
+  });
+  return result;
+}
+
+}  // namespace loadstone

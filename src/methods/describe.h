@@ -1,0 +1,28 @@
+// Summary statistics of each column, leaving out its missing values.
+#pragma once
+
+#include "linalg/matrix.h"
+#include "linalg/table.h"
+
+namespace loadstone {
+
+// The columns of describe()'s result. The quantiles asked for follow them.
+enum Statistic {
+  kCount,
+  kMean,
+  kSd,
+  kMedian,
+  kTrimmed,
+  kMad,
+  kMin,
+  kMax,
+  kSkew,
+  kKurtosis,
+  kQuantiles
+};
+
+// A row for each column. Skew and kurtosis are m3 / sd^3 and m4 / sd^4 - 3; quantiles interpolate
+// as R's type 7. What too few values leave undefined is NaN. O(n) a column, by selection.
+Matrix describe(const Table& table, double trim, const Vector& probabilities);
+
+}  // namespace loadstone
