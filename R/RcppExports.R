@@ -5,6 +5,30 @@ cpp_cca <- function(table, moments, x_columns) {
     .Call(`_loadstone_cpp_cca`, table, moments, x_columns)
 }
 
+cpp_link_distances <- function(distances, sizes, linkage) {
+    .Call(`_loadstone_cpp_link_distances`, distances, sizes, linkage)
+}
+
+cpp_link_rows <- function(table, shift, size, sizes, number, manhattan, all_pairs) {
+    .Call(`_loadstone_cpp_link_rows`, table, shift, size, sizes, number, manhattan, all_pairs)
+}
+
+cpp_kmeans <- function(table, center, size, start, k, starts, seed) {
+    .Call(`_loadstone_cpp_kmeans`, table, center, size, start, k, starts, seed)
+}
+
+cpp_nearest_centers <- function(table, centers) {
+    .Call(`_loadstone_cpp_nearest_centers`, table, centers)
+}
+
+cpp_silhouettes <- function(points, labels, manhattan) {
+    .Call(`_loadstone_cpp_silhouettes`, points, labels, manhattan)
+}
+
+cpp_between_squares <- function(table, clusters, k, center, unit) {
+    .Call(`_loadstone_cpp_between_squares`, table, clusters, k, center, unit)
+}
+
 cpp_describe <- function(table, trim, probabilities) {
     .Call(`_loadstone_cpp_describe`, table, trim, probabilities)
 }
@@ -51,6 +75,22 @@ cpp_not_finite_rows <- function(matrix) {
 
 cpp_values <- function(table, dimnames) {
     .Call(`_loadstone_cpp_values`, table, dimnames)
+}
+
+cpp_group_moments <- function(table, groups, count) {
+    .Call(`_loadstone_cpp_group_moments`, table, groups, count)
+}
+
+cpp_discriminants <- function(moments, freedom, between, tolerance, table, groups) {
+    .Call(`_loadstone_cpp_discriminants`, moments, freedom, between, tolerance, table, groups)
+}
+
+cpp_classify <- function(scores, centroids, prior, dimnames) {
+    .Call(`_loadstone_cpp_classify`, scores, centroids, prior, dimnames)
+}
+
+cpp_leave_one_out <- function(table, groups, moments, whitening, freedom, prior, dimnames) {
+    .Call(`_loadstone_cpp_leave_one_out`, table, groups, moments, whitening, freedom, prior, dimnames)
 }
 
 cpp_moments <- function(table, center, with_correlation) {

@@ -1,12 +1,12 @@
 #' Each fit's usual plot
 #'
-#' `ggplot2::autoplot()` draws a PCA's biplot, a factor analysis's loadings, and a CCA's first pair
-#' of variates. A PCA without scores gets its correlation circle. Scripts written for ggfortify keep
+#' `ggplot2::autoplot()` draws a PCA's biplot, a factor analysis's loadings, a CCA's first pair
+#' of variates, the scores of clusters and discriminants, and a tree's dendrogram. A PCA without scores gets its correlation circle. Scripts written for ggfortify keep
 #' working: given one of its arguments, such as `loadings = TRUE`, the call goes to ggfortify if
 #' that is loaded.
 #'
 #' @param object A fit.
-#' @param ... Arguments of [mv_plot_biplot()], [mv_plot_loadings()] or [mv_plot_scores()].
+#' @param ... Arguments of the `mv_plot_` function that draws it.
 #' @return A ggplot.
 #' @family plots
 #' @examples
@@ -45,3 +45,20 @@ autoplot.mv_fa <- function(object, ...) {
 #' @method autoplot mv_cca
 #' @rawNamespace S3method(ggplot2::autoplot, mv_cca)
 autoplot.mv_cca <- function(object, ...) mv_plot_scores(object, ...)
+
+#' @rdname mv_autoplot
+#' @method autoplot mv_kmeans
+#' @rawNamespace S3method(ggplot2::autoplot, mv_kmeans)
+autoplot.mv_kmeans <- function(object, ...) {
+  if (meant_for_ggfortify(mv_plot_scores, ...)) NextMethod() else mv_plot_scores(object, ...)
+}
+
+#' @rdname mv_autoplot
+#' @method autoplot mv_lda
+#' @rawNamespace S3method(ggplot2::autoplot, mv_lda)
+autoplot.mv_lda <- function(object, ...) mv_plot_scores(object, ...)
+
+#' @rdname mv_autoplot
+#' @method autoplot hclust
+#' @rawNamespace S3method(ggplot2::autoplot, hclust)
+autoplot.hclust <- function(object, ...) mv_plot_dendrogram(object, ...)

@@ -15,6 +15,10 @@ fit_axes <- function(fit, data = NULL) {
     fa_axes(as_mv_fa(fit), data)
   } else if (inherits(fit, "mv_cca")) {
     cca_axes(fit, data)
+  } else if (inherits(fit, "mv_lda")) {
+    lda_axes(fit, data)
+  } else if (inherits(fit, "kmeans")) {
+    kmeans_axes(fit, data)
   } else {
     fail_argument("fit", "a fit from loadstone, `prcomp()` or `factanal()`", fit)
   }
@@ -81,6 +85,36 @@ cca_axes <- function(fit, data) {
     partner_titles = sprintf("%s of y (%s)", names, percent(share$y)),
     correlations = correlations, arrows = correlations, noun = "variate", arrow_noun = "Correlation"
   )
+}
+
+lda_axes <- function(fit, data) {
+  check_lda(fit)
+  found <- if (is.null(data)) list(x = fit$scores, class = fit$grouping) else predict(fit, data)
+  share <- fit$svd^2 / sum(fit$svd^2)
+  list(
+    names = colnames(fit$scaling), share = share, scores = found$x,
+    titles = sprintf("%s (%s of the separation)", colnames(fit$scaling), percent(share)),
+    correlations = fit$structure, arrows = fit$structure, groups = found$class,
+    group_noun = if (is.null(data)) "Group" else "Assigned to", noun = "discriminant", arrow_noun = "Correlation"
+  )
+}
+
+# Clusters are drawn on the principal components of what was clustered.
+kmeans_axes <- function(fit, data) {
+  centers <- check_kmeans(fit)$centers
+  cluster <- fit$cluster
+  view <- fit$view
+  if (!is.null(data)) {
+    cluster <- predict.mv_kmeans(fit, data)
+    table <- matching_table(through_pca(data, fit$pca), colnames(centers), ncol(centers), fit$terms, "data")
+    view <- mv_pca(choose_rows(table, NULL, na.exclude), rank. = 3)
+  }
+  axes <- pca_axes(as_mv_pca(view %||% fail("no_scores", "The fit holds no view of its rows.", i = "Pass `data`.")), NULL)
+  if (!is.null(fit$pca)) {
+    kept <- sum(variance_share(fit$pca)[seq_len(ncol(centers))])
+    axes$share <- axes$share * kept
+  }
+  c(axes, list(groups = cluster_factor(cluster, nrow(centers)), group_noun = "Cluster"))
 }
 
 axes_scores <- function(axes) {

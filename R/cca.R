@@ -108,18 +108,9 @@ cca_block <- function(found, names, positions, table, moments, variates, retx) {
   structure <- leading(found$structure, length(variates))
   if (!is.null(names)) dimnames(coef) <- list(names, NULL)
   dimnames(structure) <- list(names, variates)
-  dependent <- character()
-  if (length(found$relations) > 0) {
-    names <- table$names[positions]
-    dependent <- names[rowSums(coef != 0) == 0]
-    structure[is_constant(moments)[positions], ] <- NA
-    own <- list(spread = moments$spread[positions], center = center)
-    warn(
-      "rank", paste0("These columns add nothing and get no weight: ", name_list(dependent), "."),
-      format_relations(found$relations, own, names),
-      columns = dependent
-    )
-  }
+  own <- list(spread = moments$spread[positions], center = center)
+  dependent <- warn_dependent(found$relations, coef, own, table$names[positions])
+  if (length(dependent) > 0) structure[is_constant(own), ] <- NA
   scores <- if (retx) {
     weights <- unit_variance_weights(coef, variates, table$n)
     project_table(choose_columns(table, positions), center, weights)

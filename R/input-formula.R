@@ -29,38 +29,74 @@ formula_value <- function(expression, data, formula) {
 
 in_formula <- function(code) with_error_kind("formula", "Can't evaluate the formula.", code)
 
-formula_columns <- function(formula, data) {
-  terms <- in_formula(delete.response(terms(formula, data = data, simplify = FALSE)))
-  factors <- attr(terms, "factors")
-  if (length(factors) == 0) fail("formula", "The formula names no variable.")
+#' The columns of a formula's right side
+#' @param formula Formula.
+#' @param data Data frame, list or `NULL`.
+#' @param indicators Flag: whether factors become indicator columns, or else are labels.
+#' @noRd
+formula_columns <- function(formula, data, indicators = FALSE) {
+  terms <- in_formula(terms(formula, data = data))
+  if (length(attr(terms, "factors")) == 0) fail("formula", "The formula names no variable.")
   # `~ . - id` still lists `id` as a variable, which new data would then have to supply.
+  factors <- attr(delete.response(terms), "factors")
   if (any(rowSums(factors) == 0)) terms <- terms[seq_len(ncol(factors))]
-  frame <- in_formula(model.frame(terms, data, na.action = na.pass))
+  frame <- in_formula(model.frame(if (indicators) terms else delete.response(terms), data, na.action = na.pass))
   terms <- attr(frame, "terms")
+  row_names <- as.character(attr(frame, "row.names"))
+  if (indicators) {
+    frame[[1]] <- NULL
+    attr(terms, "xlevels") <- predictor_levels(frame)
+  }
 
-  table <- read_columns(term_columns(frame), "data")
-  table$row_names <- as.character(attr(frame, "row.names"))
-  aside <- !names(frame) %in% table$names & !vapply(frame, is.matrix, NA)
-  if (any(aside) && all(attr(terms, "order") == 1)) terms <- terms[which(!aside)]
-  attr(terms, "per_row") <- per_row_variables(terms, data, table$height)
+  columns <- term_columns(frame, terms)
+  table <- read_columns(columns, "data")
+  table$row_names <- row_names
+  if (!is.null(table$labels)) terms <- terms[which(!names(frame) %in% names(table$labels))]
+  attr(terms, "contrasts") <- attr(columns, "contrasts")
+  attr(terms, "per_row") <- per_row_variables(delete.response(terms), data, table$height)
   table$terms <- terms
   table
 }
 
-term_columns <- function(frame) {
-  terms <- attr(frame, "terms")
-  if (all(attr(terms, "order") == 1)) {
-    return(frame)
-  }
-  text <- names(frame)[!vapply(frame, is.numeric, NA)]
-  if (length(text) > 0) {
+predictor_levels <- function(frame) {
+  text <- Filter(function(column) is.character(column) || is.factor(column), frame)
+  check_text_columns(text, names(text), 1)
+  levels <- lapply(text, function(column) levels(factor(column)))
+  ids <- names(text)[lengths(levels) > max(nrow(frame) / 2, 10) | lengths(levels) > 2000]
+  if (length(ids) > 0) {
     fail(
-      "formula", "A formula with interactions takes only numeric variables.",
-      x = paste0("Not numeric: ", name_list(text), "."), columns = text
+      "formula", paste0("Too many distinct values for indicator columns: ", name_list(ids), "."),
+      i = "Leave identifiers out, as in `group ~ . - id`.", columns = ids
     )
   }
-  attr(terms, "intercept") <- 0L
-  model.matrix(terms, frame)
+  levels
+}
+
+term_columns <- function(frame, terms) {
+  levels <- attr(terms, "xlevels")
+  if (all(attr(terms, "order") == 1) && length(levels) == 0) {
+    return(frame)
+  }
+  for (name in names(levels)) frame[[name]] <- with_levels(frame[[name]], levels[[name]], name)
+  others <- setdiff(names(frame), names(levels))
+  text <- others[!vapply(frame[others], function(x) is.numeric(x) || is.logical(x), NA)]
+  if (length(text) > 0) {
+    fail("formula", paste0("These variables must be numeric: ", name_list(text), "."), columns = text)
+  }
+  frame[others] <- lapply(frame[others], function(column) as_numbers(column) + 0)
+  attr(frame, "terms") <- right <- delete.response(terms)
+  attr(right, "intercept") <- 1L
+  design <- in_formula(model.matrix(right, frame, attr(terms, "contrasts")))
+  structure(design[, -1, drop = FALSE], contrasts = attr(design, "contrasts"))
+}
+
+with_levels <- function(column, levels, name) {
+  coded <- factor(column, levels, ordered = is.ordered(column))
+  unseen <- unique(as.character(column[is.na(coded) & !is.na(column)]))
+  if (length(unseen) > 0) {
+    fail("columns", paste0(tick(name), " has values that the fit has not seen: ", name_list(unseen), "."), columns = name)
+  }
+  coded
 }
 
 # The variables that new data must hold. Others, such as the 2 in `I(x^power)`, are constants.
@@ -74,7 +110,7 @@ per_row_variables <- function(terms, data, height) {
 formula_new_data <- function(terms, newdata) {
   newdata <- formula_data(newdata)
   need_columns(attr(terms, "per_row"), names(newdata))
-  term_columns(in_formula(model.frame(terms, newdata, na.action = na.pass)))
+  term_columns(in_formula(model.frame(delete.response(terms), newdata, na.action = na.pass)), terms)
 }
 
 # For functions that are not generic: `x` may be a formula, with its variables in `data`.

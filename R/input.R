@@ -69,7 +69,7 @@ new_table <- function(parts, height, names, p, row_names = NULL, labels = NULL) 
   }
   table <- list(
     parts = parts, height = height, columns = NULL, rows = NULL, n = height, p = p, names = names,
-    row_names = row_names, labels = labels, na.action = NULL, terms = NULL
+    row_names = row_names, labels = labels, na.action = NULL, terms = NULL, weights = NULL
   )
   # Not a class, which would cost a method search at every `$`.
   attr(table, "loadstone_table") <- TRUE

@@ -21,10 +21,13 @@ table_moments <- function(table, center = rep(NA_real_, table$p), correlation = 
   need_rows(table, 2)
   if (correlation) check_order(table$p)
   moments <- cpp_moments(table, center, correlation)
-  spread <- moments$spread
+  check_spreads(moments$spread, table)
+  c(moments, list(n = if (is.null(table$weights)) table$n else sum(table$weights), names = table$names))
+}
+
+check_spreads <- function(spread, table) {
   sound <- is.finite(spread) & spread < 1e290 & (spread > 1e-290 | spread == 0)
   if (!all(sound)) fail_not_finite(table, which(!sound))
-  c(moments, list(n = table$n, names = table$names))
 }
 
 # TRUE, FALSE or numbers, as table_moments() takes them.
@@ -133,6 +136,20 @@ format_relations <- function(relations, moments, names) {
     }
     paste0(tick(names[involved[left]]), " =", sub("^ \\+", "", paste(text, collapse = "")), ".")
   }, "")
+}
+
+# Warns of the columns that a fit gave no weight, and returns their names.
+warn_dependent <- function(relations, weights, moments, names) {
+  if (length(relations) == 0) {
+    return(character())
+  }
+  dependent <- names[rowSums(weights != 0) == 0]
+  warn(
+    "rank", paste0("These columns add nothing and get no weight: ", name_list(dependent), "."),
+    format_relations(relations, moments, names),
+    columns = dependent
+  )
+  dependent
 }
 
 related_columns <- function(relations, names) names[rowSums(abs(relations) > 1e-5) > 0]

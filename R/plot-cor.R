@@ -5,18 +5,26 @@
 #'
 #' @param x A correlation matrix; data, as a numeric matrix or data frame; a factor analysis; or a
 #'   PCA that kept every component. At most 1,000 variables.
+#' @param order String: `"cluster"` puts correlated variables together, by average linkage on one
+#'   minus the correlation.
 #' @param values Flag: whether to write the correlations in the cells.
 #' @param na.action Function such as [na.omit()], or `NULL`.
 #' @return A ggplot whose data has the columns `row`, `column` and `correlation`.
 #' @family plots
 #' @examples
-#' mv_plot_cor(mtcars)
+#' mv_plot_cor(mtcars, order = "cluster")
 #' mv_plot_cor(mv_cor(USArrests), values = TRUE)
 #' @export
-mv_plot_cor <- function(x, values = FALSE, na.action = NULL) {
+mv_plot_cor <- function(x, order = c("original", "cluster"), values = FALSE, na.action = NULL) {
   r <- correlation_to_plot(x, na.action)
   p <- nrow(r)
   names <- colnames(r) %||% row_labels(r)
+  if (identical(order, "hclust")) order <- "cluster"
+  if (check_choice(order, c("original", "cluster"), "order") == "cluster" && p > 2) {
+    positions <- mv_hclust(as.dist(1 - replace(r, is.na(r), 0)), "average")$order
+    r <- r[positions, positions]
+    names <- names[positions]
+  }
   data <- data.frame(
     row = top_down(names)[row(r)], column = factor(names, names)[col(r)], correlation = c(r)
   )

@@ -21,6 +21,7 @@ row_values <- function(value, arg, axes) {
     }
     value <- axes$labels[[value]]
   }
+  if (inherits(value, "kmeans")) value <- factor(value$cluster)
   if (length(axes$omitted) > 0 && length(value) == n + length(axes$omitted)) {
     value <- value[-axes$omitted]
   }
@@ -34,17 +35,21 @@ legend_title <- function(value, expression) {
   if (is.character(value) && length(value) == 1) {
     return(short_names(value))
   }
+  if (inherits(value, "kmeans")) {
+    return("Cluster")
+  }
   text <- if (is.language(expression)) deparse(expression)[1] else "group"
   short_names(sub("^[[:alnum:]._]+\\$", "", text))
 }
 
-# Numbers and dates run along a gradient, unless they take just two values.
+# Numbers and dates run along a gradient, unless they take just two values or are cluster numbers.
 as_grouping <- function(value, always = FALSE) {
   if (is.null(value)) {
     return(NULL)
   }
   graded <- is.numeric(value) || inherits(value, c("Date", "POSIXt"))
-  if (graded && !always && length(unique(value[!is.na(value)])) > 2) {
+  numbered <- is.integer(value) && max(value, 0, na.rm = TRUE) <= 12 && setequal(na.omit(value), seq_len(max(value, 0, na.rm = TRUE)))
+  if (graded && !always && !numbered && length(unique(value[!is.na(value)])) > 2) {
     return(if (inherits(value, "POSIXt")) as.Date(format(value)) else value)
   }
   if (is.factor(value)) droplevels(value) else factor(value)

@@ -1,6 +1,6 @@
 #' Plot the rows of a fit
 #'
-#' Draws component scores, factor scores or canonical variates.
+#' Draws component scores, factor scores, canonical variates, discriminant scores by group, or k-means clusters on their principal components.
 #'
 #' Rare groups are drawn on top. Past twelve groups the colours repeat and groups are named where
 #' they lie. Past 50,000 rows the points are binned, or thinned if they are grouped, and the caption
@@ -11,7 +11,7 @@
 #'   successive pairs; and a list of pairs, those panels. For a CCA, each number gives a panel of
 #'   that x variate against its y variate.
 #' @param colour,color,shape The name of a label that the fit kept or of a column of `data`, or a
-#'   vector with a value for each row. For a PCA, `colour = "cos2"` shows how much of each row the
+#'   vector with a value for each row, or a k-means fit. For a PCA, `colour = "cos2"` shows how much of each row the
 #'   drawn axes capture.
 #' @param ellipse Flag, or a probability: whether to outline each colour group as normal data.
 #' @param label Flag, label name or vector: the rows' names. By default up to 60 named rows are.
@@ -40,6 +40,9 @@ mv_plot_scores <- function(fit, axes = NULL, colour = NULL, shape = NULL, ellips
     return(interactive_scores(view, row_values(frame, "frame", view$axes)))
   }
   ellipse <- check_ellipse(ellipse)
+  if (length(view$sets[[1]]) == 1 && !is.null(view$axes$groups) && is.factor(view$rows$colour)) {
+    return(score_histograms(view))
+  }
   if (length(view$sets[[1]]) == 3) {
     return(cube_scores(view))
   }
@@ -55,6 +58,17 @@ mv_plot_scores <- function(fit, axes = NULL, colour = NULL, shape = NULL, ellips
   }
   sides <- axis_titles(view$axes, view$sets[[1]])
   plot + ggplot2::labs(x = sides[1], y = sides[2], subtitle = pair_note(view$axes, view$sets[[1]]))
+}
+
+# Two groups have only one discriminant.
+score_histograms <- function(view) {
+  points <- view_points(view, view$sets[[1]])
+  ggplot2::ggplot(points, ggplot2::aes(.data$x, fill = .data$colour)) +
+    ggplot2::geom_histogram(bins = min(ceiling(2 * sqrt(nrow(points))), 60), show.legend = FALSE) +
+    ggplot2::scale_fill_manual(values = palette_for(nlevels(points$colour))) +
+    ggplot2::facet_wrap("colour", ncol = 1, scales = "free_y", labeller = ggplot2::as_labeller(function(x) paste(view$titles$colour, short_names(x)))) +
+    ggplot2::labs(x = view$axes$titles[view$sets[[1]]], y = "Rows") +
+    plot_theme()
 }
 
 check_ellipse <- function(ellipse) {

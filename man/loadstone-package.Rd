@@ -6,7 +6,7 @@
 \alias{loadstone-package}
 \title{loadstone: Fast Classical Multivariate Analysis}
 \description{
-Principal components, factor analysis, rotation and canonical correlation on vectorised, threaded C++ kernels. The functions take the arguments of their counterparts in 'stats' and return compatible objects.
+Principal components, factor analysis, rotation, canonical correlation, clustering and discriminant rules on vectorised, threaded C++ kernels. The functions take the arguments of their counterparts in 'stats' and return compatible objects.
 }
 \section{Conditions}{
 

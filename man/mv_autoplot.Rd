@@ -5,6 +5,9 @@
 \alias{autoplot.mv_pca}
 \alias{autoplot.mv_fa}
 \alias{autoplot.mv_cca}
+\alias{autoplot.mv_kmeans}
+\alias{autoplot.mv_lda}
+\alias{autoplot.hclust}
 \title{Each fit's usual plot}
 \usage{
 \method{autoplot}{mv_pca}(object, ...)
@@ -12,18 +15,24 @@
 \method{autoplot}{mv_fa}(object, ...)
 
 \method{autoplot}{mv_cca}(object, ...)
+
+\method{autoplot}{mv_kmeans}(object, ...)
+
+\method{autoplot}{mv_lda}(object, ...)
+
+\method{autoplot}{hclust}(object, ...)
 }
 \arguments{
 \item{object}{A fit.}
 
-\item{...}{Arguments of \code{\link[=mv_plot_biplot]{mv_plot_biplot()}}, \code{\link[=mv_plot_loadings]{mv_plot_loadings()}} or \code{\link[=mv_plot_scores]{mv_plot_scores()}}.}
+\item{...}{Arguments of the \code{mv_plot_} function that draws it.}
 }
 \value{
 A ggplot.
 }
 \description{
-\code{ggplot2::autoplot()} draws a PCA's biplot, a factor analysis's loadings, and a CCA's first pair
-of variates. A PCA without scores gets its correlation circle. Scripts written for ggfortify keep
+\code{ggplot2::autoplot()} draws a PCA's biplot, a factor analysis's loadings, a CCA's first pair
+of variates, the scores of clusters and discriminants, and a tree's dendrogram. A PCA without scores gets its correlation circle. Scripts written for ggfortify keep
 working: given one of its arguments, such as \code{loadings = TRUE}, the call goes to ggfortify if
 that is loaded.
 }
@@ -34,6 +43,8 @@ ggplot2::autoplot(mv_pca(iris, scale. = TRUE), colour = "Species")
 Other plots: 
 \code{\link{mv_plot_biplot}()},
 \code{\link{mv_plot_cor}()},
+\code{\link{mv_plot_dendrogram}()},
+\code{\link{mv_plot_heatmap}()},
 \code{\link{mv_plot_importance}()},
 \code{\link{mv_plot_loadings}()},
 \code{\link{mv_plot_outliers}()},

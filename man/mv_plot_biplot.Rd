@@ -22,7 +22,7 @@ mv_plot_biplot(
 \item{axes}{Two numbers or names of axes.}
 
 \item{colour, color, shape}{The name of a label that the fit kept or of a column of \code{data}, or a
-vector with a value for each row. For a PCA, \code{colour = "cos2"} shows how much of each row the
+vector with a value for each row, or a k-means fit. For a PCA, \code{colour = "cos2"} shows how much of each row the
 drawn axes capture.}
 
 \item{ellipse}{Flag, or a probability: whether to outline each colour group as normal data.}
@@ -50,6 +50,8 @@ mv_plot_biplot(mv_rotate(fit, k = 2))
 Other plots: 
 \code{\link{mv_autoplot}},
 \code{\link{mv_plot_cor}()},
+\code{\link{mv_plot_dendrogram}()},
+\code{\link{mv_plot_heatmap}()},
 \code{\link{mv_plot_importance}()},
 \code{\link{mv_plot_loadings}()},
 \code{\link{mv_plot_outliers}()},

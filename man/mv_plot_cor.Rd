@@ -4,11 +4,19 @@
 \alias{mv_plot_cor}
 \title{Plot a correlation matrix}
 \usage{
-mv_plot_cor(x, values = FALSE, na.action = NULL)
+mv_plot_cor(
+  x,
+  order = c("original", "cluster"),
+  values = FALSE,
+  na.action = NULL
+)
 }
 \arguments{
 \item{x}{A correlation matrix; data, as a numeric matrix or data frame; a factor analysis; or a
 PCA that kept every component. At most 1,000 variables.}
+
+\item{order}{String: \code{"cluster"} puts correlated variables together, by average linkage on one
+minus the correlation.}
 
 \item{values}{Flag: whether to write the correlations in the cells.}
 
@@ -22,13 +30,15 @@ Each correlation is a square whose area and colour show its size and sign. Past 
 squares fill their cells, and past 120 only some names are written.
 }
 \examples{
-mv_plot_cor(mtcars)
+mv_plot_cor(mtcars, order = "cluster")
 mv_plot_cor(mv_cor(USArrests), values = TRUE)
 }
 \seealso{
 Other plots: 
 \code{\link{mv_autoplot}},
 \code{\link{mv_plot_biplot}()},
+\code{\link{mv_plot_dendrogram}()},
+\code{\link{mv_plot_heatmap}()},
 \code{\link{mv_plot_importance}()},
 \code{\link{mv_plot_loadings}()},
 \code{\link{mv_plot_outliers}()},

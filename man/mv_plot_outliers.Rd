@@ -33,6 +33,8 @@ Other plots:
 \code{\link{mv_autoplot}},
 \code{\link{mv_plot_biplot}()},
 \code{\link{mv_plot_cor}()},
+\code{\link{mv_plot_dendrogram}()},
+\code{\link{mv_plot_heatmap}()},
 \code{\link{mv_plot_importance}()},
 \code{\link{mv_plot_loadings}()},
 \code{\link{mv_plot_pairs}()},

@@ -25,7 +25,7 @@ successive pairs; and a list of pairs, those panels. For a CCA, each number give
 that x variate against its y variate.}
 
 \item{colour, color, shape}{The name of a label that the fit kept or of a column of \code{data}, or a
-vector with a value for each row. For a PCA, \code{colour = "cos2"} shows how much of each row the
+vector with a value for each row, or a k-means fit. For a PCA, \code{colour = "cos2"} shows how much of each row the
 drawn axes capture.}
 
 \item{ellipse}{Flag, or a probability: whether to outline each colour group as normal data.}
@@ -44,7 +44,7 @@ A ggplot whose data has the columns \code{x}, \code{y}, \code{panel} and, if use
 or a plotly widget.
 }
 \description{
-Draws component scores, factor scores or canonical variates.
+Draws component scores, factor scores, canonical variates, discriminant scores by group, or k-means clusters on their principal components.
 }
 \details{
 Rare groups are drawn on top. Past twelve groups the colours repeat and groups are named where
@@ -62,6 +62,8 @@ Other plots:
 \code{\link{mv_autoplot}},
 \code{\link{mv_plot_biplot}()},
 \code{\link{mv_plot_cor}()},
+\code{\link{mv_plot_dendrogram}()},
+\code{\link{mv_plot_heatmap}()},
 \code{\link{mv_plot_importance}()},
 \code{\link{mv_plot_loadings}()},
 \code{\link{mv_plot_outliers}()},

@@ -24,6 +24,87 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_link_distances
+SEXP cpp_link_distances(SEXP distances, SEXP sizes, int linkage);
+RcppExport SEXP _loadstone_cpp_link_distances(SEXP distancesSEXP, SEXP sizesSEXP, SEXP linkageSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type distances(distancesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type sizes(sizesSEXP);
+    Rcpp::traits::input_parameter< int >::type linkage(linkageSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_link_distances(distances, sizes, linkage));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_link_rows
+SEXP cpp_link_rows(SEXP table, SEXP shift, double size, SEXP sizes, int number, bool manhattan, bool all_pairs);
+RcppExport SEXP _loadstone_cpp_link_rows(SEXP tableSEXP, SEXP shiftSEXP, SEXP sizeSEXP, SEXP sizesSEXP, SEXP numberSEXP, SEXP manhattanSEXP, SEXP all_pairsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type shift(shiftSEXP);
+    Rcpp::traits::input_parameter< double >::type size(sizeSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type sizes(sizesSEXP);
+    Rcpp::traits::input_parameter< int >::type number(numberSEXP);
+    Rcpp::traits::input_parameter< bool >::type manhattan(manhattanSEXP);
+    Rcpp::traits::input_parameter< bool >::type all_pairs(all_pairsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_link_rows(table, shift, size, sizes, number, manhattan, all_pairs));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_kmeans
+SEXP cpp_kmeans(SEXP table, SEXP center, double size, SEXP start, int k, int starts, int seed);
+RcppExport SEXP _loadstone_cpp_kmeans(SEXP tableSEXP, SEXP centerSEXP, SEXP sizeSEXP, SEXP startSEXP, SEXP kSEXP, SEXP startsSEXP, SEXP seedSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type center(centerSEXP);
+    Rcpp::traits::input_parameter< double >::type size(sizeSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type start(startSEXP);
+    Rcpp::traits::input_parameter< int >::type k(kSEXP);
+    Rcpp::traits::input_parameter< int >::type starts(startsSEXP);
+    Rcpp::traits::input_parameter< int >::type seed(seedSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_kmeans(table, center, size, start, k, starts, seed));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_nearest_centers
+SEXP cpp_nearest_centers(SEXP table, SEXP centers);
+RcppExport SEXP _loadstone_cpp_nearest_centers(SEXP tableSEXP, SEXP centersSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type centers(centersSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_nearest_centers(table, centers));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_silhouettes
+SEXP cpp_silhouettes(SEXP points, SEXP labels, bool manhattan);
+RcppExport SEXP _loadstone_cpp_silhouettes(SEXP pointsSEXP, SEXP labelsSEXP, SEXP manhattanSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type points(pointsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
+    Rcpp::traits::input_parameter< bool >::type manhattan(manhattanSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_silhouettes(points, labels, manhattan));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_between_squares
+double cpp_between_squares(SEXP table, SEXP clusters, int k, SEXP center, double unit);
+RcppExport SEXP _loadstone_cpp_between_squares(SEXP tableSEXP, SEXP clustersSEXP, SEXP kSEXP, SEXP centerSEXP, SEXP unitSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type clusters(clustersSEXP);
+    Rcpp::traits::input_parameter< int >::type k(kSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type center(centerSEXP);
+    Rcpp::traits::input_parameter< double >::type unit(unitSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_between_squares(table, clusters, k, center, unit));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_describe
 SEXP cpp_describe(SEXP table, double trim, SEXP probabilities);
 RcppExport SEXP _loadstone_cpp_describe(SEXP tableSEXP, SEXP trimSEXP, SEXP probabilitiesSEXP) {
@@ -154,6 +235,62 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_group_moments
+SEXP cpp_group_moments(SEXP table, SEXP groups, int count);
+RcppExport SEXP _loadstone_cpp_group_moments(SEXP tableSEXP, SEXP groupsSEXP, SEXP countSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type groups(groupsSEXP);
+    Rcpp::traits::input_parameter< int >::type count(countSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_group_moments(table, groups, count));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_discriminants
+SEXP cpp_discriminants(SEXP moments, double freedom, SEXP between, double tolerance, SEXP table, SEXP groups);
+RcppExport SEXP _loadstone_cpp_discriminants(SEXP momentsSEXP, SEXP freedomSEXP, SEXP betweenSEXP, SEXP toleranceSEXP, SEXP tableSEXP, SEXP groupsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type moments(momentsSEXP);
+    Rcpp::traits::input_parameter< double >::type freedom(freedomSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type between(betweenSEXP);
+    Rcpp::traits::input_parameter< double >::type tolerance(toleranceSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type groups(groupsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_discriminants(moments, freedom, between, tolerance, table, groups));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_classify
+SEXP cpp_classify(SEXP scores, SEXP centroids, SEXP prior, SEXP dimnames);
+RcppExport SEXP _loadstone_cpp_classify(SEXP scoresSEXP, SEXP centroidsSEXP, SEXP priorSEXP, SEXP dimnamesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type scores(scoresSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type centroids(centroidsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type prior(priorSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type dimnames(dimnamesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_classify(scores, centroids, prior, dimnames));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_leave_one_out
+SEXP cpp_leave_one_out(SEXP table, SEXP groups, SEXP moments, SEXP whitening, double freedom, SEXP prior, SEXP dimnames);
+RcppExport SEXP _loadstone_cpp_leave_one_out(SEXP tableSEXP, SEXP groupsSEXP, SEXP momentsSEXP, SEXP whiteningSEXP, SEXP freedomSEXP, SEXP priorSEXP, SEXP dimnamesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type groups(groupsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type moments(momentsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type whitening(whiteningSEXP);
+    Rcpp::traits::input_parameter< double >::type freedom(freedomSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type prior(priorSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type dimnames(dimnamesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_leave_one_out(table, groups, moments, whitening, freedom, prior, dimnames));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_moments
 SEXP cpp_moments(SEXP table, SEXP center, bool with_correlation);
 RcppExport SEXP _loadstone_cpp_moments(SEXP tableSEXP, SEXP centerSEXP, SEXP with_correlationSEXP) {
@@ -269,6 +406,12 @@ END_RCPP
 
 static const R_CallMethodDef CallEntries[] = {
     {"_loadstone_cpp_cca", (DL_FUNC) &_loadstone_cpp_cca, 3},
+    {"_loadstone_cpp_link_distances", (DL_FUNC) &_loadstone_cpp_link_distances, 3},
+    {"_loadstone_cpp_link_rows", (DL_FUNC) &_loadstone_cpp_link_rows, 7},
+    {"_loadstone_cpp_kmeans", (DL_FUNC) &_loadstone_cpp_kmeans, 7},
+    {"_loadstone_cpp_nearest_centers", (DL_FUNC) &_loadstone_cpp_nearest_centers, 2},
+    {"_loadstone_cpp_silhouettes", (DL_FUNC) &_loadstone_cpp_silhouettes, 3},
+    {"_loadstone_cpp_between_squares", (DL_FUNC) &_loadstone_cpp_between_squares, 5},
     {"_loadstone_cpp_describe", (DL_FUNC) &_loadstone_cpp_describe, 3},
     {"_loadstone_cpp_null_eigenvalues", (DL_FUNC) &_loadstone_cpp_null_eigenvalues, 5},
     {"_loadstone_cpp_retention_values", (DL_FUNC) &_loadstone_cpp_retention_values, 1},
@@ -281,6 +424,10 @@ static const R_CallMethodDef CallEntries[] = {
     {"_loadstone_cpp_incomplete_rows", (DL_FUNC) &_loadstone_cpp_incomplete_rows, 1},
     {"_loadstone_cpp_not_finite_rows", (DL_FUNC) &_loadstone_cpp_not_finite_rows, 1},
     {"_loadstone_cpp_values", (DL_FUNC) &_loadstone_cpp_values, 2},
+    {"_loadstone_cpp_group_moments", (DL_FUNC) &_loadstone_cpp_group_moments, 3},
+    {"_loadstone_cpp_discriminants", (DL_FUNC) &_loadstone_cpp_discriminants, 6},
+    {"_loadstone_cpp_classify", (DL_FUNC) &_loadstone_cpp_classify, 4},
+    {"_loadstone_cpp_leave_one_out", (DL_FUNC) &_loadstone_cpp_leave_one_out, 7},
     {"_loadstone_cpp_moments", (DL_FUNC) &_loadstone_cpp_moments, 3},
     {"_loadstone_cpp_project", (DL_FUNC) &_loadstone_cpp_project, 4},
     {"_loadstone_cpp_cross", (DL_FUNC) &_loadstone_cpp_cross, 2},

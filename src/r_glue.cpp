@@ -51,6 +51,8 @@ Table table_from(SEXP r_table) {
     table.chosen_rows = static_cast<const int*>(data_of(chosen_rows));
     table.rows = Rf_xlength(chosen_rows);
   }
+  SEXP weights = fields["weights"];
+  if (!Rf_isNull(weights)) table.weights = static_cast<const double*>(data_of(weights));
   return table;
 }
 
@@ -88,6 +90,20 @@ Rcpp::RObject to_r(const Matrix& matrix) {
 Rcpp::RObject to_r(const Vector& vector) {
   Rcpp::RObject result = new_vector(REALSXP, vector.size());
   vector_from(result) = vector;
+  return result;
+}
+
+Rcpp::RObject labels_to_r(const std::vector<int>& labels) {
+  Rcpp::RObject result = new_vector(INTSXP, static_cast<Index>(labels.size()));
+  std::transform(labels.begin(), labels.end(), INTEGER(result),
+                 [](int label) { return label < 0 ? NA_INTEGER : label + 1; });
+  return result;
+}
+
+std::vector<int> labels_from(SEXP labels) {
+  const int* given = static_cast<const int*>(data_of(labels));
+  std::vector<int> result(Rf_xlength(labels));
+  std::transform(given, given + result.size(), result.begin(), [](int label) { return label - 1; });
   return result;
 }
 

@@ -21,6 +21,10 @@ Rcpp::RObject new_matrix(Index rows, Index cols, SEXP dimnames = R_NilValue);
 Rcpp::RObject to_r(const Matrix& matrix);
 Rcpp::RObject to_r(const Vector& vector);
 
+// Labels that count from 0, as R's that count from 1; -1 becomes NA.
+Rcpp::RObject labels_to_r(const std::vector<int>& labels);
+std::vector<int> labels_from(SEXP labels);
+
 using Fields = std::initializer_list<std::pair<const char*, Rcpp::RObject>>;
 Rcpp::List named_list(Fields fields);
 

@@ -1,4 +1,4 @@
-// R as the core's host: its thread option, its interrupts and the choice of kernels.
+// R as the core's host: its thread option, its interrupts, its progress bar and the choice of kernels.
 #include <Rcpp/Light>
 
 #include "kernels/kernels.h"
@@ -14,17 +14,18 @@ Rcpp::Function package_function(const char* name) {
 int threads() { return Rcpp::as<int>(package_function("thread_count")()); }
 
 // R's jump becomes a C++ exception, and goes on once the threads are joined and memory is freed.
-void poll_interrupt() {
+void poll(double share_done) {
   Rcpp::unwindProtect([] {
     R_CheckUserInterrupt();
     return R_NilValue;
   });
+  package_function("show_progress")(share_done);
 }
 
 }  // namespace
 
 const Host& host() {
-  static const Host kHost{threads, poll_interrupt};
+  static const Host kHost{threads, poll};
   return kHost;
 }
 

@@ -63,9 +63,12 @@ time_peer <- function(peer) {
   if (!requireNamespace(peer$package, quietly = TRUE)) {
     return(c(NA, NA))
   }
-  result <- NULL
-  run <- if (is.null(peer$measure)) peer$run else function() result <<- peer$run()
-  c(seconds(run), if (is.null(peer$measure)) NA else peer$measure(result))
+  if (is.null(peer$measure)) {
+    return(c(seconds(peer$run), NA))
+  }
+  results <- list()
+  time <- seconds(function() results <<- c(list(peer$run()), results[seq_len(min(length(results), 8))]))
+  c(time, median(vapply(results, peer$measure, 0)))
 }
 
 compare <- function(ours, ..., measure = NULL) {

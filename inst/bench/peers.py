@@ -5,7 +5,10 @@ import time
 from collections.abc import Callable
 
 import numpy as np
+from scipy.cluster.hierarchy import linkage
+from sklearn.cluster import KMeans
 from sklearn.decomposition import PCA
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.preprocessing import StandardScaler
 
 
@@ -14,23 +17,39 @@ def pca(x: np.ndarray) -> float:
     return float("nan")
 
 
-JOBS: dict[str, Callable[..., float]] = {"pca": pca}
+def hclust(x: np.ndarray, method: str) -> float:
+    return float(linkage(x, method)[:, 2].sum())
 
 
-def median_seconds(run: Callable[[], float]) -> tuple[float, float]:
+def kmeans(x: np.ndarray, k: str) -> float:
+    return float(KMeans(int(k), n_init=1).fit(x).inertia_)
+
+
+def lda(x: np.ndarray) -> float:
+    """The last column holds the groups."""
+    LinearDiscriminantAnalysis(solver="eigen").fit_transform(x[:, :-1], x[:, -1].astype(int))
+    return float("nan")
+
+
+JOBS: dict[str, Callable[..., float]] = {"pca": pca, "hclust": hclust, "kmeans": kmeans, "lda": lda}
+
+
+def medians(run: Callable[[], float]) -> tuple[float, float]:
     times: list[float] = []
+    qualities: list[float] = []
     while sum(times) < 0.5 or (len(times) < 9 and sum(times) < 4):
         start = time.perf_counter()
-        quality = run()
+        qualities.append(run())
         times.append(time.perf_counter() - start)
-    return float(np.median(times)), quality
+    return float(np.median(times)), float(np.median(qualities))
 
 
 def main(job: str, file: str, rows: str, columns: str, *settings: str) -> None:
     by_column = np.fromfile(file).reshape((int(rows), int(columns)), order="F")
     # The peer gets whichever memory layout suits it better.
     layouts = (by_column, np.ascontiguousarray(by_column))
-    print(*min(median_seconds(lambda x=x: JOBS[job](x, *settings)) for x in layouts))
+    layouts = layouts[1:] if job == "hclust" else layouts
+    print(*min(medians(lambda x=x: JOBS[job](x, *settings)) for x in layouts))
 
 
 if __name__ == "__main__":

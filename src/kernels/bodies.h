@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernels/columns.h"
+#include "kernels/distances.h"
 #include "kernels/products.h"
 
 namespace loadstone {
@@ -19,6 +20,9 @@ constexpr Kernels kernel_table(const char* name) noexcept {
   table.update_and_apply = update_and_apply;
   table.orthomax_sums = orthomax_sums;
   table.turn_pair = turn_pair;
+  table.distances = distances;
+  table.box_distances = box_distances;
+  table.split_scores = split_scores;
   return table;
 }
 

@@ -21,9 +21,13 @@ struct Panel {
   Index stride;  // From one column to the next.
 
   Number* column(Index j) const { return data + j * stride; }
+  Panel columns(Index first, Index count) const { return {column(first), rows, count, stride}; }
+  operator Panel<const double>() const { return {data, rows, cols, stride}; }
 };
 using Input = Panel<const double>;
 using Output = Panel<double>;
+
+enum class Metric { kSquared, kEuclidean, kManhattan };
 
 struct Kernels {
   const char* name;
@@ -49,6 +53,16 @@ struct Kernels {
 
   // (x, y) = (cx + sy, cy - sx).
   void (*turn_pair)(double* x, double* y, Index n, double c, double s);
+
+  // out[i] = the distance from `query` to row i of `points`. Returns the least.
+  double (*distances)(Input points, const double* query, Metric metric, double* out);
+
+  // The same to boxes, where row i of `low` and of `high` are opposite corners.
+  double (*box_distances)(Input low, const double* high, const double* query, Metric metric,
+                          double* out);
+
+  // own[i] = scores(i, labels[i]) and other[i] = the least of the rest of row i.
+  void (*split_scores)(Input scores, const double* labels, double* own, double* other);
 };
 
 // The builds that this CPU can run, slowest first.

@@ -12,6 +12,7 @@ namespace {
 
 constexpr Index kLanes = LOADSTONE_LANES;
 using Lanes = double __attribute__((vector_size(kLanes * sizeof(double))));
+using Pair = double __attribute__((vector_size(2 * sizeof(double))));
 
 template <class Value = Lanes>
 LOADSTONE_INLINE Value load(const void* from) {
@@ -28,12 +29,46 @@ LOADSTONE_INLINE void store(void* to, Value value) {
 LOADSTONE_INLINE double total(double value) { return value; }
 
 LOADSTONE_INLINE double total(Lanes value) {
-  using Pair = double __attribute__((vector_size(2 * sizeof(double))));
   Pair pairs[kLanes / 2];
   store(pairs, value);
   LOADSTONE_UNROLL
   for (Index i = 1; i < kLanes / 2; ++i) pairs[0] += pairs[i];
   return pairs[0][0] + pairs[0][1];
+}
+
+template <class Value>
+LOADSTONE_INLINE Value lesser(Value a, Value b) {
+  return a < b ? a : b;
+}
+
+template <class Value>
+LOADSTONE_INLINE Value greater(Value a, Value b) {
+  return a > b ? a : b;
+}
+
+LOADSTONE_INLINE double least(double value) { return value; }
+
+LOADSTONE_INLINE double least(Lanes value) {
+  Pair pairs[kLanes / 2];
+  store(pairs, value);
+  LOADSTONE_UNROLL
+  for (Index i = 1; i < kLanes / 2; ++i) pairs[0] = lesser(pairs[0], pairs[i]);
+  return lesser<double>(pairs[0][0], pairs[0][1]);
+}
+
+LOADSTONE_INLINE double root(double value) { return __builtin_sqrt(value); }
+
+// The vector extension has no square root.
+LOADSTONE_INLINE Lanes root(Lanes value) {
+#if LOADSTONE_LANES == 8
+  return _mm512_maskz_sqrt_pd(0xff, value);
+#elif LOADSTONE_LANES == 4
+  return _mm256_sqrt_pd(value);
+#elif defined(__x86_64__)
+  return _mm_sqrt_pd(value);
+#else
+  return Lanes{root(value[0]), root(value[1])};
+#endif
 }
 
 // Calls step(i, zero) over [0, n), where `zero` is a Lanes for each whole register and a double for

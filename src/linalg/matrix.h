@@ -15,6 +15,10 @@ using MatrixSlot = Eigen::Ref<Matrix>;
 inline Input input(const MatrixView& m) { return {m.data(), m.rows(), m.cols(), m.outerStride()}; }
 inline Output output(MatrixSlot m) { return {m.data(), m.rows(), m.cols(), m.outerStride()}; }
 
+inline Eigen::Map<Matrix, 0, Eigen::OuterStride<>> view(Output panel) {
+  return {panel.data, panel.rows, panel.cols, Eigen::OuterStride<>(panel.stride)};
+}
+
 // ab and a'b; threaded when large.
 Matrix product(const MatrixView& a, const MatrixView& b);
 Matrix cross(const MatrixView& a, const MatrixView& b);

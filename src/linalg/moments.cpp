@@ -9,13 +9,7 @@
 namespace loadstone {
 namespace {
 
-// A power of two, so that scaling by it is exact, which brings `size` near 1.
-double normaliser(double size) {
-  if (size == 0 || !std::isfinite(size)) return 1;
-  return std::ldexp(1.0, -std::clamp(std::ilogb(size), -1000, 1000));
-}
-
-// Calls body(values) on runs of (x - shift) * multiplier down one column.
+// Calls body(values, weights) on runs of (x - shift) * multiplier down one column.
 template <class Body>
 void for_runs(const Table& table, Index col, double shift, double multiplier, const Body& body) {
   constexpr Index kRun = 1024;
@@ -23,7 +17,12 @@ void for_runs(const Table& table, Index col, double shift, double multiplier, co
   for (Index first = 0; first < table.rows; first += kRun) {
     const Index count = std::min(kRun, table.rows - first);
     table.read(col, first, count, run.data(), shift, multiplier);
-    body(Eigen::Map<const Vector>(run.data(), count));
+    const Eigen::Map<const Vector> values(run.data(), count);
+    if (table.weights == nullptr) {
+      body(values, Vector::Ones(count));
+    } else {
+      body(values, Vector::Map(table.weights + first, count));
+    }
   }
 }
 
@@ -33,32 +32,17 @@ std::pair<double, double> measure_column(const Table& table, Index col, double c
   if (use_mean) center = table.at(0, col);
   double size = 0;
   for_runs(table, col, center, 1,
-           [&](const auto& run) { size = std::max(size, run.cwiseAbs().maxCoeff()); });
+           [&](const auto& run, const auto&) { size = std::max(size, run.cwiseAbs().maxCoeff()); });
   const double multiplier = normaliser(size);
-  const auto n = static_cast<double>(table.rows);
+  const double n = table.count();
   if (use_mean) {
     double sum = 0;
-    for_runs(table, col, center, multiplier, [&](const auto& run) { sum += run.sum(); });
+    for_runs(table, col, center, multiplier, [&](const auto& run, const auto& weights) { sum += run.dot(weights); });
     center += sum / n / multiplier;
   }
   double squares = 0;
-  for_runs(table, col, center, multiplier, [&](const auto& run) { squares += run.squaredNorm(); });
+  for_runs(table, col, center, multiplier, [&](const auto& run, const auto& weights) { squares += run.cwiseAbs2().dot(weights); });
   return {center, std::sqrt(squares / (n - 1)) / multiplier};
-}
-
-// A shift and a unit for each column, from a few rows spread over the table.
-Scaling guess_scaling(const Table& table, const Vector& center) {
-  const Index count = std::min<Index>(table.rows, 32);
-  Scaling guess{center, Vector(table.cols())};
-  Vector sample(count);
-  for (Index j = 0; j < table.cols(); ++j) {
-    for (Index i = 0; i < count; ++i)
-      sample[i] = table.at((2 * i + 1) * table.rows / (2 * count), j);
-    // Measured from one of its values, a constant column's mean is exact.
-    if (std::isnan(center[j])) guess.center[j] = sample[0] + (sample.array() - sample[0]).mean();
-    guess.multiplier[j] = normaliser((sample.array() - guess.center[j]).abs().maxCoeff());
-  }
-  return guess;
 }
 
 // Let Z be shifted by a guess, with column sums s, and d be the shift still due. The centred
@@ -67,12 +51,13 @@ Scaling guess_scaling(const Table& table, const Vector& center) {
 bool try_moments(const Table& table, const Vector& center, const Scaling& scaling,
                  Moments& result) {
   const Index p = table.cols();
-  const auto n = static_cast<double>(table.rows);
+  const double n = table.count();
   const RowSource z = rows_of(table, scaling);
-  const Matrix raw = gram({z.rows, p + 1, [&](Index first, Output block) {
-                             z.fill(first, block);
-                             std::fill_n(block.column(p), block.rows, 1.0);
-                           }});
+  const RowSource with_ones{z.rows, p + 1, [&](Index first, Output block) {
+                              z.fill(first, block);
+                              std::fill_n(block.column(p), block.rows, 1.0);
+                            }};
+  const Matrix raw = gram(weighted(with_ones, table.weights));
   const Vector drift = center.array().isNaN().select(raw.col(p).head(p) / n, 0);
   result.center = scaling.center + drift.cwiseQuotient(scaling.multiplier);
   result.correlation = raw.topLeftCorner(p, p);
@@ -91,6 +76,25 @@ bool try_moments(const Table& table, const Vector& center, const Scaling& scalin
 }
 
 }  // namespace
+
+Scaling guess_scaling(const Table& table, const Vector& center) {
+  const Index count = std::min<Index>(table.rows, 32);
+  Scaling guess{center, Vector(table.cols())};
+  Vector sample(count);
+  for (Index j = 0; j < table.cols(); ++j) {
+    for (Index i = 0; i < count; ++i)
+      sample[i] = table.at((2 * i + 1) * table.rows / (2 * count), j);
+    // Measured from one of its values, a constant column's mean is exact.
+    if (std::isnan(center[j])) guess.center[j] = sample[0] + (sample.array() - sample[0]).mean();
+    guess.multiplier[j] = normaliser((sample.array() - guess.center[j]).abs().maxCoeff());
+  }
+  return guess;
+}
+
+double normaliser(double size) {
+  if (size == 0 || !std::isfinite(size)) return 1;
+  return std::ldexp(1.0, -std::clamp(std::ilogb(size), -1000, 1000));
+}
 
 Vector to_cosines(Matrix& gram) {
   Vector lengths = gram.diagonal().cwiseMax(0).cwiseSqrt();

@@ -1,8 +1,7 @@
 // Means and co-moments, in a form that neither overflows nor underflows for any unit.
 #pragma once
 
-#include "linalg/matrix.h"
-#include "linalg/table.h"
+#include "linalg/passes.h"
 
 namespace loadstone {
 
@@ -18,6 +17,12 @@ Moments moments(const Table& table, const Vector& center);
 
 // The same without `correlation`, in O(np).
 Moments column_moments(const Table& table, const Vector& center);
+
+// A shift and a unit for each column, from a few rows spread over the table.
+Scaling guess_scaling(const Table& table, const Vector& center);
+
+// A power of two, so that scaling by it is exact, which brings `size` near 1.
+double normaliser(double size);
 
 // Splits cross-products into the columns' lengths and their cosines.
 Vector to_cosines(Matrix& gram);

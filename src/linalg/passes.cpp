@@ -1,8 +1,7 @@
 #include "linalg/passes.h"
 
-#include <vector>
+#include <cmath>
 
-#include "support/memory.h"
 #include "support/parallel.h"
 
 namespace loadstone {
@@ -12,79 +11,64 @@ constexpr Index kGramRows = 512;
 constexpr Index kProjectRows = 384;
 constexpr double kFlopsPerRead = 40;  // What fetching a cell from memory is worth.
 
-// Working space for some rows. The stride is an odd number of cache lines, which spreads the
-// columns over the cache's sets.
-class Block {
- public:
-  Block(Index rows, Index cols)
-      : stride_((pieces(rows, 8) | 1) * 8), cols_(cols), buffer_(stride_ * cols) {}
-
-  Output writable(Index rows) const { return {buffer_.data(), rows, cols_, stride_}; }
-  Input readable(Index rows) const { return {buffer_.data(), rows, cols_, stride_}; }
-
- private:
-  Index stride_;
-  Index cols_;
-  Buffer<double> buffer_;
-};
-
-std::vector<Block> blocks_for(int team, Index rows, Index cols) {
-  std::vector<Block> blocks;
-  blocks.reserve(team);
-  for (int i = 0; i < team; ++i) blocks.emplace_back(rows, cols);
-  return blocks;
-}
-
-// Rows in one task: whole blocks, enough of them to dwarf the cost of handing the task out.
-Index task_rows(const RowSource& z, Index block_rows) {
-  const Index most = std::max<Index>(1, (Index{1} << 19U) / (block_rows * z.cols));
-  return block_rows * std::clamp<Index>(z.rows / (16 * block_rows), 1, most);
-}
-
-template <class Body>
-void for_blocks(const RowSource& z, Index task, Index block_rows, const Block& block,
-                const Body& body) {
-  const Index size = task_rows(z, block_rows);
-  const Index end = std::min(z.rows, (task + 1) * size);
-  for (Index first = task * size; first < end; first += block_rows) {
-    const Index count = std::min(block_rows, end - first);
-    z.fill(first, block.writable(count));
-    body(first, block.readable(count));
-  }
-}
-
-double pass_flops(const RowSource& z, Index flops_per_cell) {
-  return static_cast<double>(z.rows * z.cols) *
-         (kFlopsPerRead + static_cast<double>(flops_per_cell));
-}
-
 Matrix weighted_gram(const RowSource& z, const Matrix* weights) {
   const Index k = weights == nullptr ? z.cols : weights->cols();
-  const Index tasks = pieces(z.rows, task_rows(z, kGramRows));
-  const int team = team_size(tasks, pass_flops(z, k));
-  const Index height = std::min(z.rows, kGramRows);
-  const std::vector<Block> blocks = blocks_for(team, height, z.cols);
-  const std::vector<Block> turned = blocks_for(weights == nullptr ? 0 : team, height, k);
-  std::vector<Matrix> parts(team);
+  const Pass pass(z, kGramRows, k, weights == nullptr ? 0 : k);
+  std::vector<Matrix> parts(pass.team(), Matrix::Zero(k, k));
   Matrix sum = Matrix::Zero(k, k);
-  parallel_reduce(
-      tasks, team,
-      [&](Index task, int worker) {
-        parts[worker].setZero(k, k);
-        for_blocks(z, task, kGramRows, blocks[worker], [&](Index, Input block) {
-          if (weights != nullptr) {
-            kernels().multiply(block, input(*weights), turned[worker].writable(block.rows), false);
-            block = turned[worker].readable(block.rows);
-          }
-          kernels().add_cross(block, block, output(parts[worker]), true);
-        });
+  pass.run(
+      [&](Index, Output block, int worker) {
+        if (weights != nullptr) {
+          kernels().multiply(block, input(*weights), block.columns(z.cols, k), false);
+          block = block.columns(z.cols, k);
+        }
+        kernels().add_cross(block, block, output(parts[worker]), true);
       },
-      [&](Index, int worker) { sum += parts[worker]; });
+      [&](int worker) {
+        sum += parts[worker];
+        parts[worker].setZero();
+      });
   sum.triangularView<Eigen::StrictlyUpper>() = sum.transpose();
   return sum;
 }
 
 }  // namespace
+
+// A task is enough blocks to dwarf the cost of handing it out. The stride is an odd number of cache
+// lines, which spreads the columns over the cache's sets.
+Pass::Pass(const RowSource& z, Index block_rows, Index flops_per_cell, Index spare_columns)
+    : z_(z),
+      block_rows_(block_rows),
+      task_rows_(block_rows *
+                 std::clamp<Index>(z.rows / (16 * block_rows), 1,
+                                   std::max<Index>(1, (Index{1} << 19U) / (block_rows * z.cols)))),
+      stride_((pieces(std::min(z.rows, block_rows), 8) | 1) * 8) {
+  const double flops = static_cast<double>(z.rows * z.cols) * (kFlopsPerRead + static_cast<double>(flops_per_cell));
+  const int team = team_size(pieces(z.rows, task_rows_), flops);
+  for (int i = 0; i < team; ++i) buffers_.emplace_back(stride_ * (z.cols + spare_columns));
+}
+
+void Pass::run(const Body& body, const std::function<void(int)>& merge) const {
+  const Task task = [&](Index number, int worker) {
+    const Index end = std::min(z_.rows, (number + 1) * task_rows_);
+    for (Index first = number * task_rows_; first < end; first += block_rows_) {
+      const Output block{buffers_[worker].data(), std::min(block_rows_, end - first), z_.cols, stride_};
+      z_.fill(first, block);
+      body(first, block, worker);
+    }
+  };
+  if (!merge) return parallel_for(pieces(z_.rows, task_rows_), team(), task);
+  parallel_reduce(pieces(z_.rows, task_rows_), team(), task, [&](Index, int worker) { merge(worker); });
+}
+
+RowSource weighted(const RowSource& z, const double* weights) {
+  if (weights == nullptr) return z;
+  return {z.rows, z.cols, [z, weights](Index first, Output block) {
+            z.fill(first, block);
+            const Vector roots = Vector::Map(weights + first, block.rows).cwiseSqrt();
+            view(block).array().colwise() *= roots.array();
+          }};
+}
 
 RowSource rows_of(const Table& table, const Scaling& scaling) {
   return {table.rows, table.cols(), [&](Index first, Output block) {
@@ -103,9 +87,9 @@ RowSource columns_of(const Table& table, const Scaling& scaling) {
               const Index count = std::min(strip.cols(), block.rows - start);
               for (Index v = 0; v < count; ++v) {
                 const Index j = first + start + v;
-                table.read(j, 0, table.rows, &strip(0, v), scaling.center[j],
-                           scaling.multiplier[j]);
+                table.read(j, 0, table.rows, &strip(0, v), scaling.center[j], scaling.multiplier[j]);
               }
+              if (table.weights != nullptr) strip.leftCols(count).array().colwise() *= table.weight_roots().array();
               for (Index i = 0; i < table.rows; ++i) {
                 for (Index v = 0; v < count; ++v) block.column(i)[start + v] = strip(i, v);
               }
@@ -126,16 +110,56 @@ Matrix gram(const RowSource& z) { return weighted_gram(z, nullptr); }
 Matrix gram(const RowSource& z, const Matrix& weights) { return weighted_gram(z, &weights); }
 
 void project(const RowSource& z, const MatrixView& weights, Output scores, double* row_squares) {
-  const Index tasks = pieces(z.rows, task_rows(z, kProjectRows));
-  const int team = team_size(tasks, pass_flops(z, 2 * weights.cols()));
-  const std::vector<Block> blocks = blocks_for(team, std::min(z.rows, kProjectRows), z.cols);
-  parallel_for(tasks, team, [&](Index task, int worker) {
-    for_blocks(z, task, kProjectRows, blocks[worker], [&](Index first, Input block) {
-      kernels().multiply(block, input(weights),
-                         {scores.data + first, block.rows, scores.cols, scores.stride}, false);
-      if (row_squares != nullptr) kernels().row_squares(block, row_squares + first);
-    });
+  Pass(z, kProjectRows, 2 * weights.cols()).run([&](Index first, Output block, int) {
+    kernels().multiply(block, input(weights),
+                       {scores.data + first, block.rows, scores.cols, scores.stride}, false);
+    if (row_squares != nullptr) kernels().row_squares(block, row_squares + first);
   });
+}
+
+Matrix gather_rows(const RowSource& z, const std::vector<Index>& rows) {
+  Matrix chosen(rows.size(), z.cols);
+  Pass(z, kProjectRows, 0).run([&](Index first, Output block, int) {
+    const Index begin = std::lower_bound(rows.begin(), rows.end(), first) - rows.begin();
+    const Index end = std::lower_bound(rows.begin(), rows.end(), first + block.rows) - rows.begin();
+    for (Index j = 0; j < z.cols; ++j) {
+      for (Index i = begin; i < end; ++i) chosen(i, j) = block.column(j)[rows[i] - first];
+    }
+  });
+  return chosen;
+}
+
+GroupMeans group_means(const RowSource& z, const int* groups, Index count, const double* weights) {
+  const Pass pass(z, kProjectRows, 20, 1);
+  std::vector<Matrix> parts(pass.team(), Matrix::Zero(z.cols + 1, count));
+  Matrix sums = parts[0];
+  pass.run(
+      [&](Index first, Output block, int worker) {
+        for (Index i = 0; i < block.rows; ++i) {
+          const double weight = weights == nullptr ? 1 : weights[first + i];
+          double* sum = &parts[worker](0, groups[first + i]);
+          for (Index j = 0; j < z.cols; ++j) sum[j] += weight * block.column(j)[i];
+          sum[z.cols] += weight;
+        }
+      },
+      [&](int worker) {
+        sums += parts[worker];
+        parts[worker].setZero();
+      });
+  const Vector sizes = sums.row(z.cols);
+  const Vector shares = (sizes.array() > 0).select(sizes.cwiseInverse(), 0);
+  return {shares.asDiagonal() * sums.topRows(z.cols).transpose(), sizes};
+}
+
+RowSource within_groups(const RowSource& z, const int* groups, const Matrix& means) {
+  return {z.rows, z.cols, [z, groups, &means](Index first, Output block) {
+            z.fill(first, block);
+            for (Index j = 0; j < block.cols; ++j) {
+              double* column = block.column(j);
+              const double* mean = &means(0, j);
+              for (Index i = 0; i < block.rows; ++i) column[i] -= mean[groups[first + i]];
+            }
+          }};
 }
 
 }  // namespace loadstone

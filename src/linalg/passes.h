@@ -1,4 +1,4 @@
-// The two passes over data that every method is built on. A matrix Z is never held whole: blocks
+// The passes over data that every method is built on. A matrix Z is never held whole: blocks
 // of its rows are made in cache, used and dropped.
 #pragma once
 
@@ -6,6 +6,7 @@
 
 #include "linalg/matrix.h"
 #include "linalg/table.h"
+#include "support/memory.h"
 
 namespace loadstone {
 
@@ -23,8 +24,43 @@ struct Scaling {
 
 // These refer to their arguments, which must outlive them.
 RowSource rows_of(const Table& table, const Scaling& scaling);
-RowSource columns_of(const Table& table, const Scaling& scaling);  // Z'.
+RowSource columns_of(const Table& table, const Scaling& scaling);  // Z', its rows weighted.
 RowSource rows_of(const Matrix& matrix);
+
+// Each row times the root of its weight; `weights` may be null.
+RowSource weighted(const RowSource& z, const double* weights);
+
+// Each row less its group's row of `means`. Groups count from 0.
+RowSource within_groups(const RowSource& z, const int* groups, const Matrix& means);
+
+// Threads that take blocks of rows in turn. The blocks do not depend on the number of threads.
+class Pass {
+ public:
+  // After its own columns, a block has room for `spare_columns` more.
+  Pass(const RowSource& z, Index block_rows, Index flops_per_cell, Index spare_columns = 0);
+
+  int team() const { return static_cast<int>(buffers_.size()); }
+
+  // `merge`, if given, follows each run of blocks that a worker took, in the order of the rows.
+  using Body = std::function<void(Index first_row, Output block, int worker)>;
+  void run(const Body& body, const std::function<void(int worker)>& merge = {}) const;
+
+ private:
+  const RowSource& z_;
+  Index block_rows_;
+  Index task_rows_;
+  Index stride_;
+  std::vector<Buffer<double>> buffers_;
+};
+
+// The listed rows, which must be in order.
+Matrix gather_rows(const RowSource& z, const std::vector<Index>& rows);
+
+struct GroupMeans {
+  Matrix means;  // A row for each group; 0 for an empty one.
+  Vector sizes;  // Sums of weights.
+};
+GroupMeans group_means(const RowSource& z, const int* groups, Index count, const double* weights);
 
 // Z'Z, or (ZW)'(ZW). Costs n p^2 flops, and a block and a p x p matrix per thread.
 Matrix gram(const RowSource& z);

@@ -13,6 +13,9 @@ Spectrum right_singular(const RowSource& z, const Matrix& cross);
 // The first left.cols left singular vectors, orthonormal even where the singular value is 0.
 void left_singular(const RowSource& z, const Spectrum& right, MatrixSlot left);
 
+// The error in a unit-length column of such a root, when the data is not there to refine it.
+constexpr double kRootNoise = 1e-6;
+
 // A square R with R'R = cross, entry (i, j) being accurate relative to columns i and j.
 Matrix square_root(Matrix cross);
 

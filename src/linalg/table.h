@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "support/index.h"
+#include "linalg/matrix.h"
 
 namespace loadstone {
 
@@ -16,8 +16,15 @@ struct Table {
   std::vector<Column> columns;
   Index rows = 0;
   const int* chosen_rows = nullptr;  // Counted from 1; null when every row is used.
+  const double* weights = nullptr;   // Positive, one for each row used; null when all are 1.
 
   Index cols() const { return static_cast<Index>(columns.size()); }
+
+  // The number of rows, each counted by its weight.
+  double count() const {
+    return weights == nullptr ? static_cast<double>(rows) : Vector::Map(weights, rows).sum();
+  }
+  Vector weight_roots() const { return Vector::Map(weights, rows).cwiseSqrt(); }
 
   // NaN where the value is missing.
   double at(Index row, Index col) const;

@@ -152,7 +152,7 @@ std::optional<FactorFit> ml_factors(const Matrix& correlation, const FactorSetti
 }
 
 Matrix correlation_relations(const Matrix& correlation) {
-  const Vector noise = Vector::Constant(correlation.rows(), std::sqrt(kSingular));
+  const Vector noise = Vector::Constant(correlation.rows(), kRootNoise);
   return ordered_qr(square_root(correlation), noise).relations;
 }
 

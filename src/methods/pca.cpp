@@ -17,13 +17,13 @@ Pca::Pca(const Table& table, const Moments& moments, const Vector& scale)
     singular_ = right_singular(transposed, gram(transposed));
   } else {
     const Vector lengths =
-        moments.spread.cwiseProduct(scaling_.multiplier) * std::sqrt(table.rows - 1);
-    singular_ = right_singular(rows_of(table_, scaling_),
+        moments.spread.cwiseProduct(scaling_.multiplier) * std::sqrt(table.count() - 1);
+    singular_ = right_singular(weighted(rows_of(table_, scaling_), table.weights),
                                lengths.asDiagonal() * moments.correlation * lengths.asDiagonal());
   }
 }
 
-Vector Pca::sdev() const { return singular_.values * (unit_ / std::sqrt(table_.rows - 1)); }
+Vector Pca::sdev() const { return singular_.values * (unit_ / std::sqrt(table_.count() - 1)); }
 
 void Pca::components(MatrixSlot rotation, Output scores, double* row_squares) const {
   if (wide_) return wide_components(rotation, scores, row_squares);
@@ -38,7 +38,8 @@ void Pca::components(MatrixSlot rotation, Output scores, double* row_squares) co
 // Z' = V S U', so the rotation is the left factor of Z' and the scores are U S.
 void Pca::wide_components(MatrixSlot rotation, Output scores, double* row_squares) const {
   left_singular(columns_of(table_, scaling_), singular_, rotation);
-  const Matrix all_scores = singular_.vectors * (singular_.values * unit_).asDiagonal();
+  Matrix all_scores = singular_.vectors * (singular_.values * unit_).asDiagonal();
+  if (table_.weights != nullptr) all_scores.array().colwise() /= table_.weight_roots().array();
   for (Index j = 0; j < rotation.cols(); ++j) {
     const double sign = sign_of_largest(rotation.col(j));
     rotation.col(j) *= sign;

@@ -5,7 +5,7 @@ namespace loadstone {
 
 struct Host {
   int (*threads)();
-  void (*poll_interrupt)();  // Throws to abandon the job.
+  void (*poll)(double share_done);  // Throws to abandon the job.
 };
 
 // Defined by the glue.

@@ -37,6 +37,7 @@ struct Team {
   }
 };
 
+std::atomic<double> share_done{0};
 thread_local Team* current_team = nullptr;
 thread_local bool is_helper = false;
 
@@ -69,8 +70,10 @@ void checkpoint() {
   const auto now = std::chrono::steady_clock::now();
   if (now - last_poll < kPollInterval) return;
   last_poll = now;
-  host().poll_interrupt();
+  host().poll(share_done);
 }
+
+void report_progress(double share) { share_done.store(share, std::memory_order_relaxed); }
 
 int team_size(Index tasks, double flops) {
   const double useful = std::min(static_cast<double>(tasks), flops / kFlopsPerThread);

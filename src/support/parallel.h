@@ -22,6 +22,9 @@ void parallel_reduce(Index tasks, int team, const Task& body, const Task& merge)
 // Throws if the user has interrupted or another thread has failed. Cheap, and safe on any thread.
 void checkpoint();
 
+// The share of a long job that is done, which the host hears at a later checkpoint.
+void report_progress(double share);
+
 constexpr Index pieces(Index total, Index size) { return (total + size - 1) / size; }
 
 }  // namespace loadstone

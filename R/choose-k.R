@@ -1,0 +1,100 @@
+#' How many clusters
+#'
+#' Clusters the data at each `k` and reports two measures. R-squared, the share of the sum of
+#' squares that lies between clusters, rises with `k`; look for where it levels off. The mean
+#' silhouette width compares each row's distance to its own cluster with that to the next nearest.
+#' The `k` with the widest is recommended. A width under about 0.25 means the clusters are slices of
+#' one cloud more than separate groups.
+#'
+#' @inheritParams mv_kmeans
+#' @param k Whole numbers: the counts of clusters to try.
+#' @param method String: `"kmeans"`, or a linkage of [mv_hclust()].
+#' @param metric String: `"euclidean"` or, for a linkage, `"manhattan"`.
+#' @param sample Whole number: silhouettes are computed on at most this many rows, drawn at random.
+#' @return A list of class `"mv_choose_k"` with `recommended`, `table` (a data frame of `k`,
+#'   `r.squared` and `silhouette`) and `clusters` (a matrix with a column for each `k`). `plot()` and
+#'   `autoplot()` draw it.
+#' @examples
+#' set.seed(1)
+#' choice <- mv_choose_k(scale(faithful), k = 1:6)
+#' choice
+#' plot(choice)
+#' @export
+mv_choose_k <- function(x, k = 2:10, method = "kmeans", metric = "euclidean", nstart = 10,
+                        sample = 5000, data = NULL, na.action = NULL) {
+  method <- check_linkage(method, "kmeans")
+  metric <- check_metric(metric)
+  if (method == "kmeans" && metric != "euclidean") fail_argument("metric", "\"euclidean\" for k-means", metric)
+  nstart <- check_count(nstart, "nstart", 1, 1e6)
+  sample <- check_count(sample, "sample", 3)
+  table <- scores_or_table(x, data, na.action)
+  moments <- table_moments(table, correlation = FALSE)
+  check_some_spread(moments)
+  if (missing(k)) k <- k[k < max(table$n, 3)]
+  if (length(k) == 0) fail_argument("k", "one or more whole numbers", k)
+  k <- sort(unique(vapply(k, check_count, 0L, "k", 1, table$n)))
+
+  tree <- if (method != "kmeans") link_table(table, method, NULL, metric)
+  clusters <- with_progress("Choosing k", vapply(k, function(k) {
+    if (is.null(tree)) partition_table(table, moments, k, nstart)$cluster else cut_tree(tree, k)$leaves
+  }, integer(table$n)))
+  unit <- max(moments$spread)
+  between <- vapply(seq_along(k), function(i) {
+    cpp_between_squares(table, clusters[, i], k[i], moments$center, unit)
+  }, 0)
+  rows <- if (table$n > sample) sort(sample.int(table$n, sample)) else seq_len(table$n)
+  points <- table_values(keep_rows(table, rows, FALSE))
+  widths <- cpp_silhouettes(points, clusters[rows, , drop = FALSE], metric == "manhattan")
+  widths[k == 1] <- NA
+  dimnames(clusters) <- list(used_row_names(table), k)
+  result <- list(
+    recommended = c(k[which.max(widths)], 1L)[1],
+    table = data.frame(
+      k = k, r.squared = between / sum((moments$spread / unit)^2) / (table$n - 1), silhouette = widths
+    ),
+    clusters = pad_rows(clusters, table), method = method, sampled = length(rows), p = table$p,
+    n.obs = table$n, na.action = table$na.action
+  )
+  structure(result, class = "mv_choose_k")
+}
+
+choose_k_note <- function(x) {
+  width <- max(x$table$silhouette, -1, na.rm = TRUE)
+  c(
+    if (width > -1) sprintf("The silhouette is widest, %.2f, with %s.", width, count_of(x$recommended, "cluster")),
+    if (width > -1 && width < 0.25) "That is weak: the clusters are not well separated.",
+    if (x$sampled < x$n.obs) paste0("Silhouettes are of ", count_of(x$sampled, "sampled row"), ".")
+  )
+}
+
+#' @export
+print.mv_choose_k <- function(x, ...) {
+  cat_heading(paste0("Clusters (", x$method, ")"), x$p, x)
+  cat("\n")
+  print(round(x$table, 3), row.names = FALSE)
+  cat("\n")
+  cat_wrapped(paste(choose_k_note(x), collapse = " "))
+  invisible(x)
+}
+
+#' @method autoplot mv_choose_k
+#' @rawNamespace S3method(ggplot2::autoplot, mv_choose_k)
+autoplot.mv_choose_k <- function(object, ...) {
+  table <- object$table
+  data <- na.omit(data.frame(
+    k = table$k, value = c(table$r.squared, table$silhouette),
+    measure = gl(2, nrow(table), labels = c("R-squared", "Mean silhouette width"))
+  ))
+  ggplot2::ggplot(data, ggplot2::aes(.data$k, .data$value)) +
+    ggplot2::geom_vline(xintercept = object$recommended, colour = ink$accent, linetype = 2) +
+    (if (nrow(table) > 2) ggplot2::geom_line(colour = ink$main)) +
+    ggplot2::geom_point(colour = ink$main) +
+    ggplot2::expand_limits(y = 0) +
+    ggplot2::facet_wrap("measure", scales = "free_y") +
+    ggplot2::scale_x_continuous(breaks = whole_breaks(table$k)) +
+    ggplot2::labs(x = paste0("Clusters (", object$method, ")"), y = NULL, caption = caption(choose_k_note(object))) +
+    plot_theme()
+}
+
+#' @export
+plot.mv_choose_k <- function(x, ...) print(autoplot.mv_choose_k(x))

@@ -1,0 +1,25 @@
+# Clustering and discriminant rules also take a PCA, and then work on its scores.
+
+# A table of scores keeps the PCA that made them, less its rows, in `pca`.
+scores_or_table <- function(x, data, na.action) {
+  if (!inherits(x, "prcomp")) {
+    return(any_table(x, data, na.action))
+  }
+  pca <- as_mv_pca(x, "x")
+  table <- read_columns(predict(pca), quiet = TRUE)
+  table["labels"] <- list(pca$labels)
+  table <- choose_rows(table, NULL, if (pads_rows(pca)) na.exclude else na.pass)
+  if (!pads_rows(pca)) table["na.action"] <- list(pca$na.action)
+  table$pca <- without_rows(pca)
+  table
+}
+
+without_rows <- function(pca) {
+  pca[c("x", "row_squares", "labels", "na.action")] <- NULL
+  pca
+}
+
+# New rows for a fit that was made on scores may be scores or data.
+through_pca <- function(newdata, pca) {
+  if (is.null(pca) || all(colnames(pca$rotation) %in% colnames(newdata))) newdata else predict(pca, newdata)
+}

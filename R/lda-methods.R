@@ -1,0 +1,87 @@
+#' Use a discriminant rule
+#'
+#' @param object,x A fit from [mv_lda()]; for `print()`, also its summary.
+#' @param newdata Numeric matrix or data frame with the fit's columns; see [mv_input]. If left out,
+#'   the rows that were fitted are classified.
+#' @param prior Numeric vector: other probabilities for the groups.
+#' @param dimen Whole number: how many discriminants to use.
+#' @param digits Whole number: significant digits to print.
+#' @param ... For `plot()`, arguments of [mv_plot_scores()].
+#' @return `predict()` gives a list of `class` (the first most probable group), `posterior` and `x`
+#'   (the scores). `summary()` adds to the fit its `confusion` table and `accuracy` on the rows
+#'   that were fitted. Those flatter the rule; `mv_lda(CV = TRUE)` gives fairer ones.
+#' @examples
+#' fit <- mv_lda(Species ~ ., iris)
+#' predict(fit, iris[c(1, 71, 150), ])
+#' summary(fit)$confusion
+#' @export
+predict.mv_lda <- function(object, newdata = NULL, prior = object$prior, dimen = NULL, ...) {
+  check_no_dots(...)
+  check_lda(object)
+  prior <- check_prior(prior, names(object$prior), object$lev)
+  k <- min(check_count(dimen %||% ncol(object$scaling), "dimen"), ncol(object$scaling))
+  scaling <- leading(object$scaling, k)
+  center <- drop(prior %*% object$means)
+  scores <- if (is.null(newdata)) {
+    own <- leading(stored_scores(object$scores, "its rows"), k)
+    shift <- drop((center - drop(object$prior %*% object$means)) %*% scaling)
+    if (all(abs(shift) < 1e-13)) own else own - rep(shift, each = nrow(own))
+  } else {
+    project_new(through_pca(newdata, object$pca), center, scaling, object$terms)
+  }
+  centroids <- sweep(object$means, 2, center) %*% scaling
+  found <- cpp_classify(read_columns(scores, quiet = TRUE), centroids, prior, list(rownames(scores), names(prior)))
+  if (anyNA(found$class)) found$posterior[is.na(found$class), ] <- NA
+  list(class = group_factor(found$class, names(prior), object$lev), posterior = found$posterior, x = scores)
+}
+
+check_lda <- function(fit) {
+  sound <- is.matrix(fit$scaling) && is.double(fit$scaling) && is.double(fit$means) &&
+    identical(dim(fit$means), c(length(fit$prior), nrow(fit$scaling))) &&
+    length(fit$svd) == ncol(fit$scaling) && length(fit$svd) > 0 && all(names(fit$prior) %in% fit$lev) &&
+    (is.null(fit$scores) || identical(dim(fit$scores), c(length(fit$grouping), length(fit$svd))))
+  if (!sound) fail_damaged()
+}
+
+#' @rdname predict.mv_lda
+#' @export
+summary.mv_lda <- function(object, ...) {
+  check_lda(object)
+  result <- unclass(object)
+  result[c("scores", "grouping", "labels")] <- NULL
+  if (!is.null(object$scores)) {
+    result$confusion <- confusion_table(object$grouping, predict(object)$class, object$lev)
+    result$accuracy <- sum(diag(result$confusion)) / sum(result$confusion)
+  }
+  structure(result, class = "summary.mv_lda")
+}
+
+#' @rdname predict.mv_lda
+#' @export
+print.mv_lda <- function(x, digits = max(3, getOption("digits") - 3), ...) {
+  cat_heading("Linear discriminants", nrow(x$scaling), x, n = x$N)
+  cat("\nGroups:\n")
+  print_corner(cbind(rows = x$counts, prior = x$prior, x$means), digits, "means")
+  cat("\nWeights:\n")
+  print_corner(x$scaling, digits, "scaling")
+  if (length(x$svd) > 1) {
+    cat("\nShare of the separation:\n")
+    print_corner(setNames(round(x$svd^2 / sum(x$svd^2), 4), colnames(x$scaling)))
+  }
+  invisible(x)
+}
+
+#' @rdname predict.mv_lda
+#' @export
+print.summary.mv_lda <- function(x, digits = max(3, getOption("digits") - 3), ...) {
+  print.mv_lda(x, digits)
+  if (!is.null(x$confusion)) {
+    cat("\nOn the rows that were fitted, ", percent(x$accuracy), " are assigned right:\n", sep = "")
+    print_corner(x$confusion, field = "confusion")
+  }
+  invisible(x)
+}
+
+#' @rdname predict.mv_lda
+#' @export
+plot.mv_lda <- function(x, ...) print(mv_plot_scores(x, ...))

@@ -1,0 +1,74 @@
+#' Heat map clustered both ways
+#'
+#' Rows and columns are each put in the order of their own dendrogram, drawn at the left and on top.
+#' Past 1,000 rows, neighbours in that order are averaged into bands.
+#'
+#' @param x Numeric matrix or data frame (see [mv_input]) of at most 2,000 columns; or a PCA, whose
+#'   scores are drawn.
+#' @param scale. Flag: whether to standardise the columns first. Colours then stop at 3 standard
+#'   deviations.
+#' @param method String: a linkage of [mv_hclust()].
+#' @inheritParams mv_hclust
+#' @return A ggplot whose data has the columns `x`, `y`, `row`, `column` and `value`.
+#' @family plots
+#' @examples
+#' mv_plot_heatmap(mtcars)
+#' @export
+mv_plot_heatmap <- function(x, scale. = TRUE, method = "ward", metric = "euclidean",
+                            na.action = NULL) {
+  table <- scores_or_table(x, NULL, na.action)
+  if (table$p < 2 || table$p > 2000) fail("limit", "A heat map takes from 2 to 2,000 columns.")
+  moments <- table_moments(table, correlation = FALSE)
+  values <- table_values(table)
+  if (check_flag(scale., "scale.")) {
+    check_varying(moments, "Drop them, or use `scale. = FALSE`.")
+    values <- scale(values, moments$center, moments$spread)
+  }
+  link <- function(x) link_table(read_columns(x), check_linkage(method), NULL, check_metric(metric))
+  rows <- link(values)
+  columns <- link(t(values))
+  n <- table$n
+  p <- table$p
+
+  bands <- min(n, 1000)
+  band <- ceiling(seq_len(n) * bands / n)
+  cells <- rowsum(values[rows$order, columns$order], band) / tabulate(band)
+  row_names <- (leaf_labels(table) %||% table$rows %||% seq_len(n))[rows$order]
+  data <- data.frame(
+    x = c(col(cells)), y = (c(row(cells)) - 0.5) * n / bands + 0.5, row = row_names[!duplicated(band)],
+    column = rep(column_names(table)[columns$order], each = bands), value = c(cells)
+  )
+  beside <- margin_tree(rows, 0.5, -0.18 * p)
+  names(beside) <- c("y", "x", "yend", "xend")
+  branches <- rbind(beside, margin_tree(columns, n + 0.5, 0.15 * n))
+  fill <- if (scale.) diverging_fill("Standard\nscore", 3) else ggplot2::scale_fill_viridis_c("Value")
+  shown <- if (scale.) ggplot2::aes(fill = pmin(pmax(.data$value, -3), 3)) else ggplot2::aes(fill = .data$value)
+  name_rows <- n <= 80
+  name_columns <- seq(1, p, by = ceiling(p / 100))
+  ggplot2::ggplot(data, ggplot2::aes(.data$x, .data$y)) +
+    ggplot2::geom_raster(shown) + fill +
+    ggplot2::geom_segment(branch_mapping(), branches, colour = ink$guide, linewidth = 0.25) +
+    ggplot2::scale_x_continuous(
+      NULL,
+      breaks = name_columns, labels = short_names(column_names(table)[columns$order][name_columns]),
+      expand = c(0.005, 0)
+    ) +
+    ggplot2::scale_y_continuous(
+      if (!name_rows) count_of(n, "row"),
+      breaks = if (name_rows) seq_len(n), labels = if (name_rows) short_names(row_names),
+      position = "right", expand = c(0.005, 0)
+    ) +
+    ggplot2::labs(caption = if (bands < n) paste("Neighbouring rows are averaged into", bands, "bands.")) +
+    plot_theme(
+      panel.grid.major = blank(), axis.text.x = slanted(axis_text_size(length(name_columns)), if (p > 25) 90 else 45),
+      axis.text.y = ggplot2::element_text(size = axis_text_size(1.25 * n))
+    )
+}
+
+# A tree whose heights run from `edge` over `depth`.
+margin_tree <- function(tree, edge, depth) {
+  branches <- tree_branches(tree)
+  heights <- c("y", "yend")
+  branches[heights] <- edge + depth * branches[heights] / max(tree$height, 1e-300)
+  branches
+}

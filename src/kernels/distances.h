@@ -1,0 +1,86 @@
+// Distances from one query to many points. They are sums of differences, never |x|^2 - 2xq + |q|^2,
+// so near points keep their digits.
+#pragma once
+
+#include "kernels/simd.h"
+
+namespace loadstone {
+namespace {
+
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
+// `Height` values from row i. A point is a box with no `high` corner.
+template <class Value, Index Height, bool Boxes, bool Manhattan>
+LOADSTONE_INLINE double distance_tile(Input low, const double* high, const double* query, Index i,
+                                      bool take_root, double* out) {
+  constexpr Index kStep = sizeof(Value) / sizeof(double);
+  Value sums[Height] = {};
+  for (Index j = 0; j < low.cols; ++j) {
+    LOADSTONE_UNROLL
+    for (Index r = 0; r < Height; ++r) {
+      const Index at = j * low.stride + i + r * kStep;
+      Value gap = load<Value>(low.data + at) - query[j];
+      if constexpr (Boxes) {
+        gap = greater(greater(gap, query[j] - load<Value>(high + at)), Value{});
+      } else if constexpr (Manhattan) {
+        gap = greater(gap, -gap);
+      }
+      sums[r] += Manhattan ? gap : gap * gap;
+    }
+  }
+  Value smallest = Value{} + kInfinity;
+  LOADSTONE_UNROLL
+  for (Index r = 0; r < Height; ++r) {
+    if (take_root) sums[r] = root(sums[r]);
+    store(out + i + r * kStep, sums[r]);
+    smallest = lesser(smallest, sums[r]);
+  }
+  return least(smallest);
+}
+
+template <bool Boxes, bool Manhattan>
+double distance_tiles(Input low, const double* high, const double* query, bool take_root,
+                      double* out) {
+  double smallest = kInfinity;
+  Index i = 0;
+  for (; i + 4 * kLanes <= low.rows; i += 4 * kLanes) {
+    smallest = lesser(smallest, distance_tile<Lanes, 4, Boxes, Manhattan>(low, high, query, i, take_root, out));
+  }
+  for (; i + kLanes <= low.rows; i += kLanes) {
+    smallest = lesser(smallest, distance_tile<Lanes, 1, Boxes, Manhattan>(low, high, query, i, take_root, out));
+  }
+  for (; i < low.rows; ++i) {
+    smallest = lesser(smallest, distance_tile<double, 1, Boxes, Manhattan>(low, high, query, i, take_root, out));
+  }
+  return smallest;
+}
+
+inline double distances(Input points, const double* query, Metric metric, double* out) {
+  if (metric == Metric::kManhattan) return distance_tiles<false, true>(points, nullptr, query, false, out);
+  return distance_tiles<false, false>(points, nullptr, query, metric == Metric::kEuclidean, out);
+}
+
+inline double box_distances(Input low, const double* high, const double* query, Metric metric,
+                            double* out) {
+  if (metric == Metric::kManhattan) return distance_tiles<true, true>(low, high, query, false, out);
+  return distance_tiles<true, false>(low, high, query, metric == Metric::kEuclidean, out);
+}
+
+inline void split_scores(Input scores, const double* labels, double* own, double* other) {
+  sweep(scores.rows, [=](Index i, auto mine) {
+    using Value = decltype(mine);
+    const auto label = load<Value>(labels + i);
+    Value best = mine + kInfinity;
+    double position = 0;
+    for (Index j = 0; j < scores.cols; ++j, ++position) {
+      const auto score = load<Value>(scores.column(j) + i);
+      mine = label == position ? score : mine;
+      best = lesser(best, label == position ? Value{} + kInfinity : score);
+    }
+    store(own + i, mine);
+    store(other + i, best);
+  });
+}
+
+}  // namespace
+}  // namespace loadstone

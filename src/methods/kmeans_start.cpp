@@ -1,0 +1,132 @@
+// Where k-means starts from, and the choice among starts.
+#include <cmath>
+#include <numeric>
+
+#include "methods/kmeans.h"
+#include "support/parallel.h"
+
+namespace loadstone {
+namespace {
+
+constexpr Index kTrialsOnSample = 4;
+
+// The first position whose running total passes `share` of the whole.
+Index position_at(const Vector& running, double share) {
+  const double* end = running.data() + running.size();
+  const double* found = std::upper_bound(running.data(), end, share * running[running.size() - 1]);
+  return std::min(found, end - 1) - running.data();
+}
+
+// Arthur and Vassilvitskii (2007), greedily: each centre is the best of a few rows drawn in
+// proportion to their squared distance from the centres so far.
+Matrix greedy_centers(const Matrix& points, const Vector& weights, Index k, Random& random) {
+  const Index n = points.rows();
+  const int draws = 2 + static_cast<int>(std::log(k));
+  Matrix centers(k, points.cols());
+  Vector nearest = Vector::Constant(n, std::numeric_limits<double>::infinity());
+  Vector running = weights;
+  Vector trial(n);
+  Vector best(n);
+  for (Index j = 0; j < k; ++j) {
+    checkpoint();
+    std::partial_sum(running.begin(), running.end(), running.begin());
+    double least = std::numeric_limits<double>::infinity();
+    for (int draw = 0; draw < (j == 0 ? 1 : draws); ++draw) {
+      const Vector row = points.row(position_at(running, random.uniform()));
+      kernels().distances(input(points), row.data(), Metric::kSquared, trial.data());
+      trial = trial.cwiseMin(nearest);
+      if (const double total = trial.dot(weights); total < least) {
+        least = total;
+        best.swap(trial);
+        centers.row(j) = row;
+      }
+    }
+    nearest = best;
+    running = nearest.cwiseProduct(weights);
+  }
+  return centers;
+}
+
+// Running totals of each row's chance in a sample: half by weight, half by its part of the sum of
+// squares, so that a small far group is not missed (Bachem, Lucic and Krause 2018).
+Vector running_chances(const WeightedRows& data) {
+  const Index n = data.rows.rows;
+  Vector chances(n);
+  project(data.rows, Matrix(data.rows.cols, 0), {chances.data(), n, 0, n}, chances.data());
+  double weight = 0;
+  double squares = 0;
+  for (Index i = 0; i < n; ++i) {
+    weight += data.weight(i);
+    squares += data.weight(i) * chances[i];
+  }
+  const double mean = squares > 0 ? squares / weight : 1;
+  double total = 0;
+  for (Index i = 0; i < n; ++i) chances[i] = total += data.weight(i) * (chances[i] + mean);
+  return chances;
+}
+
+// The best of several runs, with a stream of random numbers for each.
+template <class Run>
+Partition best_of(Index runs, double flops, const Run& run) {
+  const int team = team_size(runs, flops * static_cast<double>(runs));
+  std::vector<Partition> latest(team);
+  Partition best;
+  parallel_reduce(runs, team, [&](Index i, int worker) { latest[worker] = run(i); },
+                  [&](Index i, int worker) {
+                    if (i == 0 || latest[worker].within.sum() < (1 - 1e-12) * best.within.sum()) {
+                      best = std::move(latest[worker]);
+                    }
+                  });
+  return best;
+}
+
+double run_flops(Index n, Index p, Index k) { return 100.0 * static_cast<double>(n * (p + 5) * (k + 10)); }
+
+// Centres for a large table, settled on a weighted sample of it.
+Matrix sampled_centers(const WeightedRows& data, const Vector& chances, Index size, Index k,
+                       std::uint64_t seed) {
+  Random random(seed);
+  std::vector<Index> rows(size);
+  Vector weights(size);
+  for (Index i = 0; i < size; ++i) {
+    rows[i] = position_at(chances, (static_cast<double>(i) + random.uniform()) / static_cast<double>(size));
+    const double chance = chances[rows[i]] - (rows[i] > 0 ? chances[rows[i] - 1] : 0);
+    weights[i] = data.weight(rows[i]) / chance;
+  }
+  const Matrix points = gather_rows(data.rows, rows);
+  return best_of(kTrialsOnSample, run_flops(size, points.cols(), k), [&](Index trial) {
+           Random stream(seed, trial + 1);
+           return kmeans_from({rows_of(points), weights.data()}, greedy_centers(points, weights, k, stream));
+         }).centers;
+}
+
+}  // namespace
+
+Partition kmeans(const WeightedRows& data, Index k, Index starts, std::uint64_t seed) {
+  const Index n = data.rows.rows;
+  const Index sample_size = std::max<Index>({8000, 100 * k, n / 64});
+  Matrix points;
+  Vector weights;
+  Vector chances;
+  if (n > 5 * sample_size) {
+    chances = running_chances(data);
+  } else {
+    points.resize(n, data.rows.cols);
+    data.rows.fill(0, output(points));
+    weights = Vector::NullaryExpr(n, [&](Index i) { return data.weight(i); });
+  }
+  report_progress(0);
+  // A large table's starts take turns, each using every thread.
+  const double flops = chances.size() > 0 ? 0 : run_flops(n, data.rows.cols, k);
+  return best_of(starts, flops, [&](Index start) {
+    Random random(seed, start);
+    const auto own_seed = static_cast<std::uint64_t>(random.uniform() * 0x1p52);
+    Partition result = kmeans_from(data, chances.size() > 0
+                                             ? sampled_centers(data, chances, sample_size, k, own_seed)
+                                             : greedy_centers(points, weights, k, random));
+    report_progress(static_cast<double>(start + 1) / static_cast<double>(starts));
+    return result;
+  });
+}
+
+}  // namespace loadstone

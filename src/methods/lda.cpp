@@ -1,0 +1,155 @@
+#include "methods/lda.h"
+
+#include <cmath>
+
+#include "linalg/dense.h"
+#include "linalg/lapack.h"
+#include "linalg/svd.h"
+
+namespace loadstone {
+namespace {
+
+// From squared distances to probabilities, in place.
+void to_posterior(Output block, const Vector& log_prior, int* best) {
+  auto values = view(block).array();
+  values = (-0.5 * values).rowwise() + log_prior.transpose().array();
+  Eigen::ArrayXd top = values.col(0);
+  for (Index j = 1; j < block.cols; ++j) top = top.max(values.col(j));
+  for (Index i = 0; i < block.rows; ++i) {
+    best[i] = -1;
+    for (Index j = block.cols - 1; j >= 0; --j) best[i] = values(i, j) == top[i] ? static_cast<int>(j) : best[i];
+  }
+  Eigen::ArrayXd total = Eigen::ArrayXd::Zero(block.rows);
+  for (Index j = 0; j < block.cols; ++j) {
+    const Eigen::ArrayXd shortfall = values.col(j) - top;
+    values.col(j) = shortfall.max(-700).exp();
+    values.col(j) = (shortfall < -700).select(0, values.col(j));
+    total += values.col(j);
+  }
+  values.colwise() *= total.inverse().eval();
+  for (Index i = 0; i < block.rows; ++i) {
+    if (std::isfinite(top[i]) && best[i] >= 0) continue;
+    best[i] = -1;
+    values.row(i).setConstant(std::nan(""));
+  }
+}
+
+Output rows_from(Output whole, Index first, Index count) {
+  return {whole.data + first, count, whole.cols, whole.stride};
+}
+
+}  // namespace
+
+GroupMoments group_moments(const Table& table, const int* groups, Index count) {
+  const Index p = table.cols();
+  Scaling scaling = guess_scaling(table, Vector::Constant(p, std::nan("")));
+  GroupMoments result;
+  // A second try, on exact sizes, is for the rare column whose unit a sample of rows misjudges.
+  for (int attempt = 0; attempt < 2; ++attempt) {
+    const RowSource z = rows_of(table, scaling);
+    const GroupMeans found = group_means(z, groups, count, table.weights);
+    const Vector unit = scaling.multiplier.cwiseInverse();
+    result.sizes = found.sizes;
+    result.means = (found.means * unit.asDiagonal()).rowwise() + scaling.center.transpose();
+    result.within.center = result.means.cwiseAbs().colwise().maxCoeff();
+    result.within.correlation = gram(weighted(within_groups(z, groups, found.means), table.weights));
+    const auto squares = result.within.correlation.diagonal().array().eval();
+    result.within.spread = to_cosines(result.within.correlation).cwiseProduct(unit);
+    if ((squares > 1e-200 && squares < 1e200).all()) break;
+    const Moments exact = column_moments(table, Vector::Constant(p, std::nan("")));
+    if (!exact.spread.allFinite()) return {found.sizes, result.means, exact};
+    scaling = {exact.center, exact.spread.unaryExpr(&normaliser)};
+  }
+  return result;
+}
+
+// After whitening, the discriminants are the principal axes of the weighted group means.
+Discriminants discriminants(const GroupMoments& moments, double freedom, const Vector& between,
+                            double tolerance, const Table* table, const int* groups) {
+  const Index p = moments.means.cols();
+  const Vector inverse_spread = moments.within.spread.cwiseInverse();
+  const Vector middle = moments.means.transpose() * between / between.sum();
+  const Matrix offsets = moments.means.rowwise() - middle.transpose();
+  Vector noise = rounding_noise(moments.within.center, inverse_spread * std::sqrt(freedom));
+  Matrix root;
+  if (table != nullptr) {
+    const Scaling scaling{middle, inverse_spread};
+    const Matrix means = offsets * inverse_spread.asDiagonal();
+    const RowSource residuals = within_groups(rows_of(*table, scaling), groups, means);
+    const Spectrum singular = right_singular(weighted(residuals, table->weights), moments.within.correlation);
+    root = singular.values.asDiagonal() * singular.vectors.transpose();
+  } else {
+    root = square_root(moments.within.correlation);
+    noise.array() += kRootNoise;
+  }
+  const OrderedQr qr = ordered_qr(root, noise.cwiseMax(tolerance));
+  const Index rank = qr.r.rows();
+  if (rank == 0) return {};
+
+  Discriminants result{Matrix::Zero(p, rank), Matrix(), Vector(), qr.relations};
+  const Matrix inverse = invert_upper(qr.r) * std::sqrt(freedom);
+  for (Index i = 0; i < rank; ++i) result.whitening.row(qr.kept[i]) = inverse.row(i) * inverse_spread[qr.kept[i]];
+  const FullSvd svd = full_svd(between.cwiseSqrt().asDiagonal() * product(offsets, result.whitening));
+  const Index most = std::min(rank, moments.means.rows() - 1);
+  result.strength = svd.values.head(most);
+  result.scaling = product(result.whitening, svd.right.leftCols(most));
+  for (auto column : result.scaling.colwise()) {
+    column *= sign_of_largest(column.cwiseProduct(moments.within.spread));
+  }
+  return result;
+}
+
+void classify(const RowSource& scores, const Matrix& centroids, const Vector& prior,
+              Output posterior, int* best) {
+  const Matrix queries = centroids.transpose();
+  const Vector log_prior = prior.unaryExpr([](double x) { return std::log(x); });
+  Pass(scores, 384, 200 * prior.size() / scores.cols).run([&](Index first, Output block, int) {
+    const Output part = rows_from(posterior, first, block.rows);
+    for (Index j = 0; j < part.cols; ++j) kernels().distances(block, &queries(0, j), Metric::kSquared, part.column(j));
+    to_posterior(part, log_prior, best + first);
+  });
+}
+
+// In whitened space, let u be a row less its group's mean, v the row less another mean, f the
+// degrees of freedom and c = n / (n - 1) for its group's size n. Without the row the covariance is
+// (f I - c uu') / (f - 1), so by Sherman and Morrison its squared distance to that mean is
+//   (f - 1) / f * (v'v + c (u'v)^2 / (f - c u'u)),
+// and its own group's mean moves so that v = c u.
+void leave_one_out(const Table& table, const int* groups, const GroupMoments& moments,
+                   const Matrix& whitening, double freedom, const Vector& prior, Output posterior,
+                   int* best) {
+  const Index count = prior.size();
+  const Index rank = whitening.cols();
+  const Scaling scaling{moments.means.row(0), Vector::Ones(table.cols())};
+  const Matrix offsets = moments.means.rowwise() - moments.means.row(0);
+  const Matrix means = product(offsets, whitening).transpose();
+  Matrix apart(count, count);
+  for (Index j = 0; j < count; ++j) apart.col(j) = (means.colwise() - means.col(j)).colwise().squaredNorm();
+  const Vector log_prior = prior.unaryExpr([](double x) { return std::log(x); });
+
+  const RowSource residuals = within_groups(rows_of(table, scaling), groups, offsets);
+  Pass(residuals, 384, 2 * rank, rank + count + 1).run([&](Index first, Output block, int) {
+    const Output white = block.columns(block.cols, rank);
+    const Output along = block.columns(block.cols + rank, count);
+    double* own = block.column(block.cols + rank + count);
+    kernels().multiply(block, input(whitening), white, false);
+    kernels().multiply(white, input(means), along, false);
+    kernels().row_squares(white, own);
+    for (Index i = 0; i < block.rows; ++i) {
+      const int a = groups[first + i];
+      const bool alone = moments.sizes[a] <= 1;
+      const double c = alone ? 0 : moments.sizes[a] / (moments.sizes[a] - 1);
+      const double shrink = alone ? 1 : (freedom - 1) / freedom;
+      const double lever = c / std::max(freedom - c * own[i], 1e-12 * freedom);
+      for (Index j = 0; j < count; ++j) {
+        const double lean = along.column(a)[i] - along.column(j)[i];
+        const double uv = j == a ? c * own[i] : own[i] + lean;
+        const double vv = j == a ? c * uv : uv + lean + apart(a, j);
+        posterior.column(j)[first + i] = j == a && alone ? HUGE_VAL : shrink * (vv + lever * uv * uv);
+      }
+    }
+    to_posterior(rows_from(posterior, first, block.rows), log_prior, best + first);
+  });
+}
+
+}  // namespace loadstone

@@ -1,0 +1,47 @@
+#include "methods/silhouette.h"
+
+#include <limits>
+
+#include "support/parallel.h"
+
+namespace loadstone {
+namespace {
+
+double width(const Vector& totals, const Vector& sizes, Index own) {
+  double other = std::numeric_limits<double>::infinity();
+  for (Index c = 0; c < sizes.size(); ++c) {
+    if (c != own && sizes[c] > 0) other = std::min(other, totals[c] / sizes[c]);
+  }
+  if (sizes[own] < 2 || std::isinf(other)) return 0;
+  const double inside = totals[own] / (sizes[own] - 1);
+  return other == inside ? 0 : (other - inside) / std::max(other, inside);
+}
+
+}  // namespace
+
+Vector mean_silhouettes(const Matrix& points, const Eigen::Ref<const Eigen::MatrixXi>& labels,
+                        Metric metric) {
+  const Index n = points.rows();
+  const auto by_cluster = [&](const Vector& values, Index partition, Index clusters) {
+    Vector totals = Vector::Zero(clusters);
+    for (Index i = 0; i < n; ++i) totals[labels(i, partition)] += values[i];
+    return totals;
+  };
+  std::vector<Vector> sizes;
+  for (Index s = 0; s < labels.cols(); ++s) {
+    sizes.push_back(by_cluster(Vector::Ones(n), s, labels.col(s).maxCoeff() + 1));
+  }
+  Matrix widths(labels.cols(), n);
+  const double flops = static_cast<double>(n * n) * static_cast<double>(3 * points.cols() + 50 * labels.cols());
+  parallel_for(n, team_size(n, flops), [&](Index i, int) {
+    const Vector row = points.row(i);
+    Vector distances(n);
+    kernels().distances(input(points), row.data(), metric, distances.data());
+    for (Index s = 0; s < labels.cols(); ++s) {
+      widths(s, i) = width(by_cluster(distances, s, sizes[s].size()), sizes[s], labels(i, s));
+    }
+  });
+  return widths.rowwise().mean();
+}
+
+}  // namespace loadstone

@@ -1,0 +1,63 @@
+#include "methods/lda.h"
+#include "r_glue.h"
+
+using namespace loadstone;
+
+namespace {
+
+GroupMoments group_moments_from(const Rcpp::List& moments) {
+  return {vector_from(moments["sizes"]), matrix_from(moments["means"]), moments_from(moments)};
+}
+
+template <class Classify>
+Rcpp::List classified(Index rows, Index groups, SEXP dimnames, const Classify& run) {
+  const Rcpp::RObject posterior = new_matrix(rows, groups, dimnames);
+  std::vector<int> best(rows);
+  run(output(matrix_from(posterior)), best.data());
+  return named_list({{"class", labels_to_r(best)}, {"posterior", posterior}});
+}
+
+}  // namespace
+
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_group_moments(SEXP table, SEXP groups, int count) {
+  const GroupMoments found = group_moments(table_from(table), labels_from(groups).data(), count);
+  return named_list({{"sizes", to_r(found.sizes)},
+                     {"means", to_r(found.means)},
+                     {"center", to_r(found.within.center)},
+                     {"spread", to_r(found.within.spread)},
+                     {"correlation", to_r(found.within.correlation)}});
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_discriminants(SEXP moments, double freedom, SEXP between, double tolerance, SEXP table,
+                       SEXP groups) {
+  const bool with_data = !Rf_isNull(table);
+  const Table data = with_data ? table_from(table) : Table();
+  const std::vector<int> labels = with_data ? labels_from(groups) : std::vector<int>();
+  const Discriminants found = discriminants(group_moments_from(moments), freedom, vector_from(between),
+                                            tolerance, with_data ? &data : nullptr, labels.data());
+  return named_list({{"whitening", to_r(found.whitening)},
+                     {"scaling", to_r(found.scaling)},
+                     {"svd", to_r(found.strength)},
+                     {"relations", to_r(found.relations)}});
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_classify(SEXP scores, SEXP centroids, SEXP prior, SEXP dimnames) {
+  const Table data = table_from(scores);
+  const Scaling scaling{Vector::Zero(data.cols()), Vector::Ones(data.cols())};
+  return classified(data.rows, Rf_xlength(prior), dimnames, [&](Output posterior, int* best) {
+    classify(rows_of(data, scaling), matrix_from(centroids), vector_from(prior), posterior, best);
+  });
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_leave_one_out(SEXP table, SEXP groups, SEXP moments, SEXP whitening, double freedom,
+                       SEXP prior, SEXP dimnames) {
+  const Table data = table_from(table);
+  return classified(data.rows, Rf_xlength(prior), dimnames, [&](Output posterior, int* best) {
+    leave_one_out(data, labels_from(groups).data(), group_moments_from(moments),
+                  matrix_from(whitening), freedom, vector_from(prior), posterior, best);
+  });
+}

@@ -1,0 +1,116 @@
+expect_tree <- function(ours, theirs) {
+  expect_identical(ours$merge, theirs$merge)
+  expect_equal(ours$height, theirs$height, tolerance = 1e-10)
+  expect_identical(ours$order, theirs$order)
+}
+
+# Whether every merge joined a closest pair, whichever way ties went.
+is_greedy <- function(tree, x, between) {
+  clusters <- as.list(seq_len(nrow(x)))
+  names(clusters) <- -seq_len(nrow(x))
+  d <- as.matrix(dist(x))
+  gaps <- d + diag(Inf, nrow(x))
+  dimnames(gaps) <- list(names(clusters), names(clusters))
+  for (step in seq_along(tree$height)) {
+    pair <- as.character(tree$merge[step, ])
+    if (max(abs(c(gaps[pair[1], pair[2]], min(gaps)) - tree$height[step])) > 1e-9) {
+      return(FALSE)
+    }
+    joined <- unlist(clusters[pair])
+    clusters[pair] <- NULL
+    new <- vapply(clusters, between, 0, joined, x, d)
+    gaps <- rbind(cbind(gaps[names(new), names(new), drop = FALSE], new), c(new, Inf))
+    clusters[[as.character(step)]] <- joined
+    dimnames(gaps) <- list(names(clusters), names(clusters))
+  }
+  TRUE
+}
+
+test_that("all eight linkages equal hclust(), from distances and from data", {
+  for (shape in list(c(2, 1), c(3, 2), c(40, 3), c(333, 9), c(1100, 2))) {
+    x <- planted(shape[1], shape[2])
+    for (method in linkages) {
+      geometric <- method %in% c("median", "centroid")
+      for (metric in c("euclidean", if (!geometric) "manhattan")) {
+        d <- dist(x, metric)
+        truth <- hclust(d, method)
+        expect_tree(quietly(mv_hclust(d, method)), truth)
+        if (geometric) {
+          truth <- hclust(d^2, method)
+          truth$height <- sqrt(truth$height)
+        }
+        expect_tree(quietly(mv_hclust(x, method, metric = metric)), truth)
+      }
+    }
+  }
+})
+
+test_that("the object is exactly an hclust", {
+  ours <- mv_hclust(dist(USArrests), "ave")
+  theirs <- hclust(dist(USArrests), "ave")
+  expect_identical(class(ours), "hclust")
+  expect_named(ours, names(theirs))
+  expect_identical(ours[c(4, 5, 7)], theirs[c(4, 5, 7)])
+  expect_equal(mv_hclust(USArrests, "average")[-6], ours[-6])
+  expect_identical(mv_hclust(USArrests, "ward")$method, "ward.D2")
+  pca <- mv_pca(USArrests, scale. = TRUE, rank. = 2)
+  expect_tree(mv_hclust(pca, "ward"), hclust(dist(pca$x), "ward.D2"))
+  expect_tree(mv_hclust(dist(pca$x), "average", 1:50), hclust(dist(pca$x), "average", 1:50))
+})
+
+test_that("ties and duplicate rows give a valid tree", {
+  rules <- list(
+    single = function(a, b, x, d) min(d[a, b]), complete = function(a, b, x, d) max(d[a, b]),
+    average = function(a, b, x, d) mean(d[a, b]),
+    ward = function(a, b, x, d) {
+      gap <- colMeans(x[a, , drop = FALSE]) - colMeans(x[b, , drop = FALSE])
+      sqrt(2 * sum(gap^2) / (1 / length(a) + 1 / length(b)))
+    }
+  )
+  for (x in list(round(planted(210, 2)), cbind(1:205), matrix(1, 203, 2))) {
+    for (method in names(rules)) expect_true(is_greedy(mv_hclust(x, method), x, rules[[method]]))
+  }
+})
+
+test_that("Ward's heights account for the sum of squares, in any unit and spacing", {
+  for (x in list(planted(5000, 4), cbind(1:5000), cbind((1:5000)^2), round(planted(5000, 2)))) {
+    tree <- mv_hclust(x, "ward")
+    expect_equal(sum(tree$height^2) / 2, sum(scale(x, scale = FALSE)^2))
+    expect_false(is.unsorted(tree$height))
+  }
+  x <- round(planted(300, 3) * 2^20) / 2^20
+  for (method in c("ward", "single", "centroid")) {
+    truth <- mv_hclust(x, method)
+    expect_tree(mv_hclust(x + 1e9, method), truth)
+    expect_equal(mv_hclust(x * 1e-170, method)$height * 1e170, truth$height)
+  }
+})
+
+test_that("unsquared distances and plain matrices do not pass in silence", {
+  points <- rbind(c(0, 0), c(1, 0), c(0.5, 0.9))
+  expect_equal(mv_hclust(points, "centroid")$height[2], 0.9)
+  expect_warning(mv_hclust(dist(points), "centroid"), class = "loadstone_warning_unsquared")
+  expect_silent(mv_hclust(dist(USArrests)^2, "ward.D"))
+  expect_fault(mv_hclust(as.matrix(dist(points))), "argument", "as.dist")
+  expect_fault(mv_hclust(dist(points) * NA), "missing")
+  expect_fault(mv_hclust(airquality), "missing", "`Ozone`")
+  expect_fault(mv_hclust(points[1, , drop = FALSE]), "too_few_rows")
+  expect_fault(mv_hclust(planted(1e5, 1), "average"), "limit", "40 GB")
+})
+
+test_that("other packages use the tree", {
+  local_null_device()
+  tree <- mv_hclust(scale(USArrests), "ward")
+  truth <- hclust(dist(scale(USArrests)), "ward.D2")
+  expect_identical(cutree(tree, h = 5), cutree(truth, h = 5))
+  expect_equal(as.dendrogram(tree), as.dendrogram(truth))
+  expect_silent(plot(tree))
+  for (k in c(1, 2, 7, 50)) {
+    expect_identical(as.integer(generics::augment(tree, k = k)$.cluster), unname(cutree(truth, k)))
+  }
+  expect_identical(generics::tidy(tree)$height, tree$height)
+  skip_if_not_installed("pheatmap")
+  expect_identical(pheatmap::pheatmap(USArrests, cluster_rows = tree, silent = TRUE)$tree_row, tree)
+  skip_if_not_installed("factoextra")
+  expect_s3_class(suppressWarnings(factoextra::fviz_dend(tree, 3)), "ggplot")
+})
