@@ -29,12 +29,15 @@ Metric metric_from(bool manhattan) { return manhattan ? Metric::kManhattan : Met
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_link_distances(SEXP distances, SEXP sizes, int linkage) {
   const auto values = vector_from(distances);
-  constexpr Index kRun = 1 << 20;
+  constexpr Index kRun = 1 << 14;
+  double largest = 0;
   for (Index first = 0; first < values.size(); first += kRun) {
     checkpoint();
-    if ((values.segment(first, std::min(kRun, values.size() - first)) * 0).sum() != 0) return R_NilValue;
+    const auto run = values.segment(first, std::min(kRun, values.size() - first));
+    if ((run * 0).sum() != 0) return R_NilValue;
+    largest = std::max(largest, run.cwiseAbs().maxCoeff());
   }
-  return tree_to_r(link_distances(values.data(), vector_from(sizes), static_cast<Linkage>(linkage - 1)), 1);
+  return tree_to_r(link_distances(values.data(), largest, vector_from(sizes), static_cast<Linkage>(linkage - 1)), 1);
 }
 
 // [[Rcpp::export(rng = false)]]

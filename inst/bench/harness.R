@@ -25,10 +25,11 @@ seconds <- function(run) {
   }
   gc()
   first <- timed(1)
-  if (first > 3) {
-    return(first)
-  }
+  gc()
   once <- timed(1)
+  if (once > 3) {
+    return(min(first, once))
+  }
   if (once < 0.01) {
     return(median(replicate(99, timed(ceiling(5e-4 / once)))))
   }

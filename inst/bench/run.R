@@ -9,6 +9,7 @@ if (file.exists("tools/setup.R") && !nzchar(Sys.getenv("LOADSTONE_INSTALLED"))) 
   install_loadstone()
 }
 library(loadstone)
+options(cli.progress_show_after = Inf)
 script <- sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE)[1])
 for (file in list.files(dirname(script), "^(harness|jobs-.*)\\.R$", full.names = TRUE)) source(file)
 

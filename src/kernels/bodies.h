@@ -23,6 +23,7 @@ constexpr Kernels kernel_table(const char* name) noexcept {
   table.distances = distances;
   table.box_distances = box_distances;
   table.split_scores = split_scores;
+  table.least_columns = least_columns;
   return table;
 }
 

@@ -9,6 +9,7 @@ namespace {
 inline void standardise_real(const double* x, Index n, double shift, double multiplier,
                              double* out) {
   sweep(n, [=](Index i, auto zero) {
+    __builtin_prefetch(x + n + i, 0, 2);  // The next block, while this one is worked on.
     store(out + i, (load<decltype(zero)>(x + i) - shift) * multiplier);
   });
 }

@@ -66,6 +66,21 @@ inline double box_distances(Input low, const double* high, const double* query, 
   return distance_tiles<true, false>(low, high, query, metric == Metric::kEuclidean, out);
 }
 
+inline void least_columns(Input scores, int* out) {
+  sweep(scores.rows, [=](Index i, auto zero) {
+    auto best = zero + kInfinity;
+    auto which = zero - 1;
+    for (Index j = 0; j < scores.cols; ++j) {
+      const auto score = load<decltype(zero)>(scores.column(j) + i);
+      which = score < best ? zero + static_cast<double>(j) : which;
+      best = lesser(score, best);
+    }
+    double found[sizeof zero / sizeof(double)];
+    store(found, which);
+    for (const double& column : found) out[i + (&column - found)] = static_cast<int>(column);
+  });
+}
+
 inline void split_scores(Input scores, const double* labels, double* own, double* other) {
   sweep(scores.rows, [=](Index i, auto mine) {
     using Value = decltype(mine);

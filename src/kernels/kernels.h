@@ -63,6 +63,9 @@ struct Kernels {
 
   // own[i] = scores(i, labels[i]) and other[i] = the least of the rest of row i.
   void (*split_scores)(Input scores, const double* labels, double* own, double* other);
+
+  // out[i] = the column of the first least entry in row i, or -1 if that is not finite.
+  void (*least_columns)(Input scores, int* out);
 };
 
 // The builds that this CPU can run, slowest first.

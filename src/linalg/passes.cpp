@@ -100,7 +100,7 @@ RowSource columns_of(const Table& table, const Scaling& scaling) {
 RowSource rows_of(const Matrix& matrix) {
   return {matrix.rows(), matrix.cols(), [&](Index first, Output block) {
             for (Index j = 0; j < block.cols; ++j) {
-              std::copy_n(&matrix(first, j), block.rows, block.column(j));
+              kernels().standardise_real(&matrix(first, j), block.rows, 0, 1, block.column(j));
             }
           }};
 }
@@ -119,6 +119,7 @@ void project(const RowSource& z, const MatrixView& weights, Output scores, doubl
 
 Matrix gather_rows(const RowSource& z, const std::vector<Index>& rows) {
   Matrix chosen(rows.size(), z.cols);
+  advise_huge_pages(chosen.data(), chosen.size() * sizeof(double));
   Pass(z, kProjectRows, 0).run([&](Index first, Output block, int) {
     const Index begin = std::lower_bound(rows.begin(), rows.end(), first) - rows.begin();
     const Index end = std::lower_bound(rows.begin(), rows.end(), first + block.rows) - rows.begin();

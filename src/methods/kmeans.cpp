@@ -10,11 +10,11 @@ namespace {
 
 constexpr Index kBlockRows = 256;
 
-// Centres as the distance kernel likes them: a whole number of registers high, padded far away.
+// Centres as the distance kernel likes them: a whole number of its tiles high, padded far away.
 class Centers {
  public:
   explicit Centers(const Matrix& centers)
-      : k_(centers.rows()), padded_(Matrix::Constant(pieces(k_, 8) * 8, centers.cols(), 1e150)) {
+      : k_(centers.rows()), padded_(Matrix::Constant(k_ <= 8 ? 8 : pieces(k_, 32) * 32, centers.cols(), 1e150)) {
     padded_.topRows(k_) = centers;
   }
 
@@ -47,19 +47,36 @@ class Descent {
 
   // Late passes move only rows near a boundary. Those are copied out and settled among themselves,
   // so the work follows the number of moves and not the number of passes. Returns the passes made.
-  int run(const WeightedRows& data, std::vector<int>& labels, Index few_enough = 0) {
+  int run(const WeightedRows& data, std::vector<int>& labels, Index few_enough = 0, bool all_rows = true) {
     std::vector<float> margins(data.rows.rows);
+    Matrix earlier = centers_.values();
     for (int passes = 1;; ++passes) {
       const Index moves = pass(data, labels, margins);
       if (moves <= few_enough) return passes;
-      const Index near = std::max(24 * moves, data.rows.rows / 16);
-      if (4 * near < data.rows.rows && data.rows.rows > 4000) {
-        settle_near_rows(data, labels, margins, near, moves / 12);
+      const Index near = std::max(16 * moves, data.rows.rows / 8);
+      if (3 * near < data.rows.rows && data.rows.rows > 4000) {
+        settle_near_rows(data, labels, margins, near, moves / 8);
+        if (all_rows && 5000 * moves > data.rows.rows) leap(data, labels, earlier);
       }
     }
   }
 
  private:
+  // Where groups overlap, centres drift one way for hundreds of passes. This goes as far again as
+  // they came since the last leap, and keeps that only if it lowers the sum of squares.
+  void leap(const WeightedRows& data, std::vector<int>& labels, Matrix& earlier) {
+    const Matrix now = centers_.values();
+    std::vector<int> ahead = nearest_centers(data.rows, 2 * now - earlier);
+    const GroupMeans found = group_means(data.rows, ahead.data(), now.rows(), data.weights);
+    earlier = now;
+    const double between = now.rowwise().squaredNorm().dot(sizes_);
+    if (found.sizes.minCoeff() > 0 && found.means.rowwise().squaredNorm().dot(found.sizes) > (1 + 1e-10) * between) {
+      labels.swap(ahead);
+      centers_.values() = found.means;
+      sizes_ = found.sizes;
+    }
+  }
+
   void settle_near_rows(const WeightedRows& data, std::vector<int>& labels,
                         const std::vector<float>& margins, Index wanted, Index few_enough) {
     constexpr Index kSample = 2048;
@@ -81,7 +98,7 @@ class Descent {
     }
     if (rows.empty() || 2 * static_cast<Index>(rows.size()) > n) return;
     const Matrix near = gather_rows(data.rows, rows);
-    run({rows_of(near), weights.empty() ? nullptr : weights.data()}, near_labels, few_enough);
+    run({rows_of(near), weights.empty() ? nullptr : weights.data()}, near_labels, few_enough, false);
     for (std::size_t i = 0; i < rows.size(); ++i) labels[rows[i]] = near_labels[i];
   }
 
@@ -179,17 +196,13 @@ Vector within_squares(const WeightedRows& data, const std::vector<int>& labels, 
 }  // namespace
 
 std::vector<int> nearest_centers(const RowSource& rows, const Matrix& centers) {
-  const Centers padded(centers);
+  const Matrix queries = centers.transpose();
+  const Index k = centers.rows();
   std::vector<int> labels(rows.rows);
-  Pass(rows, kBlockRows, 3 * padded.room()).run([&](Index first, Output block, int) {
-    const Matrix by_row = view(block).transpose();
-    Vector distances(padded.room());
-    for (Index i = 0; i < block.rows; ++i) {
-      const double least = padded.measure(&by_row(0, i), distances.data());
-      int label = -1;
-      for (int j = static_cast<int>(centers.rows()) - 1; j >= 0; --j) label = distances[j] == least ? j : label;
-      labels[first + i] = std::isfinite(least) ? label : -1;
-    }
+  Pass(rows, kBlockRows / 2, 3 * k, k).run([&](Index first, Output block, int) {
+    const Output distances = block.columns(block.cols, k);
+    for (Index j = 0; j < k; ++j) kernels().distances(block, &queries(0, j), Metric::kSquared, distances.column(j));
+    kernels().least_columns(distances, &labels[first]);
   });
   return labels;
 }

@@ -1,6 +1,7 @@
 // Where k-means starts from, and the choice among starts.
 #include <cmath>
 #include <numeric>
+#include <tuple>
 
 #include "methods/kmeans.h"
 #include "support/parallel.h"
@@ -8,7 +9,8 @@
 namespace loadstone {
 namespace {
 
-constexpr Index kTrialsOnSample = 4;
+constexpr Index kTrialsOnSample = 2;
+constexpr int kSwapsOnSample = 4;
 
 // The first position whose running total passes `share` of the whole.
 Index position_at(const Vector& running, double share) {
@@ -18,8 +20,9 @@ Index position_at(const Vector& running, double share) {
 }
 
 // Arthur and Vassilvitskii (2007), greedily: each centre is the best of a few rows drawn in
-// proportion to their squared distance from the centres so far.
-Matrix greedy_centers(const Matrix& points, const Vector& weights, Index k, Random& random) {
+// proportion to their squared distance from the centres so far, which start as `given`.
+Matrix greedy_centers(const Matrix& points, const Vector& weights, Index k, Random& random,
+                      const Matrix& given = Matrix()) {
   const Index n = points.rows();
   const int draws = 2 + static_cast<int>(std::log(k));
   Matrix centers(k, points.cols());
@@ -31,8 +34,8 @@ Matrix greedy_centers(const Matrix& points, const Vector& weights, Index k, Rand
     checkpoint();
     std::partial_sum(running.begin(), running.end(), running.begin());
     double least = std::numeric_limits<double>::infinity();
-    for (int draw = 0; draw < (j == 0 ? 1 : draws); ++draw) {
-      const Vector row = points.row(position_at(running, random.uniform()));
+    for (int draw = 0; draw < (j == 0 || j < given.rows() ? 1 : draws); ++draw) {
+      const Vector row = j < given.rows() ? given.row(j) : points.row(position_at(running, random.uniform()));
       kernels().distances(input(points), row.data(), Metric::kSquared, trial.data());
       trial = trial.cwiseMin(nearest);
       if (const double total = trial.dot(weights); total < least) {
@@ -45,6 +48,34 @@ Matrix greedy_centers(const Matrix& points, const Vector& weights, Index k, Rand
     running = nearest.cwiseProduct(weights);
   }
   return centers;
+}
+
+// The centres with the two that are cheapest to merge made one.
+Matrix one_fewer(const Partition& found) {
+  const Index k = found.sizes.size();
+  std::tuple<double, Index, Index> cheapest{std::numeric_limits<double>::infinity(), 0, k - 1};
+  for (Index a = 0; a < k; ++a) {
+    for (Index b = a + 1; b < k; ++b) {
+      const double apart = (found.centers.row(a) - found.centers.row(b)).squaredNorm();
+      cheapest = std::min(cheapest, {apart / (1 / found.sizes[a] + 1 / found.sizes[b]), a, b});
+    }
+  }
+  const auto [cost, a, b] = cheapest;
+  Matrix centers = found.centers;
+  centers.row(a) = (centers.row(a) + centers.row(b)) / 2;
+  centers.row(b) = centers.row(k - 1);
+  return centers.topRows(k - 1);
+}
+
+// A local optimum often has two centres in one group and none in another. Moving one mends that.
+Partition with_swaps(const Matrix& points, const Vector& weights, Index k, Random random) {
+  const WeightedRows data{rows_of(points), weights.data()};
+  Partition best = kmeans_from(data, greedy_centers(points, weights, k, random));
+  for (int swap = 0; swap < kSwapsOnSample && k > 1; ++swap) {
+    Partition next = kmeans_from(data, greedy_centers(points, weights, k, random, one_fewer(best)));
+    if (next.within.sum() < best.within.sum()) best = std::move(next);
+  }
+  return best;
 }
 
 // Running totals of each row's chance in a sample: half by weight, half by its part of the sum of
@@ -95,8 +126,7 @@ Matrix sampled_centers(const WeightedRows& data, const Vector& chances, Index si
   }
   const Matrix points = gather_rows(data.rows, rows);
   return best_of(kTrialsOnSample, run_flops(size, points.cols(), k), [&](Index trial) {
-           Random stream(seed, trial + 1);
-           return kmeans_from({rows_of(points), weights.data()}, greedy_centers(points, weights, k, stream));
+           return with_swaps(points, weights, k, Random(seed, trial + 1));
          }).centers;
 }
 
@@ -104,7 +134,7 @@ Matrix sampled_centers(const WeightedRows& data, const Vector& chances, Index si
 
 Partition kmeans(const WeightedRows& data, Index k, Index starts, std::uint64_t seed) {
   const Index n = data.rows.rows;
-  const Index sample_size = std::max<Index>({8000, 100 * k, n / 64});
+  const Index sample_size = std::max<Index>({1500, 100 * k, n / 64});
   Matrix points;
   Vector weights;
   Vector chances;
@@ -116,8 +146,8 @@ Partition kmeans(const WeightedRows& data, Index k, Index starts, std::uint64_t 
     weights = Vector::NullaryExpr(n, [&](Index i) { return data.weight(i); });
   }
   report_progress(0);
-  // A large table's starts take turns, each using every thread.
-  const double flops = chances.size() > 0 ? 0 : run_flops(n, data.rows.cols, k);
+  // A large table's starts take turns, each using every thread and one start's memory.
+  const double flops = n > 100000 ? 0 : run_flops(n, data.rows.cols, k);
   return best_of(starts, flops, [&](Index start) {
     Random random(seed, start);
     const auto own_seed = static_cast<std::uint64_t>(random.uniform() * 0x1p52);

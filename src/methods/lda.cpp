@@ -12,25 +12,19 @@ namespace {
 // From squared distances to probabilities, in place.
 void to_posterior(Output block, const Vector& log_prior, int* best) {
   auto values = view(block).array();
-  values = (-0.5 * values).rowwise() + log_prior.transpose().array();
-  Eigen::ArrayXd top = values.col(0);
-  for (Index j = 1; j < block.cols; ++j) top = top.max(values.col(j));
-  for (Index i = 0; i < block.rows; ++i) {
-    best[i] = -1;
-    for (Index j = block.cols - 1; j >= 0; --j) best[i] = values(i, j) == top[i] ? static_cast<int>(j) : best[i];
-  }
+  values = (0.5 * values).rowwise() - log_prior.transpose().array();
+  kernels().least_columns(block, best);
+  const Eigen::ArrayXd top = Eigen::ArrayXd::NullaryExpr(block.rows, [&](Index i) { return values(i, std::max(best[i], 0)); });
   Eigen::ArrayXd total = Eigen::ArrayXd::Zero(block.rows);
   for (Index j = 0; j < block.cols; ++j) {
-    const Eigen::ArrayXd shortfall = values.col(j) - top;
+    const Eigen::ArrayXd shortfall = top - values.col(j);
     values.col(j) = shortfall.max(-700).exp();
     values.col(j) = (shortfall < -700).select(0, values.col(j));
     total += values.col(j);
   }
   values.colwise() *= total.inverse().eval();
   for (Index i = 0; i < block.rows; ++i) {
-    if (std::isfinite(top[i]) && best[i] >= 0) continue;
-    best[i] = -1;
-    values.row(i).setConstant(std::nan(""));
+    if (best[i] < 0) values.row(i).setConstant(std::nan(""));
   }
 }
 

@@ -1,7 +1,7 @@
 // Agglomerative clustering.
 //
 // Ties: a cluster is numbered by its first row, and of equally near clusters it takes the lowest
-// numbered as its neighbour. It keeps that neighbour until one of the two merges.
+// numbered as its neighbour.
 #pragma once
 
 #include <vector>
@@ -23,7 +23,7 @@ using Merges = std::vector<Merge>;
 
 // From the distances, packed by columns of the lower triangle as dist() does. O(n^2) time and
 // memory. `sizes` holds the number of observations behind each row.
-Merges link_distances(const double* distances, const Vector& sizes, Linkage linkage);
+Merges link_distances(const double* distances, double largest, const Vector& sizes, Linkage linkage);
 
 // The same, measuring the distances itself. Centroid and median linkage are geometric.
 Merges link_all_pairs(const RowSource& rows, const Vector& sizes, Metric metric, Linkage linkage);
