@@ -49,6 +49,10 @@ cpp_relations <- function(correlation) {
     .Call(`_loadstone_cpp_relations`, correlation)
 }
 
+cpp_precision <- function(correlation) {
+    .Call(`_loadstone_cpp_precision`, correlation)
+}
+
 cpp_available_simd <- function() {
     .Call(`_loadstone_cpp_available_simd`)
 }

@@ -59,6 +59,9 @@ short_names <- function(names, width = 28) {
   names[!validUTF8(names)] <- iconv(names[!validUTF8(names)], "UTF-8", "UTF-8", sub = "byte")
   size <- nchar(names)
   long <- which(size > width)
+  if (length(long) == 0) {
+    return(names)
+  }
   start <- substr(names[long], 1, width - 12)
   names[long] <- paste0(start, "...", substring(names[long], size[long] - 8))
   names

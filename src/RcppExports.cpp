@@ -166,6 +166,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_precision
+SEXP cpp_precision(SEXP correlation);
+RcppExport SEXP _loadstone_cpp_precision(SEXP correlationSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type correlation(correlationSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_precision(correlation));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_available_simd
 std::vector<std::string> cpp_available_simd();
 RcppExport SEXP _loadstone_cpp_available_simd() {
@@ -417,6 +427,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_loadstone_cpp_retention_values", (DL_FUNC) &_loadstone_cpp_retention_values, 1},
     {"_loadstone_cpp_ml_factors", (DL_FUNC) &_loadstone_cpp_ml_factors, 6},
     {"_loadstone_cpp_relations", (DL_FUNC) &_loadstone_cpp_relations, 1},
+    {"_loadstone_cpp_precision", (DL_FUNC) &_loadstone_cpp_precision, 1},
     {"_loadstone_cpp_available_simd", (DL_FUNC) &_loadstone_cpp_available_simd, 0},
     {"_loadstone_cpp_simd", (DL_FUNC) &_loadstone_cpp_simd, 0},
     {"_loadstone_cpp_use_simd", (DL_FUNC) &_loadstone_cpp_use_simd, 1},

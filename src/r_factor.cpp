@@ -21,3 +21,11 @@ SEXP cpp_ml_factors(SEXP correlation, int factors, SEXP starts, int own_starts, 
 SEXP cpp_relations(SEXP correlation) {
   return to_r(correlation_relations(matrix_from(correlation)));
 }
+
+// NULL unless the matrix is clearly positive definite.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_precision(SEXP correlation) {
+  const std::optional<Precision> found = precision_of(matrix_from(correlation));
+  if (!found) return R_NilValue;
+  return named_list({{"inverse", to_r(found->inverse())}, {"log_determinant", Rf_ScalarReal(found->log_determinant)}});
+}

@@ -29,3 +29,9 @@ heading("Canonical correlations")
 print(
   mv_cca(houses[c("bathrooms", "grade")], houses[c("sqft_living", "sqft_above", "sqft_living15")])
 )
+
+heading("Report")
+install_lacking(requirements("Suggests")[c("base64enc", "htmltools")])
+page <- file.path(dirname(project_library), "king-county.html")
+mv_report(houses[names(houses) != "zipcode"], page, title = "King County house sales", overwrite = TRUE)
+cat("Open", page, "in a browser.\n")

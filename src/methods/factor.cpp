@@ -121,13 +121,20 @@ FactorFit fit_from(Discrepancy discrepancy, const Vector& start, const FactorSet
 
 }  // namespace
 
-std::optional<FactorFit> ml_factors(const Matrix& correlation, const FactorSettings& settings) {
+std::optional<Precision> precision_of(const Matrix& correlation) {
   const std::optional<Matrix> upper = cholesky(correlation);
   if (!upper) return std::nullopt;
-  const Vector unexplained = invert_upper(*upper).rowwise().squaredNorm().cwiseInverse();
-  if (!(unexplained.array() > kSingular).all()) return std::nullopt;
-  const Discrepancy discrepancy(correlation, 2 * upper->diagonal().array().log().sum(),
-                                settings.factors);
+  Precision result{invert_upper(*upper), Vector(), 2 * upper->diagonal().array().log().sum()};
+  result.unexplained = result.root.rowwise().squaredNorm().cwiseInverse();
+  if (!(result.unexplained.array() > kSingular).all()) return std::nullopt;
+  return result;
+}
+
+std::optional<FactorFit> ml_factors(const Matrix& correlation, const FactorSettings& settings) {
+  const std::optional<Precision> precision = precision_of(correlation);
+  if (!precision) return std::nullopt;
+  const Vector& unexplained = precision->unexplained;
+  const Discrepancy discrepancy(correlation, precision->log_determinant, settings.factors);
 
   const Index given = settings.starts.cols();
   const Index starts = given + settings.own_starts;

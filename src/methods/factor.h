@@ -28,6 +28,18 @@ struct FactorFit {
 // positive definite.
 std::optional<FactorFit> ml_factors(const Matrix& correlation, const FactorSettings& settings);
 
+// R^-1 = root root'.
+struct Precision {
+  Matrix root;
+  Vector unexplained;  // 1 - R^2 of each variable on the others.
+  double log_determinant;
+
+  Matrix inverse() const { return product(root, root.transpose()); }
+};
+
+// Empty unless `correlation` is clearly positive definite.
+std::optional<Precision> precision_of(const Matrix& correlation);
+
 // The dependencies b with correlation b = 0; see OrderedQr.
 Matrix correlation_relations(const Matrix& correlation);
 

@@ -1,0 +1,81 @@
+#' Whether variables suit factor analysis
+#'
+#' The Kaiser-Meyer-Olkin measure compares correlations with partial correlations. It nears 1 when
+#' common factors explain them; under about 0.6, factor analysis has little to work with. Bartlett's
+#' test asks only whether the variables are correlated at all.
+#'
+#' Exact dependencies are reported by name. Both measures then leave out the last column of each,
+#' since neither exists for a singular matrix.
+#'
+#' @inheritParams mv_fa
+#' @param x Numeric matrix, data frame or one-sided formula; see [mv_input].
+#' @return A list of class `"mv_adequacy"` with `kmo`; `kmo_by_variable`; `bartlett`, a vector of
+#'   `statistic`, `df` and `p.value`; `dependencies`, the first few as text; and `redundant`, the
+#'   columns left out. `plot()` and `autoplot()` draw it.
+#' @examples
+#' mv_adequacy(mtcars)
+#' @export
+mv_adequacy <- function(x = NULL, data = NULL, covmat = NULL, n.obs = NA, na.action = NULL) {
+  if (is.null(covmat)) x <- any_table(x, data, na.action)
+  moments <- fa_input(x, covmat, n.obs, NULL, na.action)$moments
+  names <- moments$names %||% paste0("V", seq_along(moments$spread))
+  n <- moments$n
+  if (!is.na(n)) need_rows(list(n = n, names = names), length(names) + 1)
+  precision <- cpp_precision(moments$correlation)
+  found <- if (is.null(precision)) dependencies(moments)
+  kept <- !names %in% found$redundant
+  p <- sum(kept)
+  if (p < 2) fail("too_few_columns", "Judging correlations needs at least 2 distinct columns.")
+  r <- moments$correlation[kept, kept]
+  precision <- precision %||% cpp_precision(r) %||% fail_singular(moments)
+
+  plain <- colSums(r^2) - 1
+  partial <- colSums(cov2cor(precision$inverse)^2) - 1
+  statistic <- -(n - 1 - (2 * p + 5) / 6) * precision$log_determinant
+  df <- p * (p - 1) / 2
+  result <- list(
+    kmo = sum(plain) / sum(plain + partial),
+    kmo_by_variable = setNames(plain / (plain + partial), names[kept]),
+    bartlett = c(statistic = statistic, df = df, p.value = pchisq(statistic, df, lower.tail = FALSE)),
+    dependencies = as.character(found$equations), redundant = names[!kept], n.obs = n
+  )
+  structure(result, class = "mv_adequacy")
+}
+
+#' @export
+print.mv_adequacy <- function(x, ...) {
+  cat_heading("Sampling adequacy", length(x$kmo_by_variable), x)
+  if (length(x$redundant) > 0) {
+    cat_wrapped(c("", x$dependencies, paste0("Left out: ", name_list(x$redundant), ".")))
+  }
+  cat(sprintf("\nKMO: %.2f overall, and by variable, lowest first:\n", x$kmo))
+  print_corner(round(sort(x$kmo_by_variable), 2))
+  if (!is.na(x$n.obs)) {
+    cat(sprintf(
+      "\nBartlett's test: chi-square %.1f on %s of freedom, p-value %s.\n", x$bartlett[["statistic"]],
+      count_of(x$bartlett[["df"]], "degree"), format.pval(x$bartlett[["p.value"]], digits = 3)
+    ))
+  }
+  invisible(x)
+}
+
+#' @method autoplot mv_adequacy
+#' @rawNamespace S3method(ggplot2::autoplot, mv_adequacy)
+autoplot.mv_adequacy <- function(object, top = 40, ...) {
+  kmo <- sort(object$kmo_by_variable)
+  kept <- strongest(-kmo, top, "lowest")
+  data <- data.frame(variable = top_down(names(kmo)[kept$shown]), kmo = unname(kmo[kept$shown]))
+  ggplot2::ggplot(data, ggplot2::aes(.data$kmo, .data$variable)) +
+    ggplot2::geom_vline(xintercept = 0.6, colour = ink$accent, linetype = 2) +
+    ggplot2::geom_point(colour = ink$main, size = 2) +
+    ggplot2::expand_limits(x = c(0.5, 1)) +
+    ggplot2::scale_y_discrete(labels = short_names) +
+    ggplot2::labs(
+      x = sprintf("KMO (%.2f overall)", object$kmo), y = NULL,
+      caption = caption("Variables left of the dashed line share little with the rest.", kept$note)
+    ) +
+    plot_theme(axis.text.y = ggplot2::element_text(size = axis_text_size(nrow(data))))
+}
+
+#' @export
+plot.mv_adequacy <- function(x, ...) print(autoplot.mv_adequacy(x, ...))

@@ -1,0 +1,78 @@
+# Exact linear dependencies among columns, put into words.
+
+#' Dependencies as equations in the data's units
+#' @param relations Numeric matrix: each column b has Z b = 0 for standardised data Z.
+#' @param moments List of moments for the same variables.
+#' @param names Character vector: their names.
+#' @noRd
+format_relations <- function(relations, moments, names) {
+  vapply(seq_len(min(ncol(relations), 5)), function(j) {
+    involved <- which(abs(relations[, j]) > 1e-5)
+    if (length(involved) == 1) {
+      return(paste(tick(names[involved]), "is constant."))
+    }
+    b <- relations[involved, j] / moments$spread[involved]
+    # A total is the only term of its sign, and reads best on the left.
+    alone <- which(vapply(sign(b), function(s) sum(sign(b) == s) == 1, NA))
+    left <- if (length(alone) > 0) max(alone) else length(b)
+    terms <- signif(-b[-left] / b[left], 4)
+    text <- paste0(
+      ifelse(terms < 0, " - ", " + "), ifelse(abs(terms) == 1, "", paste0(abs(terms), " * ")),
+      tick(names[involved[-left]])
+    )
+    if (length(text) > 8) text <- c(text[1:7], paste(" +", length(text) - 7, "more terms"))
+    offset <- sum(b * moments$center[involved]) / b[left]
+    if (abs(offset) > 1e-5 * moments$spread[involved[left]]) {
+      text <- c(text, paste(if (offset < 0) " -" else " +", signif(abs(offset), 6)))
+    }
+    paste0(tick(names[involved[left]]), " =", sub("^ \\+", "", paste(text, collapse = "")), ".")
+  }, "")
+}
+
+# Warns of the columns that a fit gave no weight, and returns their names.
+warn_dependent <- function(relations, weights, moments, names) {
+  if (length(relations) == 0) {
+    return(character())
+  }
+  dependent <- names[rowSums(weights != 0) == 0]
+  warn(
+    "rank", paste0("These columns add nothing and get no weight: ", name_list(dependent), "."),
+    format_relations(relations, moments, names),
+    columns = dependent
+  )
+  dependent
+}
+
+check_semidefinite <- function(values) {
+  least <- values[length(values)]
+  if (least < -1e-10 * length(values) * values[1]) {
+    fail(
+      "indefinite", "The matrix is not positive definite, so no data could have produced it.",
+      x = paste0("Its smallest eigenvalue is ", signif(least, 3), "."),
+      i = "Look for a mistyped entry, heavy rounding, or entries computed from different rows."
+    )
+  }
+}
+
+# Why a correlation matrix has no inverse: `equations`, their `count` and the `columns` in them.
+dependencies <- function(moments) {
+  names <- moments$names %||% paste0("V", seq_along(moments$spread))
+  spectrum <- cpp_eigen(moments$correlation)
+  check_semidefinite(spectrum$values)
+  relations <- cpp_relations(moments$correlation)
+  if (ncol(relations) == 0) relations <- spectrum$vectors[, length(names), drop = FALSE]
+  involved <- abs(relations) > 1e-5
+  list(
+    equations = format_relations(relations, moments, names), count = ncol(relations),
+    columns = names[rowSums(involved) > 0], redundant = unique(names[max.col(t(involved), "last")])
+  )
+}
+
+fail_singular <- function(moments) {
+  found <- dependencies(moments)
+  fail(
+    "singular", "The correlation matrix is singular.", faults(found$equations, found$count),
+    i = paste0("Drop one of these columns", if (found$count > 1) " from each equation", "."),
+    columns = found$columns
+  )
+}
