@@ -36,7 +36,9 @@ mv_adequacy <- function(x = NULL, data = NULL, covmat = NULL, n.obs = NA, na.act
   result <- list(
     kmo = sum(plain) / sum(plain + partial),
     kmo_by_variable = setNames(plain / (plain + partial), names[kept]),
-    bartlett = c(statistic = statistic, df = df, p.value = pchisq(statistic, df, lower.tail = FALSE)),
+    bartlett = c(
+      statistic = statistic, df = df, p.value = pchisq(statistic, df, lower.tail = FALSE)
+    ),
     dependencies = as.character(found$equations), redundant = names[!kept], n.obs = n
   )
   structure(result, class = "mv_adequacy")
@@ -52,7 +54,8 @@ print.mv_adequacy <- function(x, ...) {
   print_corner(round(sort(x$kmo_by_variable), 2))
   if (!is.na(x$n.obs)) {
     cat(sprintf(
-      "\nBartlett's test: chi-square %.1f on %s of freedom, p-value %s.\n", x$bartlett[["statistic"]],
+      "\nBartlett's test: chi-square %.1f on %s of freedom, p-value %s.\n",
+      x$bartlett[["statistic"]],
       count_of(x$bartlett[["df"]], "degree"), format.pval(x$bartlett[["p.value"]], digits = 3)
     ))
   }

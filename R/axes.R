@@ -95,7 +95,8 @@ lda_axes <- function(fit, data) {
     names = colnames(fit$scaling), share = share, scores = found$x,
     titles = sprintf("%s (%s of the separation)", colnames(fit$scaling), percent(share)),
     correlations = fit$structure, arrows = fit$structure, groups = found$class,
-    group_noun = if (is.null(data)) "Group" else "Assigned to", noun = "discriminant", arrow_noun = "Correlation"
+    group_noun = if (is.null(data)) "Group" else "Assigned to", noun = "discriminant",
+    arrow_noun = "Correlation"
   )
 }
 
@@ -106,10 +107,16 @@ kmeans_axes <- function(fit, data) {
   view <- fit$view
   if (!is.null(data)) {
     cluster <- predict.mv_kmeans(fit, data)
-    table <- matching_table(through_pca(data, fit$pca), colnames(centers), ncol(centers), fit$terms, "data")
+    table <- matching_table(
+      through_pca(data, fit$pca), colnames(centers), ncol(centers), fit$terms, "data"
+    )
     view <- mv_pca(choose_rows(table, NULL, na.exclude), rank. = 3)
   }
-  axes <- pca_axes(as_mv_pca(view %||% fail("no_scores", "The fit holds no view of its rows.", i = "Pass `data`.")), NULL)
+  axes <- pca_axes(
+    as_mv_pca(
+      view %||% fail("no_scores", "The fit holds no view of its rows.", i = "Pass `data`.")
+    ), NULL
+  )
   if (!is.null(fit$pca)) {
     kept <- sum(variance_share(fit$pca)[seq_len(ncol(centers))])
     axes$share <- axes$share * kept

@@ -12,8 +12,8 @@
 #' @param metric String: `"euclidean"` or, for a linkage, `"manhattan"`.
 #' @param sample Whole number: silhouettes are computed on at most this many rows, drawn at random.
 #' @return A list of class `"mv_choose_k"` with `recommended`, `table` (a data frame of `k`,
-#'   `r.squared` and `silhouette`) and `clusters` (a matrix with a column for each `k`). `plot()` and
-#'   `autoplot()` draw it.
+#'   `r.squared` and `silhouette`) and `clusters` (a matrix with a column for each `k`). `plot()`
+#'   and `autoplot()` draw it.
 #' @examples
 #' set.seed(1)
 #' choice <- mv_choose_k(scale(faithful), k = 1:6)
@@ -24,7 +24,9 @@ mv_choose_k <- function(x, k = 2:10, method = "kmeans", metric = "euclidean", ns
                         sample = 5000, data = NULL, na.action = NULL) {
   method <- check_linkage(method, "kmeans")
   metric <- check_metric(metric)
-  if (method == "kmeans" && metric != "euclidean") fail_argument("metric", "\"euclidean\" for k-means", metric)
+  if (method == "kmeans" && metric != "euclidean") {
+    fail_argument("metric", "\"euclidean\" for k-means", metric)
+  }
   nstart <- check_count(nstart, "nstart", 1, 1e6)
   sample <- check_count(sample, "sample", 3)
   table <- scores_or_table(x, data, na.action)
@@ -36,7 +38,11 @@ mv_choose_k <- function(x, k = 2:10, method = "kmeans", metric = "euclidean", ns
 
   tree <- if (method != "kmeans") link_table(table, method, NULL, metric)
   clusters <- with_progress("Choosing k", vapply(k, function(k) {
-    if (is.null(tree)) partition_table(table, moments, k, nstart)$cluster else cut_tree(tree, k)$leaves
+    if (is.null(tree)) {
+      partition_table(table, moments, k, nstart)$cluster
+    } else {
+      cut_tree(tree, k)$leaves
+    }
   }, integer(table$n)))
   unit <- max(moments$spread)
   between <- vapply(seq_along(k), function(i) {
@@ -50,7 +56,8 @@ mv_choose_k <- function(x, k = 2:10, method = "kmeans", metric = "euclidean", ns
   result <- list(
     recommended = c(k[which.max(widths)], 1L)[1],
     table = data.frame(
-      k = k, r.squared = between / sum((moments$spread / unit)^2) / (table$n - 1), silhouette = widths
+      k = k, r.squared = between / sum((moments$spread / unit)^2) / (table$n - 1),
+      silhouette = widths
     ),
     clusters = pad_rows(clusters, table), method = method, sampled = length(rows), p = table$p,
     n.obs = table$n, na.action = table$na.action
@@ -61,7 +68,9 @@ mv_choose_k <- function(x, k = 2:10, method = "kmeans", metric = "euclidean", ns
 choose_k_note <- function(x) {
   width <- max(x$table$silhouette, -1, na.rm = TRUE)
   c(
-    if (width > -1) sprintf("The silhouette is widest, %.2f, with %s.", width, count_of(x$recommended, "cluster")),
+    if (width > -1) {
+      sprintf("The silhouette is widest, %.2f, with %s.", width, count_of(x$recommended, "cluster"))
+    },
     if (width > -1 && width < 0.25) "That is weak: the clusters are not well separated.",
     if (x$sampled < x$n.obs) paste0("Silhouettes are of ", count_of(x$sampled, "sampled row"), ".")
   )
@@ -92,7 +101,10 @@ autoplot.mv_choose_k <- function(object, ...) {
     ggplot2::expand_limits(y = 0) +
     ggplot2::facet_wrap("measure", scales = "free_y") +
     ggplot2::scale_x_continuous(breaks = whole_breaks(table$k)) +
-    ggplot2::labs(x = paste0("Clusters (", object$method, ")"), y = NULL, caption = caption(choose_k_note(object))) +
+    ggplot2::labs(
+      x = paste0("Clusters (", object$method, ")"), y = NULL,
+      caption = caption(choose_k_note(object))
+    ) +
     plot_theme()
 }
 

@@ -14,7 +14,8 @@
 #'
 #' @section Ties:
 #' A cluster is numbered by its first row. Of equally near clusters it takes the lowest numbered as
-#' its neighbour, and clusters merge when they are each other's neighbours. Identical rows join at height 0.
+#' its neighbour, and clusters merge when they are each other's neighbours. Identical rows join at
+#' height 0.
 #' Every merge is of a closest pair, and the result is the same for any number of threads; but where
 #' ties allow several trees, it need not be the one that `hclust()` gives.
 #'
@@ -94,7 +95,9 @@ check_triangle <- function(n, method) {
   if (needed > limit) {
     fail(
       "limit",
-      sprintf("Linkage \"%s\" on %s needs %.3g GB for the distances.", method, count_of(n, "row"), needed),
+      sprintf(
+        "Linkage \"%s\" on %s needs %.3g GB for the distances.", method, count_of(n, "row"), needed
+      ),
       x = paste("The limit is", limit, "GB."),
       i = "From data, \"ward\" and \"single\" need none. Or raise `options(loadstone.max_gb)`."
     )
@@ -103,8 +106,13 @@ check_triangle <- function(n, method) {
 
 warn_unsquared <- function(method) {
   warn(
-    "unsquared", paste0("Linkage \"", method, "\" expects squared distances, and these seem not to be."),
-    if (method == "ward.D") "Use \"ward\" for Ward's criterion." else "Square them, or pass the data."
+    "unsquared",
+    paste0("Linkage \"", method, "\" expects squared distances, and these seem not to be."),
+    if (method == "ward.D") {
+      "Use \"ward\" for Ward's criterion."
+    } else {
+      "Square them, or pass the data."
+    }
   )
 }
 
@@ -114,7 +122,9 @@ looks_unsquared <- function(d, n) {
   i <- rep(rows, each = length(rows))
   j <- rep(rows, length(rows))
   low <- pmin(i, j)
-  some <- matrix((i != j) * d[pmax(n * (low - 1) - low * (low - 1) / 2 + abs(i - j), 1)], length(rows))
+  some <- matrix(
+    (i != j) * d[pmax(n * (low - 1) - low * (low - 1) / 2 + abs(i - j), 1)], length(rows)
+  )
   broken <- function(k) any(some > (1 + 1e-9) * outer(some[, k], some[, k], "+"))
   n > 2 && !any(vapply(seq_along(rows), broken, NA))
 }

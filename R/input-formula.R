@@ -40,7 +40,9 @@ formula_columns <- function(formula, data, indicators = FALSE) {
   # `~ . - id` still lists `id` as a variable, which new data would then have to supply.
   factors <- attr(delete.response(terms), "factors")
   if (any(rowSums(factors) == 0)) terms <- terms[seq_len(ncol(factors))]
-  frame <- in_formula(model.frame(if (indicators) terms else delete.response(terms), data, na.action = na.pass))
+  frame <- in_formula(
+    model.frame(if (indicators) terms else delete.response(terms), data, na.action = na.pass)
+  )
   terms <- attr(frame, "terms")
   row_names <- as.character(attr(frame, "row.names"))
   if (indicators) {
@@ -81,7 +83,10 @@ term_columns <- function(frame, terms) {
   others <- setdiff(names(frame), names(levels))
   text <- others[!vapply(frame[others], function(x) is.numeric(x) || is.logical(x), NA)]
   if (length(text) > 0) {
-    fail("formula", paste0("These variables must be numeric: ", name_list(text), "."), columns = text)
+    fail(
+      "formula", paste0("These variables must be numeric: ", name_list(text), "."),
+      columns = text
+    )
   }
   frame[others] <- lapply(frame[others], function(column) as_numbers(column) + 0)
   attr(frame, "terms") <- right <- delete.response(terms)
@@ -94,7 +99,11 @@ with_levels <- function(column, levels, name) {
   coded <- factor(column, levels, ordered = is.ordered(column))
   unseen <- unique(as.character(column[is.na(coded) & !is.na(column)]))
   if (length(unseen) > 0) {
-    fail("columns", paste0(tick(name), " has values that the fit has not seen: ", name_list(unseen), "."), columns = name)
+    fail(
+      "columns",
+      paste0(tick(name), " has values that the fit has not seen: ", name_list(unseen), "."),
+      columns = name
+    )
   }
   coded
 }

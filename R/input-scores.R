@@ -21,5 +21,9 @@ without_rows <- function(pca) {
 
 # New rows for a fit that was made on scores may be scores or data.
 through_pca <- function(newdata, pca) {
-  if (is.null(pca) || all(colnames(pca$rotation) %in% colnames(newdata))) newdata else predict(pca, newdata)
+  if (is.null(pca) || all(colnames(pca$rotation) %in% colnames(newdata))) {
+    newdata
+  } else {
+    predict(pca, newdata)
+  }
 }

@@ -108,4 +108,3 @@ beside_covmat <- function(x, moments, subset, na.action) {
   moments$center <- moments$center %||% own$center
   list(table = table, moments = moments)
 }
-

@@ -23,9 +23,9 @@ mv_plot_dendrogram <- function(tree, k = NULL, h = NULL, label = NULL) {
   cut <- cut_tree(tree, k)
   branches <- tree_branches(tree, cut)
   branches$cluster <- cluster_factor(branches$cluster, k)
-  # Colours go round from left to right, so that neighbours differ even when they repeat.
+  # Colours match those of a score plot, or if they repeat, go round so that neighbours differ.
   in_order <- unique(cut$leaves[tree$order])
-  colours <- setNames(palette_for(k), in_order)
+  colours <- setNames(palette_for(k), if (k > length(group_colours)) in_order else seq_len(k))
   named <- check_flag(label %||% (n <= 100), "label")
   names <- short_names((tree$labels %||% seq_len(n))[tree$order], 22)
   ggplot2::ggplot(branches, branch_mapping()) +
@@ -35,7 +35,7 @@ mv_plot_dendrogram <- function(tree, k = NULL, h = NULL, label = NULL) {
     }) +
     ggplot2::scale_colour_manual(
       "Cluster",
-      values = colours, breaks = as.character(in_order), na.value = ink$guide,
+      values = colours, breaks = as.character(seq_len(k)), na.value = ink$guide,
       guide = if (k > 1 && k <= length(group_colours)) ggplot2::guide_legend(override.aes = list(linewidth = 2)) else "none"
     ) +
     ggplot2::scale_x_continuous(

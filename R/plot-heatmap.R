@@ -46,7 +46,8 @@ mv_plot_heatmap <- function(x, scale. = TRUE, method = "ward", metric = "euclide
   name_rows <- n <= 80
   name_columns <- seq(1, p, by = ceiling(p / 100))
   ggplot2::ggplot(data, ggplot2::aes(.data$x, .data$y)) +
-    ggplot2::geom_raster(shown) + fill +
+    ggplot2::geom_raster(shown) +
+    fill +
     ggplot2::geom_segment(branch_mapping(), branches, colour = ink$guide, linewidth = 0.25) +
     ggplot2::scale_x_continuous(
       NULL,

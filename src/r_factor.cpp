@@ -27,5 +27,6 @@ SEXP cpp_relations(SEXP correlation) {
 SEXP cpp_precision(SEXP correlation) {
   const std::optional<Precision> found = precision_of(matrix_from(correlation));
   if (!found) return R_NilValue;
-  return named_list({{"inverse", to_r(found->inverse())}, {"log_determinant", Rf_ScalarReal(found->log_determinant)}});
+  return named_list({{"inverse", to_r(found->inverse())},
+                     {"log_determinant", Rf_ScalarReal(found->log_determinant)}});
 }

@@ -1,4 +1,5 @@
-// R as the core's host: its thread option, its interrupts, its progress bar and the choice of kernels.
+// R as the core's host: its thread option, its interrupts, its progress bar and the choice of
+// kernels.
 #include <Rcpp/Light>
 
 #include "kernels/kernels.h"

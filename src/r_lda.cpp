@@ -35,8 +35,9 @@ SEXP cpp_discriminants(SEXP moments, double freedom, SEXP between, double tolera
   const bool with_data = !Rf_isNull(table);
   const Table data = with_data ? table_from(table) : Table();
   const std::vector<int> labels = with_data ? labels_from(groups) : std::vector<int>();
-  const Discriminants found = discriminants(group_moments_from(moments), freedom, vector_from(between),
-                                            tolerance, with_data ? &data : nullptr, labels.data());
+  const Discriminants found =
+      discriminants(group_moments_from(moments), freedom, vector_from(between), tolerance,
+                    with_data ? &data : nullptr, labels.data());
   return named_list({{"whitening", to_r(found.whitening)},
                      {"scaling", to_r(found.scaling)},
                      {"svd", to_r(found.strength)},

@@ -44,19 +44,23 @@ double distance_tiles(Input low, const double* high, const double* query, bool t
   double smallest = kInfinity;
   Index i = 0;
   for (; i + 4 * kLanes <= low.rows; i += 4 * kLanes) {
-    smallest = lesser(smallest, distance_tile<Lanes, 4, Boxes, Manhattan>(low, high, query, i, take_root, out));
+    smallest = lesser(
+        smallest, distance_tile<Lanes, 4, Boxes, Manhattan>(low, high, query, i, take_root, out));
   }
   for (; i + kLanes <= low.rows; i += kLanes) {
-    smallest = lesser(smallest, distance_tile<Lanes, 1, Boxes, Manhattan>(low, high, query, i, take_root, out));
+    smallest = lesser(
+        smallest, distance_tile<Lanes, 1, Boxes, Manhattan>(low, high, query, i, take_root, out));
   }
   for (; i < low.rows; ++i) {
-    smallest = lesser(smallest, distance_tile<double, 1, Boxes, Manhattan>(low, high, query, i, take_root, out));
+    smallest = lesser(
+        smallest, distance_tile<double, 1, Boxes, Manhattan>(low, high, query, i, take_root, out));
   }
   return smallest;
 }
 
 inline double distances(Input points, const double* query, Metric metric, double* out) {
-  if (metric == Metric::kManhattan) return distance_tiles<false, true>(points, nullptr, query, false, out);
+  if (metric == Metric::kManhattan)
+    return distance_tiles<false, true>(points, nullptr, query, false, out);
   return distance_tiles<false, false>(points, nullptr, query, metric == Metric::kEuclidean, out);
 }
 

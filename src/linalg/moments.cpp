@@ -37,11 +37,13 @@ std::pair<double, double> measure_column(const Table& table, Index col, double c
   const double n = table.count();
   if (use_mean) {
     double sum = 0;
-    for_runs(table, col, center, multiplier, [&](const auto& run, const auto& weights) { sum += run.dot(weights); });
+    for_runs(table, col, center, multiplier,
+             [&](const auto& run, const auto& weights) { sum += run.dot(weights); });
     center += sum / n / multiplier;
   }
   double squares = 0;
-  for_runs(table, col, center, multiplier, [&](const auto& run, const auto& weights) { squares += run.cwiseAbs2().dot(weights); });
+  for_runs(table, col, center, multiplier,
+           [&](const auto& run, const auto& weights) { squares += run.cwiseAbs2().dot(weights); });
   return {center, std::sqrt(squares / (n - 1)) / multiplier};
 }
 

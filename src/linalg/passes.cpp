@@ -43,7 +43,8 @@ Pass::Pass(const RowSource& z, Index block_rows, Index flops_per_cell, Index spa
                  std::clamp<Index>(z.rows / (16 * block_rows), 1,
                                    std::max<Index>(1, (Index{1} << 19U) / (block_rows * z.cols)))),
       stride_((pieces(std::min(z.rows, block_rows), 8) | 1) * 8) {
-  const double flops = static_cast<double>(z.rows * z.cols) * (kFlopsPerRead + static_cast<double>(flops_per_cell));
+  const double flops =
+      static_cast<double>(z.rows * z.cols) * (kFlopsPerRead + static_cast<double>(flops_per_cell));
   const int team = team_size(pieces(z.rows, task_rows_), flops);
   for (int i = 0; i < team; ++i) buffers_.emplace_back(stride_ * (z.cols + spare_columns));
 }
@@ -52,13 +53,15 @@ void Pass::run(const Body& body, const std::function<void(int)>& merge) const {
   const Task task = [&](Index number, int worker) {
     const Index end = std::min(z_.rows, (number + 1) * task_rows_);
     for (Index first = number * task_rows_; first < end; first += block_rows_) {
-      const Output block{buffers_[worker].data(), std::min(block_rows_, end - first), z_.cols, stride_};
+      const Output block{buffers_[worker].data(), std::min(block_rows_, end - first), z_.cols,
+                         stride_};
       z_.fill(first, block);
       body(first, block, worker);
     }
   };
   if (!merge) return parallel_for(pieces(z_.rows, task_rows_), team(), task);
-  parallel_reduce(pieces(z_.rows, task_rows_), team(), task, [&](Index, int worker) { merge(worker); });
+  parallel_reduce(pieces(z_.rows, task_rows_), team(), task,
+                  [&](Index, int worker) { merge(worker); });
 }
 
 RowSource weighted(const RowSource& z, const double* weights) {
@@ -87,9 +90,11 @@ RowSource columns_of(const Table& table, const Scaling& scaling) {
               const Index count = std::min(strip.cols(), block.rows - start);
               for (Index v = 0; v < count; ++v) {
                 const Index j = first + start + v;
-                table.read(j, 0, table.rows, &strip(0, v), scaling.center[j], scaling.multiplier[j]);
+                table.read(j, 0, table.rows, &strip(0, v), scaling.center[j],
+                           scaling.multiplier[j]);
               }
-              if (table.weights != nullptr) strip.leftCols(count).array().colwise() *= table.weight_roots().array();
+              if (table.weights != nullptr)
+                strip.leftCols(count).array().colwise() *= table.weight_roots().array();
               for (Index i = 0; i < table.rows; ++i) {
                 for (Index v = 0; v < count; ++v) block.column(i)[start + v] = strip(i, v);
               }

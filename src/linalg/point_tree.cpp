@@ -35,12 +35,14 @@ void PointTree::split(Index first, Index count, std::vector<std::pair<double, in
 
   const Index sampled = std::min<Index>(count, 64);
   Matrix sample(points_.rows(), sampled);
-  for (Index i = 0; i < sampled; ++i) sample.col(i) = points_.col(members_[first + i * count / sampled]);
+  for (Index i = 0; i < sampled; ++i)
+    sample.col(i) = points_.col(members_[first + i * count / sampled]);
   const Vector middle = sample.rowwise().mean();
   Index dimension = 0;
   (sample.colwise() - middle).cwiseAbs().rowwise().sum().eval().maxCoeff(&dimension);
 
-  for (Index i = first; i < first + count; ++i) keys[i] = {points_(dimension, members_[i]), members_[i]};
+  for (Index i = first; i < first + count; ++i)
+    keys[i] = {points_(dimension, members_[i]), members_[i]};
   std::nth_element(keys.begin() + first, keys.begin() + first + half, keys.begin() + first + count);
   for (Index i = first; i < first + count; ++i) members_[i] = keys[i].second;
   const std::array<Index, 3> ends{first, first + half, first + count};

@@ -63,7 +63,8 @@ class PointTree {
       open[i] = searches + i;
       scan_leaf(slots_[searches[i].from] / kFan, searches[i], cost);
     }
-    if (levels_.size() > 1) descend(static_cast<Index>(levels_.size()) - 1, 0, open.data(), count, cost);
+    if (levels_.size() > 1)
+      descend(static_cast<Index>(levels_.size()) - 1, 0, open.data(), count, cost);
   }
 
  private:
@@ -83,7 +84,8 @@ class PointTree {
   template <class Cost>
   void scan_leaf(Index leaf, Neighbour& best, const Cost& cost) const {
     std::array<double, kFan> distance;  // NOLINT(cppcoreguidelines-pro-type-member-init)
-    const double least = kernels().distances(block(0, leaf), &points_(0, best.from), metric_, distance.data());
+    const double least =
+        kernels().distances(block(0, leaf), &points_(0, best.from), metric_, distance.data());
     if (cost(best.from, 1, leaf, least) > best.cost) return;
     const Index count = std::min(kFan, levels_[0].size - leaf * kFan);
     for (Index i = 0; i < count; ++i) {
@@ -99,17 +101,20 @@ class PointTree {
 
   // Visits the children of block `node` of `level`, most promising first.
   template <class Cost>
-  void descend(Index level, Index node, Neighbour* const* open, Index count, const Cost& cost) const {
+  void descend(Index level, Index node, Neighbour* const* open, Index count,
+               const Cost& cost) const {
     const Input low = block(level, node);
     const double* high = levels_[level].high.data() + offset(node * kFan);
     const Index children = std::min(kFan, levels_[level].size - node * kFan);
-    std::array<std::array<double, kFan>, kFan> bounds;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+    std::array<std::array<double, kFan>, kFan>
+        bounds;  // NOLINT(cppcoreguidelines-pro-type-member-init)
     std::array<std::pair<double, Index>, kFan> order;
     for (Index c = 0; c < children; ++c) order[c] = {kFar, c};
     for (Index q = 0; q < count; ++q) {
       kernels().box_distances(low, high, &points_(0, open[q]->from), metric_, bounds[q].data());
       for (Index c = 0; c < children; ++c) {
-        const double bound = bounds[q][c] = cost(open[q]->from, level, node * kFan + c, bounds[q][c]);
+        const double bound = bounds[q][c] =
+            cost(open[q]->from, level, node * kFan + c, bounds[q][c]);
         order[c].first = std::min(order[c].first, bound <= open[q]->cost ? bound : kFar);
       }
     }

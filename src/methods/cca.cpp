@@ -45,7 +45,8 @@ Cca cca(const Table& table, const Moments& moments, Index x_columns) {
   const auto varies = moments.spread.array() > 0;
   const Vector inverse_spread = varies.select(moments.spread.cwiseInverse(), 0);
   const Scaling scaling{moments.center, inverse_spread / std::sqrt(table.count() - 1)};
-  const Spectrum singular = right_singular(weighted(rows_of(table, scaling), table.weights), moments.correlation);
+  const Spectrum singular =
+      right_singular(weighted(rows_of(table, scaling), table.weights), moments.correlation);
   const Matrix root = singular.values.asDiagonal() * singular.vectors.transpose();
   const Vector noise = rounding_noise(moments.center, inverse_spread);
 

@@ -14,7 +14,8 @@ constexpr Index kBlockRows = 256;
 class Centers {
  public:
   explicit Centers(const Matrix& centers)
-      : k_(centers.rows()), padded_(Matrix::Constant(k_ <= 8 ? 8 : pieces(k_, 32) * 32, centers.cols(), 1e150)) {
+      : k_(centers.rows()),
+        padded_(Matrix::Constant(k_ <= 8 ? 8 : pieces(k_, 32) * 32, centers.cols(), 1e150)) {
     padded_.topRows(k_) = centers;
   }
 
@@ -36,8 +37,8 @@ struct Candidates {
 };
 
 // Taking a row of weight w from cluster a saves w d_a W_a / (W_a - w), and giving it to b costs
-// w d_b W_b / (W_b + w), for squared distances d and cluster weights W. Threads screen blocks of rows
-// against the centres as the pass found them. Then, in row order, each candidate is measured
+// w d_b W_b / (W_b + w), for squared distances d and cluster weights W. Threads screen blocks of
+// rows against the centres as the pass found them. Then, in row order, each candidate is measured
 // exactly against the current centres and moved if that gains. So every move lowers the sum of
 // squares, no cluster empties, and the result does not depend on the threads.
 class Descent {
@@ -47,7 +48,8 @@ class Descent {
 
   // Late passes move only rows near a boundary. Those are copied out and settled among themselves,
   // so the work follows the number of moves and not the number of passes. Returns the passes made.
-  int run(const WeightedRows& data, std::vector<int>& labels, Index few_enough = 0, bool all_rows = true) {
+  int run(const WeightedRows& data, std::vector<int>& labels, Index few_enough = 0,
+          bool all_rows = true) {
     std::vector<float> margins(data.rows.rows);
     Matrix earlier = centers_.values();
     for (int passes = 1;; ++passes) {
@@ -70,7 +72,8 @@ class Descent {
     const GroupMeans found = group_means(data.rows, ahead.data(), now.rows(), data.weights);
     earlier = now;
     const double between = now.rowwise().squaredNorm().dot(sizes_);
-    if (found.sizes.minCoeff() > 0 && found.means.rowwise().squaredNorm().dot(found.sizes) > (1 + 1e-10) * between) {
+    if (found.sizes.minCoeff() > 0 &&
+        found.means.rowwise().squaredNorm().dot(found.sizes) > (1 + 1e-10) * between) {
       labels.swap(ahead);
       centers_.values() = found.means;
       sizes_ = found.sizes;
@@ -98,21 +101,24 @@ class Descent {
     }
     if (rows.empty() || 2 * static_cast<Index>(rows.size()) > n) return;
     const Matrix near = gather_rows(data.rows, rows);
-    run({rows_of(near), weights.empty() ? nullptr : weights.data()}, near_labels, few_enough, false);
+    run({rows_of(near), weights.empty() ? nullptr : weights.data()}, near_labels, few_enough,
+        false);
     for (std::size_t i = 0; i < rows.size(); ++i) labels[rows[i]] = near_labels[i];
   }
 
   Index pass(const WeightedRows& data, std::vector<int>& labels, std::vector<float>& margins) {
     const Index p = data.rows.cols;
     const Index k = sizes_.size();
-    const double heaviest = data.weights == nullptr ? 1 : Vector::Map(data.weights, data.rows.rows).maxCoeff();
+    const double heaviest =
+        data.weights == nullptr ? 1 : Vector::Map(data.weights, data.rows.rows).maxCoeff();
     // [x, |x|^2, 1] times this gives f d for every cluster, f being the least factor of its cost.
     const Vector joining = sizes_.array() / (sizes_.array() + heaviest);
     const Vector lengths = centers_.values().rowwise().squaredNorm();
     Matrix costs(p + 2, k);
     costs << -2 * centers_.values().transpose(), Vector::Ones(k).transpose(), lengths.transpose();
     costs *= joining.asDiagonal();
-    const Vector leaving = ((sizes_.array() + heaviest) / (sizes_.array() - heaviest).max(0)).min(1e30);
+    const Vector leaving =
+        ((sizes_.array() + heaviest) / (sizes_.array() - heaviest).max(0)).min(1e30);
 
     const Pass pass(data.rows, kBlockRows, 2 * k, k + 5);
     std::vector<Candidates> found(pass.team());
@@ -129,7 +135,8 @@ class Descent {
       kernels().split_scores(block.columns(p + 5, k), label, own, other);
       for (Index i = 0; i < block.rows; ++i) {
         const double rounding = 1e-13 * squares[i];
-        const double margin = other[i] - rounding - (own[i] + rounding) * leaving[labels[first + i]];
+        const double margin =
+            other[i] - rounding - (own[i] + rounding) * leaving[labels[first + i]];
         margins[first + i] = static_cast<float>(std::clamp(margin, -1e30, 1e30));
         if (margin >= 0) continue;
         found[worker].rows.push_back(first + i);
@@ -175,7 +182,8 @@ class Descent {
   Vector distances_;
 };
 
-Vector within_squares(const WeightedRows& data, const std::vector<int>& labels, const Matrix& centers) {
+Vector within_squares(const WeightedRows& data, const std::vector<int>& labels,
+                      const Matrix& centers) {
   const RowSource residuals = within_groups(data.rows, labels.data(), centers);
   const Pass pass(residuals, kBlockRows, 20, 1);
   Matrix parts = Matrix::Zero(centers.rows() + 8, pass.team());  // Padded apart in the cache.
@@ -184,7 +192,8 @@ Vector within_squares(const WeightedRows& data, const std::vector<int>& labels, 
       [&](Index first, Output block, int worker) {
         double* squares = block.column(block.cols);
         kernels().row_squares(block, squares);
-        for (Index i = 0; i < block.rows; ++i) parts(labels[first + i], worker) += data.weight(first + i) * squares[i];
+        for (Index i = 0; i < block.rows; ++i)
+          parts(labels[first + i], worker) += data.weight(first + i) * squares[i];
       },
       [&](int worker) {
         sums += parts.col(worker).head(sums.size());
@@ -201,7 +210,8 @@ std::vector<int> nearest_centers(const RowSource& rows, const Matrix& centers) {
   std::vector<int> labels(rows.rows);
   Pass(rows, kBlockRows / 2, 3 * k, k).run([&](Index first, Output block, int) {
     const Output distances = block.columns(block.cols, k);
-    for (Index j = 0; j < k; ++j) kernels().distances(block, &queries(0, j), Metric::kSquared, distances.column(j));
+    for (Index j = 0; j < k; ++j)
+      kernels().distances(block, &queries(0, j), Metric::kSquared, distances.column(j));
     kernels().least_columns(distances, &labels[first]);
   });
   return labels;
@@ -211,7 +221,9 @@ Partition kmeans_from(const WeightedRows& data, const Matrix& centers) {
   Partition result;
   result.labels = nearest_centers(data.rows, centers);
   for (int& label : result.labels) label = std::max(label, 0);
-  const auto means = [&] { return group_means(data.rows, result.labels.data(), centers.rows(), data.weights); };
+  const auto means = [&] {
+    return group_means(data.rows, result.labels.data(), centers.rows(), data.weights);
+  };
   result.passes = centers.rows() > 1 ? Descent(means()).run(data, result.labels) : 1;
   GroupMeans last = means();
   result.centers = std::move(last.means);

@@ -35,7 +35,8 @@ Matrix greedy_centers(const Matrix& points, const Vector& weights, Index k, Rand
     std::partial_sum(running.begin(), running.end(), running.begin());
     double least = std::numeric_limits<double>::infinity();
     for (int draw = 0; draw < (j == 0 || j < given.rows() ? 1 : draws); ++draw) {
-      const Vector row = j < given.rows() ? given.row(j) : points.row(position_at(running, random.uniform()));
+      const Vector row =
+          j < given.rows() ? given.row(j) : points.row(position_at(running, random.uniform()));
       kernels().distances(input(points), row.data(), Metric::kSquared, trial.data());
       trial = trial.cwiseMin(nearest);
       if (const double total = trial.dot(weights); total < least) {
@@ -102,16 +103,19 @@ Partition best_of(Index runs, double flops, const Run& run) {
   const int team = team_size(runs, flops * static_cast<double>(runs));
   std::vector<Partition> latest(team);
   Partition best;
-  parallel_reduce(runs, team, [&](Index i, int worker) { latest[worker] = run(i); },
-                  [&](Index i, int worker) {
-                    if (i == 0 || latest[worker].within.sum() < (1 - 1e-12) * best.within.sum()) {
-                      best = std::move(latest[worker]);
-                    }
-                  });
+  parallel_reduce(
+      runs, team, [&](Index i, int worker) { latest[worker] = run(i); },
+      [&](Index i, int worker) {
+        if (i == 0 || latest[worker].within.sum() < (1 - 1e-12) * best.within.sum()) {
+          best = std::move(latest[worker]);
+        }
+      });
   return best;
 }
 
-double run_flops(Index n, Index p, Index k) { return 100.0 * static_cast<double>(n * (p + 5) * (k + 10)); }
+double run_flops(Index n, Index p, Index k) {
+  return 100.0 * static_cast<double>(n * (p + 5) * (k + 10));
+}
 
 // Centres for a large table, settled on a weighted sample of it.
 Matrix sampled_centers(const WeightedRows& data, const Vector& chances, Index size, Index k,
@@ -120,14 +124,16 @@ Matrix sampled_centers(const WeightedRows& data, const Vector& chances, Index si
   std::vector<Index> rows(size);
   Vector weights(size);
   for (Index i = 0; i < size; ++i) {
-    rows[i] = position_at(chances, (static_cast<double>(i) + random.uniform()) / static_cast<double>(size));
+    rows[i] = position_at(chances,
+                          (static_cast<double>(i) + random.uniform()) / static_cast<double>(size));
     const double chance = chances[rows[i]] - (rows[i] > 0 ? chances[rows[i] - 1] : 0);
     weights[i] = data.weight(rows[i]) / chance;
   }
   const Matrix points = gather_rows(data.rows, rows);
-  return best_of(kTrialsOnSample, run_flops(size, points.cols(), k), [&](Index trial) {
-           return with_swaps(points, weights, k, Random(seed, trial + 1));
-         }).centers;
+  return best_of(
+             kTrialsOnSample, run_flops(size, points.cols(), k),
+             [&](Index trial) { return with_swaps(points, weights, k, Random(seed, trial + 1)); })
+      .centers;
 }
 
 }  // namespace
@@ -151,9 +157,9 @@ Partition kmeans(const WeightedRows& data, Index k, Index starts, std::uint64_t 
   return best_of(starts, flops, [&](Index start) {
     Random random(seed, start);
     const auto own_seed = static_cast<std::uint64_t>(random.uniform() * 0x1p52);
-    Partition result = kmeans_from(data, chances.size() > 0
-                                             ? sampled_centers(data, chances, sample_size, k, own_seed)
-                                             : greedy_centers(points, weights, k, random));
+    Partition result = kmeans_from(
+        data, chances.size() > 0 ? sampled_centers(data, chances, sample_size, k, own_seed)
+                                 : greedy_centers(points, weights, k, random));
     report_progress(static_cast<double>(start + 1) / static_cast<double>(starts));
     return result;
   });

@@ -14,7 +14,8 @@ void to_posterior(Output block, const Vector& log_prior, int* best) {
   auto values = view(block).array();
   values = (0.5 * values).rowwise() - log_prior.transpose().array();
   kernels().least_columns(block, best);
-  const Eigen::ArrayXd top = Eigen::ArrayXd::NullaryExpr(block.rows, [&](Index i) { return values(i, std::max(best[i], 0)); });
+  const Eigen::ArrayXd top = Eigen::ArrayXd::NullaryExpr(
+      block.rows, [&](Index i) { return values(i, std::max(best[i], 0)); });
   Eigen::ArrayXd total = Eigen::ArrayXd::Zero(block.rows);
   for (Index j = 0; j < block.cols; ++j) {
     const Eigen::ArrayXd shortfall = top - values.col(j);
@@ -46,7 +47,8 @@ GroupMoments group_moments(const Table& table, const int* groups, Index count) {
     result.sizes = found.sizes;
     result.means = (found.means * unit.asDiagonal()).rowwise() + scaling.center.transpose();
     result.within.center = result.means.cwiseAbs().colwise().maxCoeff();
-    result.within.correlation = gram(weighted(within_groups(z, groups, found.means), table.weights));
+    result.within.correlation =
+        gram(weighted(within_groups(z, groups, found.means), table.weights));
     const auto squares = result.within.correlation.diagonal().array().eval();
     result.within.spread = to_cosines(result.within.correlation).cwiseProduct(unit);
     if ((squares > 1e-200 && squares < 1e200).all()) break;
@@ -70,7 +72,8 @@ Discriminants discriminants(const GroupMoments& moments, double freedom, const V
     const Scaling scaling{middle, inverse_spread};
     const Matrix means = offsets * inverse_spread.asDiagonal();
     const RowSource residuals = within_groups(rows_of(*table, scaling), groups, means);
-    const Spectrum singular = right_singular(weighted(residuals, table->weights), moments.within.correlation);
+    const Spectrum singular =
+        right_singular(weighted(residuals, table->weights), moments.within.correlation);
     root = singular.values.asDiagonal() * singular.vectors.transpose();
   } else {
     root = square_root(moments.within.correlation);
@@ -82,8 +85,10 @@ Discriminants discriminants(const GroupMoments& moments, double freedom, const V
 
   Discriminants result{Matrix::Zero(p, rank), Matrix(), Vector(), qr.relations};
   const Matrix inverse = invert_upper(qr.r) * std::sqrt(freedom);
-  for (Index i = 0; i < rank; ++i) result.whitening.row(qr.kept[i]) = inverse.row(i) * inverse_spread[qr.kept[i]];
-  const FullSvd svd = full_svd(between.cwiseSqrt().asDiagonal() * product(offsets, result.whitening));
+  for (Index i = 0; i < rank; ++i)
+    result.whitening.row(qr.kept[i]) = inverse.row(i) * inverse_spread[qr.kept[i]];
+  const FullSvd svd =
+      full_svd(between.cwiseSqrt().asDiagonal() * product(offsets, result.whitening));
   const Index most = std::min(rank, moments.means.rows() - 1);
   result.strength = svd.values.head(most);
   result.scaling = product(result.whitening, svd.right.leftCols(most));
@@ -99,7 +104,8 @@ void classify(const RowSource& scores, const Matrix& centroids, const Vector& pr
   const Vector log_prior = prior.unaryExpr([](double x) { return std::log(x); });
   Pass(scores, 384, 200 * prior.size() / scores.cols).run([&](Index first, Output block, int) {
     const Output part = rows_from(posterior, first, block.rows);
-    for (Index j = 0; j < part.cols; ++j) kernels().distances(block, &queries(0, j), Metric::kSquared, part.column(j));
+    for (Index j = 0; j < part.cols; ++j)
+      kernels().distances(block, &queries(0, j), Metric::kSquared, part.column(j));
     to_posterior(part, log_prior, best + first);
   });
 }
@@ -118,7 +124,8 @@ void leave_one_out(const Table& table, const int* groups, const GroupMoments& mo
   const Matrix offsets = moments.means.rowwise() - moments.means.row(0);
   const Matrix means = product(offsets, whitening).transpose();
   Matrix apart(count, count);
-  for (Index j = 0; j < count; ++j) apart.col(j) = (means.colwise() - means.col(j)).colwise().squaredNorm();
+  for (Index j = 0; j < count; ++j)
+    apart.col(j) = (means.colwise() - means.col(j)).colwise().squaredNorm();
   const Vector log_prior = prior.unaryExpr([](double x) { return std::log(x); });
 
   const RowSource residuals = within_groups(rows_of(table, scaling), groups, offsets);
@@ -139,7 +146,8 @@ void leave_one_out(const Table& table, const int* groups, const GroupMoments& mo
         const double lean = along.column(a)[i] - along.column(j)[i];
         const double uv = j == a ? c * own[i] : own[i] + lean;
         const double vv = j == a ? c * uv : uv + lean + apart(a, j);
-        posterior.column(j)[first + i] = j == a && alone ? HUGE_VAL : shrink * (vv + lever * uv * uv);
+        posterior.column(j)[first + i] =
+            j == a && alone ? HUGE_VAL : shrink * (vv + lever * uv * uv);
       }
     }
     to_posterior(rows_from(posterior, first, block.rows), log_prior, best + first);

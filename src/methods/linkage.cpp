@@ -5,7 +5,9 @@
 
 namespace loadstone {
 
-DisjointSets::DisjointSets(Index size) : parent_(size) { std::iota(parent_.begin(), parent_.end(), 0); }
+DisjointSets::DisjointSets(Index size) : parent_(size) {
+  std::iota(parent_.begin(), parent_.end(), 0);
+}
 
 int DisjointSets::find(int row) {
   while (parent_[row] != row) row = parent_[row] = parent_[parent_[row]];

@@ -23,7 +23,8 @@ using Merges = std::vector<Merge>;
 
 // From the distances, packed by columns of the lower triangle as dist() does. O(n^2) time and
 // memory. `sizes` holds the number of observations behind each row.
-Merges link_distances(const double* distances, double largest, const Vector& sizes, Linkage linkage);
+Merges link_distances(const double* distances, double largest, const Vector& sizes,
+                      Linkage linkage);
 
 // The same, measuring the distances itself. Centroid and median linkage are geometric.
 Merges link_all_pairs(const RowSource& rows, const Vector& sizes, Metric metric, Linkage linkage);

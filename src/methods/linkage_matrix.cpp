@@ -15,7 +15,8 @@ Merges with_roots(Merges merges) {
 
 }  // namespace
 
-Merges link_distances(const double* distances, double largest, const Vector& sizes, Linkage linkage) {
+Merges link_distances(const double* distances, double largest, const Vector& sizes,
+                      Linkage linkage) {
   report_progress(0);
   const Index n = sizes.size();
   const bool squared = linkage == Linkage::kWardD2;
@@ -57,7 +58,8 @@ Merges link_all_pairs(const RowSource& rows, const Vector& sizes, Metric metric,
       for (Index q = 0; q < queries.cols() && first + q + 1 < end; ++q) {
         const Index from = std::max(start, first + q + 1);
         double* out = triangle.after(first + q) + from;
-        kernels().distances(input(points.middleRows(from, end - from)), &queries(0, q), metric, out);
+        kernels().distances(input(points.middleRows(from, end - from)), &queries(0, q), metric,
+                            out);
         if (squared && metric == Metric::kManhattan) {
           Vector::Map(out, end - from) = Vector::Map(out, end - from).cwiseAbs2();
         }

@@ -19,7 +19,8 @@ Matrix as_points(const RowSource& rows) {
   return points;
 }
 
-// Joins identical points at height 0, since a crowd of them would defeat the tree. Returns the rest.
+// Joins identical points at height 0, since a crowd of them would defeat the tree. Returns the
+// rest.
 std::vector<int> join_duplicates(const Matrix& points, Merges& merges) {
   std::vector<int> order(points.cols());
   std::iota(order.begin(), order.end(), 0);
@@ -36,7 +37,8 @@ std::vector<int> join_duplicates(const Matrix& points, Merges& merges) {
       merges.push_back({distinct.back(), row, 0});
     }
   }
-  std::stable_sort(merges.begin(), merges.end(), [](const Merge& x, const Merge& y) { return x.a < y.a; });
+  std::stable_sort(merges.begin(), merges.end(),
+                   [](const Merge& x, const Merge& y) { return x.a < y.a; });
   return distinct;
 }
 
@@ -64,8 +66,11 @@ void search_all(const PointTree& tree, std::vector<Neighbour>& searches, const C
 class Ward {
  public:
   Ward(const RowSource& rows, Vector sizes)
-      : means_(as_points(rows)), sizes_(std::move(sizes)), nearest_(rows.rows),
-        changed_at_(rows.rows, 0), found_at_(rows.rows, -1) {
+      : means_(as_points(rows)),
+        sizes_(std::move(sizes)),
+        nearest_(rows.rows),
+        changed_at_(rows.rows, 0),
+        found_at_(rows.rows, -1) {
     alive_ = join_duplicates(means_, merges_);
     for (const Merge& merge : merges_) sizes_[merge.a] += sizes_[merge.b];
   }
@@ -73,14 +78,17 @@ class Ward {
   Merges link() {
     while (alive_.size() > 1) {
       run_round();
-      alive_.erase(std::remove_if(alive_.begin(), alive_.end(), [&](int a) { return sizes_[a] == 0; }),
-                   alive_.end());
+      alive_.erase(
+          std::remove_if(alive_.begin(), alive_.end(), [&](int a) { return sizes_[a] == 0; }),
+          alive_.end());
     }
     return by_height(merges_);
   }
 
  private:
-  bool is_fresh(int a) const { return found_at_[a] >= 0 && changed_at_[nearest_[a].to] <= found_at_[a]; }
+  bool is_fresh(int a) const {
+    return found_at_[a] >= 0 && changed_at_[nearest_[a].to] <= found_at_[a];
+  }
 
   void record(const Neighbour& found) {
     nearest_[found.from] = found;
@@ -103,8 +111,9 @@ class Ward {
       if (!is_fresh(a)) searches.push_back({a});
     }
     const double left = static_cast<double>(alive_.size()) / static_cast<double>(sizes_.size());
-    search_all(tree, searches, cost, [](Neighbour&) {}, [&](const Neighbour& found) { record(found); },
-               1 - left * left, 1 - 0.6 * left * left);
+    search_all(
+        tree, searches, cost, [](Neighbour&) {}, [&](const Neighbour& found) { record(found); },
+        1 - left * left, 1 - 0.6 * left * left);
 
     const auto join = [&](int x, int y) {
       const int a = std::min(x, y);
@@ -197,7 +206,8 @@ std::vector<Neighbour> shortest_exits(const PointTree& tree, const std::vector<i
 
   std::vector<Neighbour> exits(component.size());
   for (const int a : tree.members()) {
-    if (nearest[a].to >= 0 && is_shorter(nearest[a], exits[component[a]])) exits[component[a]] = nearest[a];
+    if (nearest[a].to >= 0 && is_shorter(nearest[a], exits[component[a]]))
+      exits[component[a]] = nearest[a];
   }
   return exits;
 }
@@ -211,7 +221,8 @@ Merges link_single(const RowSource& rows, Metric metric) {
   const Matrix points = as_points(rows);
   Merges merges;
   const bool squared = metric == Metric::kEuclidean;
-  const PointTree tree(points, join_duplicates(points, merges), squared ? Metric::kSquared : metric);
+  const PointTree tree(points, join_duplicates(points, merges),
+                       squared ? Metric::kSquared : metric);
 
   DisjointSets sets(rows.rows);
   std::vector<int> component(rows.rows);

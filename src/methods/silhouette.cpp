@@ -32,7 +32,8 @@ Vector mean_silhouettes(const Matrix& points, const Eigen::Ref<const Eigen::Matr
     sizes.push_back(by_cluster(Vector::Ones(n), s, labels.col(s).maxCoeff() + 1));
   }
   Matrix widths(labels.cols(), n);
-  const double flops = static_cast<double>(n * n) * static_cast<double>(3 * points.cols() + 50 * labels.cols());
+  const double flops =
+      static_cast<double>(n * n) * static_cast<double>(3 * points.cols() + 50 * labels.cols());
   parallel_for(n, team_size(n, flops), [&](Index i, int) {
     const Vector row = points.row(i);
     Vector distances(n);

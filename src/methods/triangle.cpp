@@ -33,7 +33,8 @@ struct Update {
       case Linkage::kCentroid:
         return (size_a * to_a + size_b * to_b - size_a * size_b * between / size) / size;
       default:
-        return ((size_a + size_k) * to_a + (size_b + size_k) * to_b - size_k * between) / (size + size_k);
+        return ((size_a + size_k) * to_a + (size_b + size_k) * to_b - size_k * between) /
+               (size + size_k);
     }
   }
 };
@@ -55,8 +56,11 @@ struct Triangle::Round {
 };
 
 Triangle::Triangle(const Vector& sizes, Linkage linkage)
-    : cells_(sizes.size() * (sizes.size() - 1) / 2 + 1), linkage_(linkage), total_(sizes.size()),
-      names_(total_), sizes_(sizes.begin(), sizes.end()) {
+    : cells_(sizes.size() * (sizes.size() - 1) / 2 + 1),
+      linkage_(linkage),
+      total_(sizes.size()),
+      names_(total_),
+      sizes_(sizes.begin(), sizes.end()) {
   for (Index i = 0; i < total_; ++i) rows_.push_back(cells_.data() + i * (2 * total_ - i - 3) / 2);
   std::iota(names_.begin(), names_.end(), 0);
 }
@@ -66,7 +70,8 @@ Merges Triangle::link() {
   do {
     run_round(round);
     round = mutual_pairs();
-  } while (!may_come_nearer() && count() > 100 && 50 * static_cast<Index>(round.pairs.size()) > count());
+  } while (!may_come_nearer() && count() > 100 &&
+           50 * static_cast<Index>(round.pairs.size()) > count());
 
   alive_.resize(count());
   std::iota(alive_.begin(), alive_.end(), 0);
@@ -77,7 +82,8 @@ Merges Triangle::link() {
     if (may_come_nearer()) {
       join_closest();
     } else {
-      chain.join_next(alive_[0], [&](int a) { return neighbour(a); }, [&](int a, int) { join(a); });
+      chain.join_next(
+          alive_[0], [&](int a) { return neighbour(a); }, [&](int a, int) { join(a); });
     }
   }
   return may_come_nearer() ? merges_ : by_height(merges_);
@@ -107,8 +113,9 @@ void Triangle::rewrite_row(const Round& round, Index row, double* spare) const {
     return own == nullptr ? from_i : own->update(between(own->early, j), from_i, sizes_[j]);
   };
   const double size = sizes_[i] + (own == nullptr ? 0 : sizes_[own->early]);
-  const auto later = std::upper_bound(round.pairs.begin(), round.pairs.end(), i,
-                                      [](int at, const Round::Pair& pair) { return at < pair.late; });
+  const auto later =
+      std::upper_bound(round.pairs.begin(), round.pairs.end(), i,
+                       [](int at, const Round::Pair& pair) { return at < pair.late; });
   // Row i's entries are about to be read out of order, and those in other rows miss the cache.
   for (Index j = i + 1; j < count(); j += 8) __builtin_prefetch(rows_[i] + j, 1, 2);
   for (auto pair = later; pair != round.pairs.end(); ++pair) {
@@ -127,7 +134,8 @@ void Triangle::rewrite_row(const Round& round, Index row, double* spare) const {
   } else {
     const Update update = own->update;
     const double* partner = rows_[own->early];
-    for (Index j = row + 1; j < n; ++j) out[j] = update(partner[kept[j]], old[kept[j]], sizes_[kept[j]]);
+    for (Index j = row + 1; j < n; ++j)
+      out[j] = update(partner[kept[j]], old[kept[j]], sizes_[kept[j]]);
   }
   for (auto pair = later; pair != round.pairs.end(); ++pair) out[pair->to] = spare[pair->to];
 }
@@ -234,8 +242,9 @@ void Triangle::join(int cluster) {
 // A stale distance is a lower bound, so only the least need be brought up to date.
 void Triangle::join_closest() {
   while (true) {
-    const int a = *std::min_element(alive_.begin(), alive_.end(),
-                                    [&](int x, int y) { return nearest_[x].cost < nearest_[y].cost; });
+    const int a = *std::min_element(alive_.begin(), alive_.end(), [&](int x, int y) {
+      return nearest_[x].cost < nearest_[y].cost;
+    });
     if (is_fresh(a)) return join(a);
     neighbour(a);
   }
