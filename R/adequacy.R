@@ -15,9 +15,8 @@
 #' @examples
 #' mv_adequacy(mtcars)
 #' @export
-mv_adequacy <- function(x = NULL, data = NULL, covmat = NULL, n.obs = NA, na.action = NULL) {
-  if (is.null(covmat)) x <- any_table(x, data, na.action)
-  moments <- fa_input(x, covmat, n.obs, NULL, na.action)$moments
+mv_adequacy <- function(x = NULL, data = NULL, covmat = NULL, n.obs = NA, na.action = NULL, cor = "pearson", use = "everything") {
+  moments <- correlations_of(x, data, covmat, n.obs, na.action, cor, use)
   names <- moments$names %||% paste0("V", seq_along(moments$spread))
   n <- moments$n
   if (!is.na(n)) need_rows(list(n = n, names = names), length(names) + 1)
@@ -31,7 +30,7 @@ mv_adequacy <- function(x = NULL, data = NULL, covmat = NULL, n.obs = NA, na.act
 
   plain <- colSums(r^2) - 1
   partial <- colSums(cov2cor(precision$inverse)^2) - 1
-  statistic <- -(n - 1 - (2 * p + 5) / 6) * precision$log_determinant
+  statistic <- -bartlett_rows(n, p) * precision$log_determinant
   df <- p * (p - 1) / 2
   result <- list(
     kmo = sum(plain) / sum(plain + partial),
@@ -39,7 +38,8 @@ mv_adequacy <- function(x = NULL, data = NULL, covmat = NULL, n.obs = NA, na.act
     bartlett = c(
       statistic = statistic, df = df, p.value = pchisq(statistic, df, lower.tail = FALSE)
     ),
-    dependencies = as.character(found$equations), redundant = names[!kept], n.obs = n
+    dependencies = as.character(found$equations), redundant = names[!kept], n.obs = n,
+    estimator = moments$estimator
   )
   structure(result, class = "mv_adequacy")
 }

@@ -75,7 +75,8 @@ fa_axes <- function(fit, data) {
 cca_axes <- function(fit, data) {
   details <- summary(fit)
   variates <- if (is.null(data)) list(x = fit$xscores, y = fit$yscores) else predict(fit, data)
-  correlations <- rbind(details$structure$x, details$cross$y)
+  # With a ridge, cross-correlations are no multiple of these, so each block keeps its own.
+  correlations <- rbind(details$structure$x, (details$cross %||% details$structure)$y)
   rownames(correlations) <- make.unique(c(row_labels(fit$xcoef, "x"), row_labels(fit$ycoef, "y")))
   share <- lapply(details$structure, function(r) colMeans(r^2, na.rm = TRUE))
   names <- names(details$cor)

@@ -70,8 +70,10 @@ summary.mv_cca <- function(object, ...) {
   result <- list(
     cor = setNames(object$cor, colnames(structure$x)), weights = coef(object),
     structure = structure,
-    cross = lapply(structure, function(r) r * rep(object$cor, each = nrow(r))),
-    n.obs = object$n.obs, na.action = object$na.action
+    cross = if (is.null(object$ridge)) lapply(structure, function(r) r * rep(object$cor, each = nrow(r))),
+    redundancy = if (is.null(object$ridge)) lapply(structure, function(r) colMeans(r^2, na.rm = TRUE) * object$cor^2),
+    tests = cca_tests(object), ridge = object$ridge$penalty, n.obs = object$n.obs,
+    na.action = object$na.action, estimator = object$estimator
   )
   class(result) <- "summary.mv_cca"
   result
@@ -92,12 +94,22 @@ print.summary.mv_cca <- function(x, digits = max(3, getOption("digits") - 3), ..
     cat("\nCorrelations of the", side, "variables with their variates:\n")
     print_decimals(x$structure[[side]], 3, "structure")
   }
+  if (!is.null(x$redundancy)) {
+    cat("\nRedundancy:\n")
+    print_decimals(do.call(rbind, x$redundancy), 3, "redundancy")
+  }
+  if (!is.null(x$tests)) {
+    cat("\nTests that a pair and all later ones have no correlation:\n")
+    shown <- intersect(c("wilks", "F", "df1", "df2", "p.value", "p.permutation"), names(x$tests))
+    print_corner(x$tests[shown], digits, "tests")
+  }
   invisible(x)
 }
 
 cat_canonical <- function(summary, digits) {
   sizes <- vapply(summary$weights, nrow, 0L)
   cat_heading("Canonical correlations", sum(sizes), summary)
+  if (!is.null(summary$ridge)) cat("Ridge penalties:", signif(summary$ridge, 3), "\n")
   cat("\n")
   print_corner(summary$cor, digits)
   for (side in c("x", "y")) {

@@ -10,11 +10,21 @@
 #' Each x variate's strongest correlation with an x variable is positive, and its y partner
 #' correlates positively with it.
 #'
-#' @param x,y Numeric matrices or data frames with the same rows; see [mv_input].
+#' @param x,y Numeric matrices or data frames with the same rows (see [mv_input]); or, with
+#'   `moments`, column names.
+#' @param moments Anything that [mv_moments()] takes or returns, to fit from in place of data.
 #' @param xcenter,ycenter Flags, or numeric vectors with a value to subtract from each column.
 #' @param formula Formula with the y variables on the left and the x variables on the right, as in
 #'   `y1 + y2 ~ x1 + x2` or `cbind(y1, y2) ~ x1 + x2`.
 #' @param retx Flag: whether to compute the variates.
+#' @param weights Numeric vector with a weight for each row; see [mv_input].
+#' @param permutations Whole number: how many permutations to test the correlations with; see
+#'   [mv_cca_tests].
+#' @param ridge For blocks that are wide or collinear: one or two numbers to add to the diagonals of
+#'   their correlation matrices, or `"cv"` to choose them by five-fold cross-validation of the first
+#'   correlation, which follows [set.seed()]. `cor` then holds the variates' correlations on the rows
+#'   fitted, which flatter them; the field `ridge` has the `penalty`, the `criterion` that orders the
+#'   pairs and, after a search, the `held_out` correlations.
 #' @inheritParams mv_pca
 #' @return A list of class `"mv_cca"`:
 #' \describe{
@@ -43,30 +53,70 @@ mv_cca <- function(x, ...) UseMethod("mv_cca")
 #' @rdname mv_cca
 #' @export
 mv_cca.default <- function(x, y, xcenter = TRUE, ycenter = TRUE, ..., retx = TRUE, subset = NULL,
-                           na.action = NULL) {
+                           na.action = NULL, weights = NULL, use = "everything", permutations = 0,
+                           ridge = NULL, moments = NULL) {
   check_no_dots(...)
   if (missing(x) || missing(y)) fail("argument", "Both `x` and `y` must be given.")
-  blocks <- list(x = as_block(x, "x"), y = as_block(y, "y"))
-  table <- choose_rows(join_tables(blocks$x, blocks$y), subset, na.action)
-  center <- c(
-    check_center(xcenter, "xcenter", blocks$x), check_center(ycenter, "ycenter", blocks$y)
-  )
-  need_rows(table, table$p + anyNA(center), paste("Relating", blocks$x$p, "columns to", blocks$y$p))
-  moments <- table_moments(table, center)
-  found <- cpp_cca(table, moments, blocks$x$p)
-  if (length(found$cor) == 0) check_varying(moments, "Each block needs a column that varies.")
+  plan <- if (missing(use)) plain_plan else estimation_plan("pearson", use)
+  input <- if (is.null(moments)) {
+    cca_input(x, y, subset, plan$na.action %||% na.action, weights)
+  } else {
+    summarised_blocks(moments, x, y)
+  }
+  table <- input$table
+  center <- c(check_center(xcenter, "xcenter", input$x), check_center(ycenter, "ycenter", input$y))
+  plain <- !is.null(table) && plan$estimator == "pearson"
+  if ((!plain || !is.null(ridge)) && !all(is.na(center))) {
+    fail("argument", "`xcenter` and `ycenter` apply only to an ordinary fit on complete data.")
+  }
+  if (is.null(ridge)) {
+    need_rows(
+      table %||% input$moments, length(center) + anyNA(center),
+      paste("Without `ridge`, relating", input$x$p, "columns to", input$y$p)
+    )
+    moments <- input$moments %||% if (plain) table_moments(table, center) else estimated_moments(table, plan$estimator)
+    if (!plain) check_semidefinite(cpp_eigen(moments$correlation)$values)
+    found <- cpp_cca(if (plain) table, moments, moments$n, input$x$p)
+    if (length(found$cor) == 0) check_varying(moments, "Each block needs a column that varies.")
+  } else {
+    check_unweighted(plain, table, "`ridge`")
+    moments <- table_moments(table, center, correlation = FALSE)
+    found <- ridge_cca(table, moments, input$x$p, ridge)
+  }
+  fit <- new_cca(found, input, moments, check_flag(retx, "retx") && !is.null(table))
+  if (!missing(permutations) && check_count(permutations, "permutations", 0, 1e7) > 0) {
+    check_unweighted(plain && is.null(ridge) && all(is.na(center)), table, "A permutation test")
+    fit$permutation <- cca_permutations(fit, table, permutations)
+  }
+  fit
+}
 
-  positions <- list(x = seq_len(blocks$x$p), y = blocks$x$p + seq_len(blocks$y$p))
-  retx <- check_flag(retx, "retx")
+check_unweighted <- function(plain, table, what) {
+  if (!plain || !is.null(table$weights)) {
+    fail("argument", paste(what, "needs complete, unweighted rows and an otherwise ordinary fit."))
+  }
+}
+
+cca_input <- function(x, y, subset, na.action, weights) {
+  x <- as_block(x, "x")
+  y <- as_block(y, "y")
+  if (is.character(weights)) fail_argument("weights", "a numeric vector", weights)
+  list(x = x, y = y, table = choose_rows(join_tables(x, y), subset, na.action, weights))
+}
+
+new_cca <- function(found, input, moments, retx) {
+  table <- input$table
   variates <- sprintf("CV%d", seq_along(found$cor))
-  x <- cca_block(found$x, blocks$x$names, positions$x, table, moments, variates, retx)
-  y <- cca_block(found$y, blocks$y$names, positions$y, table, moments, variates, retx)
+  x <- cca_block(found$x, input$x$names, seq_len(input$x$p), table, moments, variates, retx)
+  y <- cca_block(found$y, input$y$names, input$x$p + seq_len(input$y$p), table, moments, variates, retx)
   fit <- list(
     cor = found$cor, xcoef = x$coef, ycoef = y$coef, xcenter = x$center, ycenter = y$center,
     xscores = x$scores, yscores = y$scores, xstructure = x$structure, ystructure = y$structure,
-    dependent = list(x = x$dependent, y = y$dependent), n.obs = table$n
+    dependent = list(x = x$dependent, y = y$dependent), n.obs = moments$n
   )
-  table$terms <- if (!is.null(blocks$x$terms)) list(x = blocks$x$terms, y = blocks$y$terms)
+  fit$ridge <- found$ridge
+  fit$estimator <- moments$estimator
+  if (!is.null(input$x$terms)) table$terms <- list(x = input$x$terms, y = input$y$terms)
   fit <- c(fit, table_fields(table))
   class(fit) <- "mv_cca"
   fit
@@ -77,7 +127,7 @@ as_block <- function(x, arg) if (is_table(x)) x else read_columns(x, arg)
 #' @rdname mv_cca
 #' @export
 mv_cca.formula <- function(formula, data = NULL, subset = NULL,
-                           na.action = getOption("na.action"), ...) {
+                           na.action = getOption("na.action"), ..., weights = NULL) {
   if (length(formula) != 3) {
     fail("formula", "The formula must have two sides.", i = "Write it as `y1 + y2 ~ x1 + x2`.")
   }
@@ -87,8 +137,9 @@ mv_cca.formula <- function(formula, data = NULL, subset = NULL,
     left[[2]] <- Reduce(function(a, b) call("+", a, b), lapply(as.list(left[[2]])[-1], as_term))
   }
   fit <- mv_cca.default(
-    formula_columns(formula, data), formula_columns(left, data), ...,
-    subset = formula_value(substitute(subset), data, formula), na.action = na.action
+    formula_columns(without_weights(formula, substitute(weights), data), data), formula_columns(left, data), ...,
+    subset = formula_value(substitute(subset), data, formula), na.action = na.action,
+    weights = formula_weights(substitute(weights), data, formula)
   )
   fit$call <- generic_call(match.call(), "mv_cca")
   fit
@@ -109,10 +160,10 @@ cca_block <- function(found, names, positions, table, moments, variates, retx) {
   if (!is.null(names)) dimnames(coef) <- list(names, NULL)
   dimnames(structure) <- list(names, variates)
   own <- list(spread = moments$spread[positions], center = center)
-  dependent <- warn_dependent(found$relations, coef, own, table$names[positions])
+  dependent <- warn_dependent(found$relations, coef, own, moments$names[positions])
   if (length(dependent) > 0) structure[is_constant(own), ] <- NA
   scores <- if (retx) {
-    weights <- unit_variance_weights(coef, variates, table$n)
+    weights <- unit_variance_weights(coef, variates, moments$n)
     project_table(choose_columns(table, positions), center, weights)
   }
   list(coef = coef, center = center, structure = structure, dependent = dependent, scores = scores)

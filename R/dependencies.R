@@ -43,13 +43,14 @@ warn_dependent <- function(relations, weights, moments, names) {
   dependent
 }
 
-check_semidefinite <- function(values) {
+check_semidefinite <- function(values, fatal = TRUE) {
   least <- values[length(values)]
   if (least < -1e-10 * length(values) * values[1]) {
-    fail(
-      "indefinite", "The matrix is not positive definite, so no data could have produced it.",
+    (if (fatal) fail else warn)(
+      "indefinite", "The matrix is not positive definite, so no complete data could have produced it.",
       x = paste0("Its smallest eigenvalue is ", signif(least, 3), "."),
-      i = "Look for a mistyped entry, heavy rounding, or entries computed from different rows."
+      i = "Entries estimated pair by pair can disagree, and so can mistyped or heavily rounded ones.",
+      i = "`use = \"em\"` gives a proper matrix, and `method = \"minres\"` can do without one."
     )
   }
 }

@@ -17,6 +17,8 @@
 #'   \item{`structure`}{The correlations of the variables with the factors.}
 #'   \item{`variance`}{The variance that each factor explains, and its share of the total.}
 #'   \item{`Phi`}{The factor correlations.}
+#'   \item{`indices`}{Measures of fit; see [residuals.mv_fa()].}
+#'   \item{`determinacy`}{The correlation of each factor with its regression scores.}
 #' }
 #' @examples
 #' fit <- mv_fa(factors = 2, covmat = ability.cov, rotation = "promax")
@@ -31,7 +33,7 @@ summary.mv_fa <- function(object, ...) {
     table = as.data.frame(loadings_table(object)),
     structure = factor_structure(object),
     variance = rbind("Variance" = explained, "Proportion" = share, "Cumulative" = cumsum(share)),
-    Phi = object$Phi,
+    Phi = object$Phi, indices = fit_indices(object), determinacy = determinacy(object),
     fit = object[setdiff(names(object), c("scores", "x", "labels", "correlation"))]
   )
   class(result) <- "summary.mv_fa"
@@ -72,7 +74,8 @@ print.summary.mv_fa <- function(x, digits = 3, cutoff = 0, sort = FALSE, ...) {
   digits <- check_count(digits, "digits", 0, 15)
   fit <- x$fit
   k <- fit$factors
-  title <- c(mle = "Maximum-likelihood factors", pc = "Principal-component factors")[[fit$method]]
+  title <- c(mle = "Maximum-likelihood", minres = "Minimum-residual", pa = "Principal-axis", pc = "Principal-component")
+  title <- paste(title[fit$method], "factors")
   cat_heading(title, nrow(x$table), fit)
   cat_wrapped(paste0("Rotation: ", fit$rotated_by %||% "none"))
   table <- as.matrix(x$table)
@@ -89,12 +92,13 @@ print.summary.mv_fa <- function(x, digits = 3, cutoff = 0, sort = FALSE, ...) {
     print_decimals(x$Phi, digits, "Phi")
   }
   cat_factor_test(fit)
+  cat_indices(x$indices)
   invisible(x)
 }
 
 cat_factor_test <- function(fit) {
-  if (fit$method == "mle") {
-    cat("\n")
+  cat("\n")
+  if (fit$method == "mle" && !isTRUE(fit$n.obs <= length(fit$uniquenesses))) {
     cat_wrapped(sprintf(
       "The discrepancy is %.4f on %s of freedom.", fit$criteria[["objective"]],
       count_of(fit$dof, "degree")
@@ -110,54 +114,3 @@ cat_factor_test <- function(fit) {
   if (!fit$converged) cat("The fit did not converge.\n")
 }
 
-#' Factor scores
-#'
-#' With standardised data Z, correlations R, loadings L and uniquenesses Psi, regression scores are
-#' `Z R^-1 L Phi` and Bartlett's are `Z Psi^-1 L (L' Psi^-1 L)^-1`. New rows are standardised with
-#' the fit's means and standard deviations.
-#'
-#' @param object A fit from [mv_fa()], or components rotated by [mv_rotate()].
-#' @param type String: `"regression"` or `"Bartlett"`. The default is the fit's own kind, or else
-#'   regression.
-#' @inheritParams predict.mv_pca
-#' @return A numeric matrix with a column for each factor.
-#' @examples
-#' fit <- mv_fa(mtcars[1:28, ], 2)
-#' predict(fit, mtcars[29:32, ])
-#' predict(fit, mtcars[29:32, ], type = "Bartlett")
-#' @export
-predict.mv_fa <- function(object, newdata = NULL, type = NULL, ...) {
-  check_no_dots(...)
-  object <- as_mv_fa(object, "object")
-  own <- object$score_method %||% "regression"
-  type <- check_choice(type %||% own, c("regression", "Bartlett"), "type")
-  if (is.null(newdata)) {
-    return(stored_scores(if (type == own) object$scores, paste0("`scores = \"", type, "\"`")))
-  }
-  center <- known_center(object)
-  if (!isFALSE(object$scale) && length(object$scale) != nrow(object$loadings)) fail_damaged()
-  scale <- if (isFALSE(object$scale)) 1 else object$scale
-  project_new(newdata, center, score_weights(object, type) / scale, object$terms)
-}
-
-score_weights <- function(fit, type) {
-  loadings <- unclass_loadings(fit$loadings)
-  if (type == "Bartlett" && any(fit$uniquenesses < 1e-10 * variable_sd(fit)^2)) {
-    fail("no_scores", "Bartlett scores need every uniqueness to be above zero.")
-  }
-  weighted <- loadings / fit$uniquenesses
-  # R^-1 L has a closed form for these methods, since L is made of eigenvectors.
-  weights <- with_error_kind(
-    "no_scores", "Can't compute scores: some factor has no loadings of its own.",
-    if (type == "Bartlett") {
-      weighted %*% solve(crossprod(loadings, weighted))
-    } else if (fit$method == "pc") {
-      parts <- svd(loadings)
-      parts$u %*% (t(parts$v) / parts$d)
-    } else {
-      weighted %*% solve(solve(fit$Phi) + crossprod(loadings, weighted))
-    }
-  )
-  dimnames(weights) <- dimnames(loadings)
-  weights
-}

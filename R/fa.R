@@ -8,8 +8,10 @@
 #'
 #' A uniqueness at its lower bound (a Heywood case) is a warning of class
 #' `loadstone_warning_heywood`. It often means too many factors, or two variables that measure
-#' nearly the same thing. A singular matrix is an error that states the dependency; only
-#' `method = "pc"` can do without an inverse.
+#' nearly the same thing. For maximum likelihood a singular matrix is an error that states the dependency.
+#'
+#' With no more rows than variables, maximum likelihood forms no p x p matrix (Dai, Dutta and Maitra
+#' 2020). The fit then has no `correlation` and no test, and its objective leaves out `log|R|`.
 #'
 #' Factors are ordered and signed as [mv_rotate()] describes.
 #' The unrotated loadings times `rotmat` are the loadings. Under an oblique rotation,
@@ -22,16 +24,19 @@
 #' @param n.obs Number: the rows behind a bare `covmat`, needed for the test.
 #' @param start Numeric vector or matrix of starting uniquenesses, a column for each start. These
 #'   replace the default starts unless `nstart` is given too.
-#' @param scores String: `"none"`, `"regression"` or `"Bartlett"`.
+#' @param scores String: `"none"`, or a type that [predict.mv_fa()] has.
 #' @param rotation String or function: `"none"`, a method of [mv_rotate()], or any function of the
 #'   loadings, or its name, that returns rotated ones or a list with `loadings`.
 #' @param control List with any of: `nstart`; `lower`, the least uniqueness (0.005); `opt`, a list
 #'   of which only `maxit` (500) is used; `rotate`, a list of arguments for the rotation; `trace`,
 #'   a flag to print each start's objective.
 #' @param ... The entries of `control`, given directly.
-#' @param method String: `"ml"` for maximum likelihood, or `"pc"` for the principal-component
-#'   method, whose loadings are eigenvectors times the roots of their eigenvalues.
-#' @param nstart Whole number: the number of starts. The default is 20.
+#' @param method String: `"ml"` for maximum likelihood; `"minres"` for the least squared residual
+#'   correlations; `"pa"` for iterated principal axes; or `"pc"` for the principal-component method,
+#'   whose loadings are eigenvectors times the roots of their eigenvalues. Principal axes settle at
+#'   a minres solution, so they are found that way, from the one start of squared multiple
+#'   correlations.
+#' @param nstart Whole number: the number of starts. The default is 20, or 5 past 50 variables.
 #' @inheritParams mv_pca
 #' @return A list of class `c("mv_fa", "factanal")` with the fields of [factanal()]: `converged`,
 #'   `loadings`, `uniquenesses`, `correlation`, `criteria`, `factors`, `dof`, `method`, `rotmat`,
@@ -50,38 +55,38 @@
 #' mv_fa(mv_example("us_crime"), 2, method = "pc")
 #' @export
 mv_fa <- function(x = NULL, factors, data = NULL, covmat = NULL, n.obs = NA, subset = NULL,
-                  na.action = NULL, start = NULL, scores = c("none", "regression", "Bartlett"),
-                  rotation = "varimax", control = NULL, ..., method = c("ml", "pc"),
-                  nstart = NULL) {
+                  na.action = NULL, start = NULL, scores = "none", rotation = "varimax",
+                  control = NULL, ..., method = "ml", nstart = NULL, weights = NULL,
+                  cor = "pearson", use = "everything") {
   if (missing(factors)) fail("argument", "`factors` must be given: how many factors to fit.")
-  scores <- check_choice(scores, c("none", "regression", "Bartlett"), "scores")
-  method <- if (identical(method, "mle")) "ml" else check_choice(method, c("ml", "pc"), "method")
-  control <- fa_control(control, list(...), nstart, start)
+  scores <- check_choice(scores, c("none", score_types), "scores")
+  method <- if (identical(method, "mle")) "ml" else check_choice(method, extractions, "method")
+  control <- fa_control(control, list(...), nstart)
   rotation <- find_rotation(rotation, parent.frame())
+  plan <- estimation_plan(cor, use)
   if (inherits(x, "formula")) {
-    x <- formula_table(x, data, substitute(subset), na.action %||% getOption("na.action"))
+    na.action <- plan$na.action %||% na.action %||% getOption("na.action")
+    x <- formula_table(x, data, substitute(subset), na.action, substitute(weights))
   }
-  input <- fa_input(x, covmat, n.obs, subset, na.action)
-  moments <- input$moments
-  factors <- check_count(factors, "factors", 1, length(moments$spread))
+  input <- moments_input(x, covmat, n.obs, subset, na.action, weights, plan, wide = method == "ml")
+  check_varying(input$moments)
+  factors <- check_count(factors, "factors", 1, length(input$moments$spread))
 
-  found <- switch(method,
-    ml = ml_factors(moments, factors, start, control),
-    pc = pc_factors(moments, factors)
-  )
-  fit <- new_fa(found, moments, match.call(), input$table)
+  fit <- new_fa(extract_factors(input, factors, method, start, control), input, match.call())
   fit <- rotate_fit(fit, rotation, control$rotate)
   if (scores != "none") {
     fit$score_method <- scores
     if (is.null(input$table)) {
-      fail("no_scores", "Scores need data.", i = "Give `x` beside `covmat`.")
+      fail("no_scores", "Scores need data.", i = "Give `x` beside `covmat`, or use `predict()`.")
     }
     fit$scores <- project_table(input$table, fit$center, score_weights(fit, scores) / fit$scale)
   }
   fit
 }
 
-fa_control <- function(control, dots, nstart, start) {
+extractions <- c("ml", "minres", "pa", "pc")
+
+fa_control <- function(control, dots, nstart) {
   if (!is.null(control) && !is.list(control)) fail_argument("control", "a list", control)
   given <- c(dots, control)
   known <- (names(given) %||% character(length(given))) %in%
@@ -92,25 +97,12 @@ fa_control <- function(control, dots, nstart, start) {
   }
   nstart <- nstart %||% given$nstart
   list(
-    nstart = if (!is.null(nstart)) check_count(nstart, "nstart", 1, 1e5) else 20L * is.null(start),
+    nstart = if (!is.null(nstart)) check_count(nstart, "nstart", 1, 1e5),
     lower = check_number(given$lower %||% 0.005, "lower", 1e-8, 0.99),
     maxit = check_count(given$opt$maxit %||% 500, "maxit", 0),
     trace = check_flag(given$trace %||% FALSE, "trace"),
     rotate = given$rotate
   )
-}
-
-fa_input <- function(x, covmat, n.obs, subset, na.action) {
-  if (is.null(covmat)) {
-    table <- as_table(x, subset, na.action)
-    input <- list(table = table, moments = table_moments(table))
-  } else {
-    input <- list(moments = covmat_moments(covmat))
-    if (is.na(input$moments$n)) input$moments$n <- check_n_obs(n.obs)
-    if (!is.null(x)) input <- beside_covmat(x, input$moments, subset, na.action)
-  }
-  check_varying(input$moments)
-  input
 }
 
 factor_dof <- function(p, k) ((p - k)^2 - p - k) / 2
@@ -126,30 +118,47 @@ check_identified <- function(p, factors) {
   }
 }
 
-ml_factors <- function(moments, factors, start, control) {
-  p <- length(moments$spread)
-  check_identified(p, factors)
-  if (!is.na(moments$n)) {
-    need_rows(list(n = moments$n, p = p, names = moments$names), p + 1, "Maximum likelihood")
-  }
+factor_settings <- function(method, factors, start, control, p) {
   if (!is.null(start)) {
     if (!is.numeric(start) || NROW(start) != p || length(start) == 0 || !all(is.finite(start))) {
       fail_argument("start", paste("a numeric vector or matrix with", p, "rows"), start)
     }
     start <- matrix(pmax(start, control$lower), p)
   }
-  found <- cpp_ml_factors(
-    moments$correlation, factors, start, control$nstart, control$lower, control$maxit
+  usual <- if (!is.null(start)) 0L else if (method == "pa") 1L else if (p > 50) 5L else 20L
+  list(
+    method = match(method, extractions), factors = factors, starts = start,
+    nstart = control$nstart %||% usual, lower = control$lower, maxit = control$maxit
   )
-  if (is.null(found)) fail_singular(moments)
+}
+
+extract_factors <- function(input, factors, method, start, control) {
+  moments <- input$moments
+  p <- length(moments$spread)
+  if (method != "pc") check_identified(p, factors)
+  settings <- factor_settings(method, factors, start, control, p)
+  wide <- length(moments$correlation) == 0
+  if (wide) need_rows(input$table, factors + 3, paste("Fitting", count_of(factors, "factor")))
+  if (!wide && method == "ml" && !is.na(moments$n)) {
+    need_rows(list(n = moments$n, p = p, names = moments$names), p + 1, "Maximum likelihood from moments")
+  }
+  if (method != "ml" && is.null(cpp_precision(moments$correlation))) {
+    check_semidefinite(cpp_eigen(moments$correlation)$values, fatal = method == "pc")
+  }
+  found <- with_progress("Factor analysis", if (wide) {
+    cpp_wide_factors(input$table, moments$center, moments$spread, settings)
+  } else {
+    cpp_factors(moments$correlation, settings) %||% fail_singular(moments)
+  })
+  if (!wide) found$objective <- max(found$objective, 0)
   if (control$trace) {
     cat(sprintf("Start %d: objective %.8f\n", seq_along(found$by_start), found$by_start), sep = "")
   }
   if (!found$converged) {
     warn("convergence", "The factor analysis did not converge.", "Raise `control$opt$maxit`.")
   }
-  warn_heywood(found$uniquenesses <= control$lower, moments$names, control$lower)
-  c(found, method = "mle")
+  if (method != "pc") warn_heywood(found$uniquenesses <= control$lower, moments$names, control$lower)
+  c(found, list(method = if (method == "ml") "mle" else method, lower = control$lower))
 }
 
 warn_heywood <- function(at_bound, names, lower) {
@@ -166,40 +175,31 @@ warn_heywood <- function(at_bound, names, lower) {
   }
 }
 
-pc_factors <- function(moments, factors) {
-  spectrum <- cpp_eigen(moments$correlation)
-  check_semidefinite(spectrum$values)
-  rank <- sum(spectrum$values > 1e-12 * spectrum$values[1])
-  if (factors > rank) fail_singular(moments)
-  loadings <- pca_loadings(
-    list(rotation = spectrum$vectors, sdev = sqrt(spectrum$values[1:rank])), factors
-  )
-  list(
-    loadings = loadings, uniquenesses = pmax(1 - rowSums(loadings^2), 0), objective = NA_real_,
-    evaluations = 0L, converged = TRUE, method = "pc"
-  )
-}
+# The multiplier that makes the discrepancy nearly chi-square (Bartlett 1950).
+bartlett_rows <- function(n, p, k = 0) n - 1 - (2 * p + 5) / 6 - 2 * k / 3
 
-arrange_factors <- function(loadings) cpp_arrange(loadings, diag(ncol(loadings)), TRUE)$loadings
+arrange_factors <- function(loadings) cpp_arrange(loadings, diag(ncol(loadings)), 2L)$loadings
 
-new_fa <- function(found, moments, call, table) {
+new_fa <- function(found, input, call) {
+  moments <- input$moments
+  wide <- length(moments$correlation) == 0
   p <- nrow(found$loadings)
   k <- ncol(found$loadings)
   names <- moments$names
   found$loadings <- arrange_factors(found$loadings)
   dimnames(found$loadings) <- list(names, paste0("Factor", seq_len(k)))
-  if (!is.null(names)) dimnames(moments$correlation) <- list(names, names)
+  if (!is.null(names) && !wide) dimnames(moments$correlation) <- list(names, names)
   fit <- list(
     converged = found$converged, loadings = found$loadings,
-    uniquenesses = setNames(found$uniquenesses, names), correlation = moments$correlation,
+    uniquenesses = setNames(found$uniquenesses, names), correlation = if (!wide) moments$correlation,
     criteria = c(
       objective = found$objective, counts.function = found$evaluations,
       counts.gradient = found$evaluations
     ),
     factors = k, dof = factor_dof(p, k), method = found$method
   )
-  if (found$method == "mle" && !is.na(moments$n) && fit$dof > 0) {
-    fit$STATISTIC <- (moments$n - 1 - (2 * p + 5) / 6 - 2 * k / 3) * fit$criteria["objective"]
+  if (found$method == "mle" && !wide && !is.na(moments$n) && fit$dof > 0) {
+    fit$STATISTIC <- bartlett_rows(moments$n, p, k) * fit$criteria["objective"]
     fit$PVAL <- pchisq(fit$STATISTIC, fit$dof, lower.tail = FALSE)
   }
   fit$n.obs <- moments$n
@@ -210,7 +210,9 @@ new_fa <- function(found, moments, call, table) {
     own <- !is.null(moments$own_spread) && moments$is_correlation
     fit$scale <- setNames(if (own) moments$own_spread else moments$spread, names)
   }
-  fit <- c(fit, table_fields(table))
+  fit$lower <- found$lower
+  fit$estimator <- moments$estimator
+  fit <- c(fit, table_fields(input$table))
   class(fit) <- c("mv_fa", "factanal")
   fit
 }

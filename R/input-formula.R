@@ -2,15 +2,18 @@
 
 #' @param formula One-sided formula.
 #' @param data Data frame, matrix, list or `NULL`.
-#' @param subset Unevaluated expression, or `NULL`.
+#' @param subset,weights Unevaluated expressions, or `NULL`.
 #' @param na.action Function or its name.
 #' @noRd
-formula_table <- function(formula, data, subset, na.action) {
+formula_table <- function(formula, data, subset, na.action, weights = NULL) {
   if (length(formula) != 2) {
     fail("formula", "The formula must have no left side.", i = "Write it as `~ a + b + c`.")
   }
   data <- formula_data(data)
-  choose_rows(formula_columns(formula, data), formula_value(subset, data, formula), na.action)
+  choose_rows(
+    formula_columns(without_weights(formula, weights, data), data), formula_value(subset, data, formula), na.action,
+    formula_weights(weights, data, formula)
+  )
 }
 
 formula_data <- function(data) {
@@ -25,6 +28,23 @@ formula_data <- function(data) {
 
 formula_value <- function(expression, data, formula) {
   if (!is.null(expression)) in_formula(eval(expression, data, environment(formula)))
+}
+
+weights_column <- function(expression, data) {
+  named <- is.name(expression) || (is.character(expression) && length(expression) == 1)
+  if (named && as.character(expression) %in% names(data)) as.name(expression)
+}
+
+formula_weights <- function(expression, data, formula) {
+  formula_value(weights_column(expression, data) %||% expression, data, formula)
+}
+
+# A dot must not take in the column of weights.
+without_weights <- function(formula, expression, data) {
+  column <- weights_column(expression, data)
+  right <- length(formula)
+  if (!is.null(column) && "." %in% all.vars(formula)) formula[[right]] <- call("-", formula[[right]], column)
+  formula
 }
 
 in_formula <- function(code) with_error_kind("formula", "Can't evaluate the formula.", code)
@@ -123,10 +143,10 @@ formula_new_data <- function(terms, newdata) {
 }
 
 # For functions that are not generic: `x` may be a formula, with its variables in `data`.
-any_table <- function(x, data, na.action) {
+any_table <- function(x, data, na.action, weights = NULL) {
   if (inherits(x, "formula")) {
-    return(formula_table(x, data, NULL, na.action %||% getOption("na.action")))
+    return(formula_table(x, data, NULL, na.action %||% getOption("na.action"), weights))
   }
   if (!is.null(data)) fail("argument", "`data` goes only with a formula.")
-  as_table(x, NULL, na.action)
+  as_table(x, NULL, na.action, weights)
 }

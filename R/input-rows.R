@@ -1,21 +1,54 @@
 # Which rows of a table are used, and how results line up with the input again.
 
-choose_rows <- function(table, subset = NULL, na.action = NULL) {
+#' @param table The data, from `read_columns()`.
+#' @param subset Logical, numeric or character vector, or `NULL`: the rows to use.
+#' @param na.action Function or its name; `NULL` drops only wholly empty rows, and `keep_gaps` also
+#'   those with labels but no numbers.
+#' @param weights Numeric vector, the name of a column, or `NULL`.
+#' @noRd
+choose_rows <- function(table, subset = NULL, na.action = NULL, weights = NULL) {
+  if (!is.null(weights)) table <- with_weights(table, weights)
   if (!is.null(subset)) {
     table <- keep_rows(table, subset_positions(subset, table), relabel = TRUE)
   }
   omitted <- if (is.null(na.action)) empty_rows(table) else rows_to_omit(table, na.action)
+  if (!is.null(weights) && any(table$weights == 0)) {
+    kind <- oldClass(omitted) %||% "exclude"
+    omitted <- structure(sort(union(omitted, which(table$weights == 0))), class = if (length(omitted) > 0) kind else "exclude")
+  }
   if (length(omitted) > 0) {
     if (!is.null(table$row_names)) names(omitted) <- table$row_names[omitted]
     table <- keep_rows(table, seq_len(table$n)[-omitted], !inherits(omitted, "exclude"))
     table$na.action <- omitted
   }
+  if (!is.null(weights) && any(table$weights != round(table$weights))) {
+    table$weights <- table$weights / mean(table$weights)
+  }
   table
 }
+
+with_weights <- function(table, weights) {
+  if (is.character(weights) && length(weights) == 1 && weights %in% table$names && table$p > 1) {
+    position <- match(weights, table$names)
+    weights <- table_values(table, position)
+    table <- choose_columns(table, seq_len(table$p)[-position])
+  }
+  if (is.numeric(weights)) weights <- as_numbers(weights)
+  if (!is.numeric(weights) || length(weights) != table$n || !all(is.finite(weights) & weights >= 0) ||
+    sum(as.double(weights)) > 1e15) {
+    need <- paste("a column's name, or", count_of(table$n, "number"), "that are not negative or missing")
+    fail_argument("weights", need, weights)
+  }
+  table$weights <- as.double(weights)
+  table
+}
+
+keep_gaps <- function(object, ...) object
 
 keep_rows <- function(table, positions, relabel) {
   table$rows <- if (is.null(table$rows)) positions else table$rows[positions]
   table$n <- length(positions)
+  if (!is.null(table$weights)) table$weights <- table$weights[positions]
   if (relabel && !is.null(table$row_names)) table$row_names <- table$row_names[positions]
   if (relabel && !is.null(table$labels)) {
     table$labels <- label_frame(lapply(table$labels, `[`, positions), table$n)
@@ -42,6 +75,9 @@ rows_to_omit <- function(table, na.action) {
   if (is.character(na.action) && length(na.action) == 1) {
     na.action <- get0(na.action, mode = "function", ifnotfound = na.action)
   }
+  if (identical(na.action, keep_gaps)) {
+    return(empty_rows(table, labels = NULL))
+  }
   if (identical(na.action, na.fail) || identical(na.action, na.pass)) {
     return(NULL)
   }
@@ -55,13 +91,13 @@ rows_to_omit <- function(table, na.action) {
 
 # Spreadsheets leave rows with nothing in them. Such a row is missing in the first column too, so
 # one column's scan usually settles it.
-empty_rows <- function(table) {
+empty_rows <- function(table, labels = table$labels) {
   first <- table$parts[[1]]
   if (is.null(table$columns) && length(first) < 1e4 && !anyNA(first)) {
     return(NULL)
   }
   rows <- cpp_incomplete_rows(choose_columns(table, 1L))
-  for (label in table$labels) rows <- rows[is_blank(label[rows])]
+  for (label in labels) rows <- rows[is_blank(label[rows])]
   for (j in seq_len(table$p)[-1]) {
     if (length(rows) == 0) break
     rows <- rows[cpp_incomplete_rows(choose_columns(keep_rows(table, rows, FALSE), j))]

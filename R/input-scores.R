@@ -1,15 +1,15 @@
 # Clustering and discriminant rules also take a PCA, and then work on its scores.
 
 # A table of scores keeps the PCA that made them, less its rows, in `pca`.
-scores_or_table <- function(x, data, na.action) {
+scores_or_table <- function(x, data, na.action, weights = NULL) {
   if (!inherits(x, "prcomp")) {
-    return(any_table(x, data, na.action))
+    return(any_table(x, data, na.action, weights))
   }
   pca <- as_mv_pca(x, "x")
   table <- read_columns(predict(pca), quiet = TRUE)
   table["labels"] <- list(pca$labels)
-  table <- choose_rows(table, NULL, if (pads_rows(pca)) na.exclude else na.pass)
-  if (!pads_rows(pca)) table["na.action"] <- list(pca$na.action)
+  table <- choose_rows(table, NULL, na.exclude, weights)
+  if (is.null(table$na.action)) table["na.action"] <- list(pca$na.action)
   table$pca <- without_rows(pca)
   table
 }

@@ -20,6 +20,24 @@
 #'
 #' Wholly empty columns are dropped with a message. So are wholly empty rows, which get `NA` scores.
 #'
+#' @section Estimating around missing values:
+#' Where a function has `use`, it can keep incomplete rows:
+#' \describe{
+#'   \item{`"pairwise.complete.obs"`}{Each correlation uses the rows that have both values, and the
+#'     number of rows is the mean over pairs. The matrix may then not be positive definite, which is
+#'     reported and never mended.}
+#'   \item{`"em"`}{Means and covariances by maximum likelihood for normal data that is missing at
+#'     random. These are the unrestricted full-information estimates. Tests count every row, so they
+#'     are optimistic when much is missing.}
+#'   \item{`"impute"`, for a PCA}{Regularised iterative PCA (Josse and Husson 2012) fills the gaps
+#'     from `rank.` components, so every row gets scores.}
+#' }
+#' With the first two, incomplete rows get `NA` scores.
+#'
+#' @section Weights:
+#' Whole-number `weights` are counts: the result is that of repeating each row. Other weights are
+#' relative, and are rescaled to average 1. A row of weight 0 is left out and gets `NA` scores.
+#'
 #' @section New data:
 #' `predict()` matches columns by name, ignores the others and evaluates a formula's terms afresh.
 #' Columns are matched by position only if neither the fit nor the new data has names. A row with a
@@ -40,20 +58,19 @@ NULL
 #   n, p           the counts in use
 #   names          column names, or NULL
 #   row_names, labels  for the rows that scores will have, padded ones included
+#   weights        one for each row in use, or NULL
 #   na.action      the dropped rows, as na.omit() records them
 #   terms          for a formula, how to make the columns from new data
 
 #' The one door for data
 #' @param x Matrix, data frame, vector, or a table that has already been through.
-#' @param subset Logical, numeric or character vector, or `NULL`: the rows to use.
-#' @param na.action Function, its name, or `NULL`.
-#' @param arg String: what to call `x` in errors.
+#' @inheritParams choose_rows
 #' @noRd
-as_table <- function(x, subset = NULL, na.action = NULL, arg = "x") {
+as_table <- function(x, subset = NULL, na.action = NULL, weights = NULL) {
   if (is_table(x)) {
     return(x)
   }
-  choose_rows(read_columns(x, arg), subset, na.action)
+  choose_rows(read_columns(x), subset, na.action, weights)
 }
 
 read_columns <- function(x, arg = "x", quiet = FALSE) {

@@ -48,9 +48,9 @@ check_lda <- function(fit) {
 summary.mv_lda <- function(object, ...) {
   check_lda(object)
   result <- unclass(object)
-  result[c("scores", "grouping", "labels")] <- NULL
+  result[c("scores", "grouping", "weights", "labels")] <- NULL
   if (!is.null(object$scores)) {
-    result$confusion <- confusion_table(object$grouping, predict(object)$class, object$lev)
+    result$confusion <- confusion_table(object$grouping, predict(object)$class, object$lev, object$weights)
     result$accuracy <- sum(diag(result$confusion)) / sum(result$confusion)
   }
   structure(result, class = "summary.mv_lda")

@@ -35,12 +35,12 @@ mv_lda <- function(x, ...) UseMethod("mv_lda")
 #' @rdname mv_lda
 #' @export
 mv_lda.default <- function(x, grouping, prior = NULL, tol = 1e-10, method = c("moment", "mle"),
-                           CV = FALSE, ..., subset = NULL, na.action = NULL) {
+                           CV = FALSE, ..., subset = NULL, na.action = NULL, weights = NULL) {
   check_no_dots(...)
   if (missing(grouping)) fail("argument", "`grouping` must be given: each row's group.")
   mle <- check_choice(method, c("moment", "mle"), "method") == "mle"
   tol <- check_number(tol, "tol", 0, 0.5)
-  input <- lda_input(x, grouping, subset, na.action)
+  input <- lda_input(x, grouping, subset, na.action, weights)
   table <- input$table
   moments <- lda_moments(table, input$groups)
   n <- sum(moments$sizes)
@@ -64,15 +64,16 @@ mv_lda.default <- function(x, grouping, prior = NULL, tol = 1e-10, method = c("m
 #' @rdname mv_lda
 #' @export
 mv_lda.formula <- function(formula, data = NULL, ..., subset = NULL,
-                           na.action = getOption("na.action")) {
+                           na.action = getOption("na.action"), weights = NULL) {
   if (length(formula) != 3) {
     fail("formula", "The formula must have two sides.", i = "Write it as `group ~ a + b`.")
   }
   data <- formula_data(data)
-  table <- formula_columns(formula, data, indicators = TRUE)
+  table <- formula_columns(without_weights(formula, substitute(weights), data), data, indicators = TRUE)
   fit <- mv_lda.default(
     table, formula_value(formula[[2]], data, formula), ...,
-    subset = formula_value(substitute(subset), data, formula), na.action = na.action
+    subset = formula_value(substitute(subset), data, formula), na.action = na.action,
+    weights = formula_weights(substitute(weights), data, formula)
   )
   fit$xlevels <- attr(table$terms, "xlevels") %||% list()
   fit$contrasts <- attr(table$terms, "contrasts")
@@ -81,7 +82,7 @@ mv_lda.formula <- function(formula, data = NULL, ..., subset = NULL,
 }
 
 # The groups ride along as a last column while rows are chosen, so a missing group drops its row.
-lda_input <- function(x, grouping, subset, na.action) {
+lda_input <- function(x, grouping, subset, na.action, weights) {
   pca <- if (inherits(x, "prcomp")) as_mv_pca(x, "x")
   if (is.character(grouping) && length(grouping) == 1 && grouping %in% names(pca$labels %||% x)) {
     name <- grouping
@@ -100,8 +101,9 @@ lda_input <- function(x, grouping, subset, na.action) {
   }
   groups <- as_groups(grouping)
   codes <- new_table(list(as.integer(groups)), table$height, "(grouping)", 1L)
-  joined <- choose_rows(join_tables(table, codes), subset, na.action)
-  kept <- c("rows", "n", "row_names", "labels", "na.action")
+  if (!is.null(weights)) table <- with_weights(table, weights)
+  joined <- choose_rows(join_tables(table, codes), subset, na.action, table$weights)
+  kept <- c("weights", "rows", "n", "row_names", "labels", "na.action")
   table[kept] <- joined[kept]
   if (!is.null(table$rows)) groups <- groups[table$rows]
   if (anyNA(groups)) fail_not_finite(joined, joined$p)
@@ -174,6 +176,7 @@ new_lda <- function(found, moments, within_sd, prior, tol, input) {
   if (!is.null(input$groups)) {
     fit$scores <- project_table(table, drop(prior %*% moments$means), scaling)
     fit$grouping <- unname(pad_rows(input$groups, table))
+    fit$weights <- unname(pad_rows(table$weights, table))
   }
   fit$pca <- table$pca
   fit <- c(fit, table_fields(table))
@@ -182,12 +185,15 @@ new_lda <- function(found, moments, within_sd, prior, tol, input) {
 }
 
 cross_validated <- function(table, input, moments, whitening, freedom, prior) {
+  if (any(table$weights %% 1 != 0)) {
+    fail("argument", "`CV = TRUE` leaves out one observation at a time, so `weights` must be counts.")
+  }
   names <- list(used_row_names(table), names(prior))
   found <- cpp_leave_one_out(table, input$groups, moments, whitening, freedom, prior, names)
   class <- group_factor(found$class, names(prior), input$lev)
   result <- list(
     class = unname(pad_rows(class, table)), posterior = pad_rows(found$posterior, table),
-    confusion = confusion_table(input$groups, class, input$lev)
+    confusion = confusion_table(input$groups, class, input$lev, table$weights)
   )
   result$na.action <- table$na.action
   result
@@ -198,8 +204,9 @@ group_factor <- function(codes, present, lev) {
   structure(codes, levels = lev, class = "factor")
 }
 
-confusion_table <- function(actual, predicted, lev) {
+confusion_table <- function(actual, predicted, lev, weights = NULL) {
   cells <- match(levels(actual), lev)[actual] + length(lev) * (as.integer(predicted) - 1L)
   counts <- tabulate(cells, length(lev)^2)
+  if (!is.null(weights)) counts[counts > 0] <- rowsum(weights[!is.na(cells)], cells[!is.na(cells)])
   as.table(matrix(counts, length(lev), dimnames = list(actual = lev, predicted = lev)))
 }

@@ -58,6 +58,9 @@ check_varying <- function(moments, hint = "Drop them.") {
 #' @param covmat Covariance matrix, or a list as `cov.wt()` gives.
 #' @noRd
 covmat_moments <- function(covmat) {
+  if (inherits(covmat, "mv_moments")) {
+    return(pooled_moments(covmat))
+  }
   given <- if (is.list(covmat) && !is.data.frame(covmat)) covmat else list(cov = covmat)
   cov <- given[["cov"]]
   if (is.data.frame(cov)) cov <- as.matrix(cov)
@@ -92,19 +95,3 @@ check_n_obs <- function(n.obs) {
   n.obs
 }
 
-#' Data given beside `covmat`, and the centre and spread to score it with
-#' @param x Matrix, data frame or table.
-#' @param moments List from `covmat_moments()`.
-#' @param subset,na.action As for `as_table()`.
-#' @noRd
-beside_covmat <- function(x, moments, subset, na.action) {
-  p <- length(moments$spread)
-  table <- as_table(x, subset, na.action)
-  if (is.null(moments$names) || is.null(table$names)) moments["names"] <- list(table$names)
-  table <- matching_table(table, moments$names, p, arg = "x")
-  own <- table_moments(table, correlation = FALSE)
-  if (moments$is_correlation) check_varying(own)
-  moments$own_spread <- own$spread
-  moments$center <- moments$center %||% own$center
-  list(table = table, moments = moments)
-}

@@ -8,7 +8,8 @@
 #' divisor n - 1. Each component's largest loading is positive, so signs may differ from those of
 #' `prcomp()`, but do not depend on the order of the rows.
 #'
-#' @param x Numeric matrix or data frame; see [mv_input].
+#' @param x Numeric matrix or data frame (see [mv_input]), a sparse `dgCMatrix`, or anything that
+#'   [mv_moments()] takes or returns.
 #' @param retx Flag: whether to compute the scores.
 #' @param center Flag, or a numeric vector with a value to subtract from each column.
 #' @param scale. Flag, or a numeric vector with a value to divide each column by. `TRUE` gives
@@ -23,6 +24,17 @@
 #' @param subset Logical, numeric or character vector: the rows to use. With a formula it may
 #'   refer to columns of `data`.
 #' @param na.action Function: [na.omit()] or [na.exclude()] to drop incomplete rows.
+#' @param weights Numeric vector with a weight for each row, or the name of the column that holds
+#'   them; see [mv_input].
+#' @param cor String: `"pearson"`, or `"spearman"` or `"polychoric"` as in [mv_cor()]. With those two
+#'   the weights found are applied to the standardised values to give scores.
+#' @param use String: `"everything"`, which leaves missing values to `na.action`; `"complete.obs"`;
+#'   or `"pairwise.complete.obs"`, `"em"` or, for a PCA, `"impute"`; see [mv_input].
+#' @param supplementary Character vector: columns that take no part in the fit but are placed on its
+#'   components, in the field of this name. Numbers give `variables`, their correlations. Labels give
+#'   `categories`, each one's mean scores, and `v.test`, those means as standard normal deviates.
+#' @param truncate Flag: whether to compute only the first `rank.` components, by iteration. Sparse
+#'   matrices always are; see [mv_truncated].
 #' @param formula One-sided formula, such as `~ a + log(b)` or `~ .`.
 #' @param data Data frame: the variables of the formula.
 #' @return A list of class `c("mv_pca", "prcomp")`:
@@ -51,27 +63,48 @@ mv_pca <- function(x, ...) UseMethod("mv_pca")
 #' @rdname mv_pca
 #' @export
 mv_pca.default <- function(x = NULL, retx = TRUE, center = TRUE, scale. = FALSE, tol = NULL,
-                           rank. = NULL, ..., covmat = NULL, subset = NULL, na.action = NULL) {
+                           rank. = NULL, ..., covmat = NULL, subset = NULL, na.action = NULL,
+                           weights = NULL, cor = "pearson", use = "everything",
+                           supplementary = NULL, truncate = FALSE) {
   check_no_dots(...)
   keep <- list(
     scores = check_flag(retx, "retx"),
     tol = if (is.null(tol)) -1 else check_number(tol, "tol", 0, 1 - 1e-15),
     rank = if (is.null(rank.)) .Machine$integer.max else check_count(rank., "rank.")
   )
-  fit <- if (is.null(covmat)) {
-    pca_of_table(as_table(x, subset, na.action), center, scale., keep)
-  } else {
-    pca_of_covmat(covmat_moments(covmat), x, subset, na.action, center, scale., keep)
+  plan <- if (missing(cor) && missing(use)) plain_plan else estimation_plan(cor, use, "impute")
+  if (!is.null(supplementary)) {
+    parts <- split_supplementary(x, supplementary)
+    x <- parts$active
   }
-  class(fit) <- c("mv_pca", "prcomp")
+  table <- NULL
+  if (is_sparse(x) || check_flag(truncate, "truncate")) {
+    others <- list(covmat = covmat, cor = if (plan$estimator != "pearson") cor, use = if (plan$use == "impute") use)
+    table <- truncated_input(x, subset, plan$na.action %||% na.action, weights, others)
+    fit <- truncated_pca(table, center, scale., keep)
+  } else if (is.null(covmat) && plan$estimator == "pearson" && !is_summary(x)) {
+    table <- as_table(x, subset, plan$na.action %||% na.action, weights)
+    fit <- if (plan$use == "impute") imputed_pca(table, center, scale., keep) else pca_of_table(table, center, scale., keep)
+  } else {
+    input <- moments_input(x, covmat, NA, subset, na.action, weights, plan)
+    table <- input$table
+    fit <- pca_of_moments(input$moments, table, center, scale., keep)
+  }
+  class(fit) <- c("mv_pca", if (!is.null(fit$total_sd)) "mv_truncated" else "prcomp")
+  if (!is.null(supplementary)) fit <- with_supplementary(fit, parts$supplementary, table)
   fit
 }
 
 #' @rdname mv_pca
 #' @export
 mv_pca.formula <- function(formula, data = NULL, subset = NULL,
-                           na.action = getOption("na.action"), ...) {
-  fit <- mv_pca.default(formula_table(formula, data, substitute(subset), na.action), ...)
+                           na.action = getOption("na.action"), ..., weights = NULL,
+                           use = "everything", supplementary = NULL) {
+  na.action <- estimation_plan("pearson", use, "impute")$na.action %||% na.action
+  parts <- if (!is.null(supplementary)) split_supplementary(formula_data(data), supplementary)
+  table <- formula_table(formula, parts$active %||% data, substitute(subset), na.action, substitute(weights))
+  fit <- mv_pca.default(table, ..., use = use)
+  if (!is.null(parts)) fit <- with_supplementary(fit, parts$supplementary, table)
   fit$call <- generic_call(match.call(), "mv_pca")
   fit
 }
@@ -90,7 +123,7 @@ pca_of_table <- function(table, center, scale., keep) {
   found <- cpp_pca(table, moments, scale, keep$rank, keep$tol, keep$scores, names)
   new_pca(
     found, if (!isFALSE(center)) moments$center, if (!isFALSE(scale.)) scale,
-    moments$spread / scale, table$n, table
+    moments$spread / scale, moments$n, table
   )
 }
 
@@ -117,14 +150,27 @@ check_some_spread <- function(moments) {
   }
 }
 
-pca_of_covmat <- function(moments, x, subset, na.action, center, scale., keep) {
-  if (!isTRUE(center)) fail_argument("center", "TRUE when `covmat` is given", center)
-  table <- NULL
-  if (!is.null(x)) {
-    beside <- beside_covmat(x, moments, subset, na.action)
-    table <- beside$table
-    moments <- beside$moments
+imputed_pca <- function(table, center, scale., keep) {
+  most <- min(table$n - 2, table$p - 1)
+  if (keep$rank > most || !isTRUE(center) || !is.logical(scale.)) {
+    fail(
+      "argument", paste0("Imputing needs `rank.`, at most ", max(most, 0), ", and the data's own centre and scale."),
+      i = "`mv_retain(x, use = \"pairwise\")` suggests how many components."
+    )
   }
+  counts <- cpp_describe(table, 0, numeric())
+  if (any(is.infinite(counts[, 7:8]))) fail_not_finite(table, allow_missing = TRUE)
+  spread <- replace(counts[, 3], is.na(counts[, 3]), 0)
+  check_varying(list(center = replace(counts[, 2], spread == 0, 0), spread = spread, names = table$names))
+  gaps <- sum(table$n - counts[, 1])
+  found <- cpp_impute(table, keep$rank, check_flag(scale., "scale."))
+  if (!found$converged) warn("convergence", "The imputation did not converge.", "Try a lower `rank.`.")
+  table[c("parts", "height", "rows", "columns")] <- list(list(found$values), table$n, NULL, NULL)
+  c(pca_of_table(table, center, scale., keep), list(imputed = gaps, converged = found$converged))
+}
+
+pca_of_moments <- function(moments, table, center, scale., keep) {
+  if (!isTRUE(center)) fail_argument("center", "TRUE when the fit is made from moments", center)
   p <- length(moments$spread)
   scale <- pca_scale(scale., moments, list(p = p, names = moments$names))
   column_sd <- moments$spread / scale
@@ -143,7 +189,9 @@ pca_of_covmat <- function(moments, x, subset, na.action, center, scale., keep) {
     found <- c(found, cpp_scores(table, moments$center, scale, found$rotation, names))
   }
   center <- moments$center %||% rep(NA_real_, p)
-  new_pca(found, center, if (standardise || !isFALSE(scale.)) scale, column_sd, moments$n, table)
+  fit <- new_pca(found, center, if (standardise || !isFALSE(scale.)) scale, column_sd, moments$n, table)
+  fit$estimator <- moments$estimator
+  fit
 }
 
 new_pca <- function(found, center, scale, column_sd, n, table) {

@@ -8,6 +8,7 @@
 #' @param type String: `"heatmap"` or `"bars"`.
 #' @param sort Flag: whether to group the variables by the axis that they load on most.
 #' @param weights Flag: whether to draw a PCA's unit-length weights.
+#' @param intervals The result of [confint.mv_fa()] for this fit, to draw over bars.
 #' @return A ggplot whose data has the columns `variable`, `axis` and `value`.
 #' @family plots
 #' @examples
@@ -16,13 +17,13 @@
 #' mv_plot_loadings(fit, type = "bars")
 #' @export
 mv_plot_loadings <- function(fit, axes = NULL, type = c("heatmap", "bars"), sort = TRUE,
-                             weights = FALSE, top = 40) {
-  type <- check_choice(type, c("heatmap", "bars"), "type")
+                             weights = FALSE, top = 40, intervals = NULL) {
+  type <- check_choice(if (is.null(intervals)) type else "bars", c("heatmap", "bars"), "type")
   all_axes <- fit_axes(fit)
   chosen <- check_axes(
     axes %||% seq_len(min(length(all_axes$names), if (type == "bars") 5 else 8)), all_axes
   )
-  weights <- check_flag(weights, "weights")
+  weights <- check_flag(weights, "weights") || !is.null(intervals)
   values <- if (weights) all_axes$arrows else all_axes$pattern %||% all_axes$correlations
   noun <- if (weights || !is.null(all_axes$pattern)) all_axes$arrow_noun else "Correlation"
   size <- abs(values[, chosen, drop = FALSE])
@@ -38,6 +39,9 @@ mv_plot_loadings <- function(fit, axes = NULL, type = c("heatmap", "bars"), sort
     axis = factor(rep(titles, each = length(rows)), titles), value = c(values[rows, chosen])
   )
   plot <- if (type == "bars") loading_bars(data, noun) else loading_tiles(data, noun)
+  if (!is.null(intervals)) {
+    plot <- plot + interval_layer(intervals, data, rownames(all_axes$correlations)[rows], all_axes$names[chosen])
+  }
   plot + ggplot2::scale_y_discrete(labels = short_names) +
     ggplot2::labs(y = NULL, caption = caption(
       kept$note, if (is.null(axes)) first_of(chosen, length(all_axes$names), all_axes$noun)
@@ -72,4 +76,14 @@ loading_bars <- function(data, noun) {
     ggplot2::facet_wrap("axis", nrow = 1) +
     ggplot2::labs(x = noun) +
     plot_theme(panel.grid.major.y = blank(), panel.spacing.x = grid::unit(10, "pt"))
+}
+
+interval_layer <- function(intervals, data, variables, axes) {
+  check_fit(intervals, "mv_confint", "the result of `confint()`", "intervals")
+  rows <- match(paste0(rep(axes, each = length(variables)), ":", variables), rownames(intervals))
+  if (!isTRUE(all(abs(attr(intervals, "estimate")[rows] - data$value) < 1e-6))) {
+    fail("argument", "`intervals` must cover the loadings of this very fit.")
+  }
+  data[c("low", "high")] <- list(intervals[rows, 1], intervals[rows, 2])
+  ggplot2::geom_linerange(ggplot2::aes(xmin = .data$low, xmax = .data$high), data, colour = ink$text, linewidth = 0.45)
 }

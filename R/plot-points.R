@@ -258,17 +258,15 @@ point_layer <- function(panels, titles, under, most, plain) {
   }))
   n <- nrow(points) / length(panels)
   size <- max(min(2.2, 7 / n^0.22), 0.7)
-  settings <- list(
-    size = pmax(size, 1.6 * points$rare, 1.1 * points$alone),
-    stroke = if (is.null(points$shape)) 0 else 0.4,
-    alpha = pmax(min(0.9, 2.6 / n^0.2), points$rare, 0.8 * points$alone)
-  )
-  settings <- lapply(settings, function(values) if (all(values == values[1])) values[1] else values)
+  points$size <- pmax(size, 1.6 * points$rare, 1.1 * points$alone)
+  points$alpha <- pmax(min(0.9, 2.6 / n^0.2), points$rare, 0.8 * points$alone)
   mapped <- intersect(c("colour", "shape"), names(points))
-  settings <- c(settings, list(colour = plain, shape = 16)[setdiff(c("colour", "shape"), mapped)])
+  settings <- c(
+    list(ggplot2::aes(size = I(.data$size), alpha = I(.data$alpha)), stroke = 0.4 * ("shape" %in% mapped)),
+    list(colour = plain, shape = 16)[setdiff(c("colour", "shape"), mapped)]
+  )
   mapping <- ggplot2::aes(.data$x, .data$y, colour = .data$colour, shape = .data$shape)
-  plot <- ggplot2::ggplot(points, mapping[c("x", "y", mapped)]) +
-    under +
+  plot <- ggplot2::ggplot(points, mapping[c("x", "y", mapped)]) + under +
     do.call(ggplot2::geom_point, settings)
   if (!is.null(points$colour)) {
     plot <- plot + colour_scale(panels[[1]]$colour, titles$colour, colours = titles$palette)

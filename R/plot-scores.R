@@ -19,7 +19,7 @@
 #' @param interactive Flag: whether to return a plotly widget that can be turned and zoomed.
 #' @param frame The name of a label, or a vector: what to animate an interactive plot over. More
 #'   than 60 dates are grouped into months, or years.
-#' @return A ggplot whose data has the columns `x`, `y`, `panel` and, if used, `colour` and `shape`;
+#' @return A ggplot whose data has the columns `x`, `y`, `panel`, `row` (its position in the scores) and, if used, `colour` and `shape`;
 #'   or a plotly widget.
 #' @family plots
 #' @examples
@@ -57,7 +57,7 @@ mv_plot_scores <- function(fit, axes = NULL, colour = NULL, shape = NULL, ellips
     )
   }
   sides <- axis_titles(view$axes, view$sets[[1]])
-  plot + ggplot2::labs(x = sides[1], y = sides[2], subtitle = pair_note(view$axes, view$sets[[1]]))
+  plot + category_layers(if (is.null(data)) fit$supplementary$categories, view$sets[[1]]) + ggplot2::labs(x = sides[1], y = sides[2], subtitle = pair_note(view$axes, view$sets[[1]]))
 }
 
 # Two groups have only one discriminant.
@@ -166,4 +166,14 @@ row_name_layer <- function(panels, colour = ink$text) {
     points[utils::head(order(-reach), 100), ]
   }))
   repelled_text(named, "name", colour = colour, size = 2.7)
+}
+
+category_layers <- function(means, pair) {
+  if (!is.null(means) && length(pair) == 2) {
+    points <- arrow_data(means, pair, rownames(means))
+    list(
+      ggplot2::geom_point(ggplot2::aes(.data$x, .data$y), points, shape = 22, size = 2.6, fill = "white", inherit.aes = FALSE),
+      repelled_text(utils::head(points, 60), "variable", fontface = 2, bg.colour = "white")
+    )
+  }
 }

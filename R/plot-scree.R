@@ -81,11 +81,11 @@ first_of <- function(shown, count, noun = "component") {
 autoplot.mv_retain <- function(object, ...) {
   table <- object$eigenvalues
   shown <- seq_len(min(nrow(table), max(20, object$recommended + 5, na.rm = TRUE)))
-  lines <- c(
-    eigenvalue = "Data", parallel = "Parallel analysis", broken_stick = "Broken stick",
-    reduced = "Data, common variance", reduced_parallel = "Parallel analysis, factors"
-  )
-  lines <- lines[names(lines) %in% names(table)]
+  lines <- if (object$model == "factors" && !anyNA(table$reduced)) {
+    c(reduced = "Data, common variance", reduced_parallel = "Parallel analysis")
+  } else {
+    c(eigenvalue = "Data", parallel = "Parallel analysis", broken_stick = "Broken stick")
+  }
   data <- na.omit(data.frame(
     component = shown, value = unlist(table[shown, names(lines)], use.names = FALSE),
     line = factor(rep(lines, each = length(shown)), lines)
@@ -96,7 +96,7 @@ autoplot.mv_retain <- function(object, ...) {
       xmin = 0.5, xmax = object$recommended + 0.5, ymin = -Inf, ymax = Inf, fill = ink$main,
       alpha = 0.07
     ) +
-    ggplot2::geom_hline(yintercept = 1, colour = ink$muted, linetype = 3) +
+    ggplot2::geom_hline(yintercept = if (length(lines) == 3) 1 else 0, colour = ink$muted, linetype = 3) +
     ggplot2::geom_line(ggplot2::aes(linetype = .data$line)) +
     ggplot2::geom_point(
       data = data[startsWith(as.character(data$line), "Data"), ], show.legend = FALSE
@@ -107,7 +107,7 @@ autoplot.mv_retain <- function(object, ...) {
     ggplot2::labs(
       x = "Component", y = "Eigenvalue", subtitle = paste("Recommended:", object$recommended),
       caption = caption(
-        object$reason, "The dotted line is Kaiser's rule.", first_of(shown, nrow(table))
+        object$reason, if (length(lines) == 3) "The dotted line is Kaiser's rule.", first_of(shown, nrow(table))
       )
     ) +
     plot_theme(legend.position = "top")

@@ -23,15 +23,18 @@ mv_plot_variables <- function(fit, axes = 1:2, top = 25) {
   chosen <- strongest(data$x^2 + data$y^2, top, "best explained")
   data <- data[chosen$shown, ]
   room <- 1.05 + max(nchar(short_names(data$variable))) / 40
+  extra <- fit$supplementary$variables
+  if (!is.null(extra)) extra <- arrow_data(extra, pair, rownames(extra))
   angle <- seq(0, 2 * pi, length.out = 181)
   ggplot2::ggplot(data, ggplot2::aes(.data$x, .data$y, colour = .data$contribution)) +
     origin_lines() +
     ggplot2::annotate("path", cos(angle), sin(angle), colour = ink$muted) +
     arrow_layers(data, 0.06) +
+    (if (!is.null(extra)) arrow_layers(extra, 0.06, colour = ink$accent, linetype = 2, inherit.aes = FALSE, text_colour = ink$accent)) +
     ggplot2::scale_colour_viridis_c("Contribution (%)", begin = 0.8, end = 0) +
     ggplot2::coord_equal(xlim = c(-room, room), ylim = c(-1.1, 1.1)) +
     ggplot2::labs(x = all_axes$titles[pair[1]], y = all_axes$titles[pair[2]], caption = caption(
-      chosen$note,
+      chosen$note, if (!is.null(extra)) "Dashed arrows are supplementary.",
       if (isTRUE(all_axes$oblique)) "The factors are correlated, so arrows can pass the circle."
     )) +
     plot_theme(legend.position = "bottom", legend.key.height = grid::unit(8, "pt"))

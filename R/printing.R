@@ -6,8 +6,10 @@ cat_heading <- function(title, p, fit, detail = NULL, n = fit$n.obs) {
   dropped <- length(fit$na.action)
   cat_wrapped(paste0(
     title, " of ", count_of(p, paste(c(detail, "variable"), collapse = " ")),
-    if (length(n) == 1 && !is.na(n)) paste0(" on ", count_of(n, "row")),
-    if (dropped > 0) paste0(" (", dropped, " with missing values left out)")
+    if (length(n) == 1 && !is.na(n)) paste0(" on ", count_of(round(n), "row")),
+    if (dropped > 0) paste0(" (", dropped, " more left out)"),
+    if (!is.null(fit$estimator)) paste0(", from ", estimator_names[[fit$estimator]]),
+    if (!is.null(fit$imputed)) paste0(", with ", count_of(fit$imputed, "missing value"), " imputed")
   ))
 }
 

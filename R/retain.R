@@ -1,19 +1,25 @@
-#' How many components to keep
+#' How many components or factors to keep
 #'
 #' Applies several rules to the eigenvalues of the correlation matrix, and recommends one answer.
 #'
 #' \describe{
 #'   \item{Kaiser}{Eigenvalues above 1.}
+#'   \item{Empirical Kaiser}{Leading eigenvalues above 1 and above the largest that noise would give
+#'     from the variance left (Braeken and van Assen 2017).}
 #'   \item{Cumulative}{The fewest components that reach each `threshold` of the variance.}
 #'   \item{Broken stick}{Leading shares that beat those of a stick broken at random.}
 #'   \item{Velicer's MAP}{The number that leaves the least mean squared partial correlation. Not
 #'     available when variables outnumber rows.}
 #'   \item{Parallel analysis}{Leading eigenvalues that beat the `level` quantile of those from
 #'     uncorrelated normal data of the same size. The draws come straight from the Wishart
-#'     distribution, so their cost does not grow with the rows. They follow [set.seed()].}
+#'     distribution, so their cost does not grow with the rows. They follow [set.seed()]. For common factors, squared multiple
+#'     correlations replace the diagonal, in the data and in each draw. That is the definition of
+#'     EFAtools; psych's default uses one-factor communalities.}
+#'   \item{BIC}{The maximum-likelihood factor model with the least BIC, searched upwards until two
+#'     more factors bring no gain. It needs a matrix that has an inverse.}
 #' }
 #'
-#' The recommendation is that of parallel analysis, which alone allows for sampling error. Without
+#' The recommendation is that of parallel analysis, which allows for sampling error. Without
 #' the number of rows it is that of Velicer's MAP.
 #'
 #' @param x Numeric matrix, data frame or one-sided formula (see [mv_input]); or a factor analysis,
@@ -21,6 +27,8 @@
 #' @param threshold Numeric vector: shares of the variance for the cumulative rule.
 #' @param draws Whole number: how many random data sets parallel analysis uses.
 #' @param level Number: the quantile of those to compare with.
+#' @param model String: whether to recommend for `"components"` or for common `"factors"`. The
+#'   default is components, unless `x` is a factor analysis.
 #' @inheritParams mv_fa
 #' @return A list of class `"mv_retain"` with `recommended`, `reason`, `rules` (a data frame of each
 #'   `rule` and the number to `keep`) and `eigenvalues` (a data frame of what the rules compare).
@@ -32,11 +40,13 @@
 #' plot(choice)
 #' @export
 mv_retain <- function(x = NULL, threshold = c(0.7, 0.95), draws = 100, level = 0.95, data = NULL,
-                      covmat = NULL, n.obs = NA, na.action = NULL) {
+                      covmat = NULL, n.obs = NA, na.action = NULL, model = NULL, cor = "pearson",
+                      use = "everything") {
+  model <- check_choice(model %||% if (inherits(x, "factanal")) "factors" else "components", c("components", "factors"), "model")
   threshold <- vapply(threshold, check_number, 0, "threshold", 0, 1)
   draws <- check_count(draws, "draws", 2, 1e5)
   level <- check_number(level, "level", 0, 1)
-  found <- retention_values(x, data, covmat, n.obs, na.action)
+  found <- retention_values(x, data, covmat, n.obs, na.action, cor, use)
   p <- found$p
   values <- pmax(found$values, 0)
   position <- seq_along(values)
@@ -45,17 +55,27 @@ mv_retain <- function(x = NULL, threshold = c(0.7, 0.95), draws = 100, level = 0
     broken_stick = rev(cumsum(1 / p:1))[position], map = found$partials[position + 1],
     parallel = null_quantiles(found$n, p, draws, level, FALSE)[position]
   )
+  common <- length(found$reduced) > 0 && isTRUE(found$n > p + 1)
+  table$reduced <- if (common) found$reduced else NA_real_
+  table$reduced_parallel <- if (common) null_quantiles(found$n, p, draws, level, TRUE) else NA_real_
+  left <- (p - cumsum(values) + values) / (p - position + 1)
+  table$empirical_kaiser <- pmax((1 + sqrt(p / found$n))^2 * left, 1)
+  bic <- if (common) bic_by_factors(found$moments) else NA_real_
+  table$bic <- bic[position + 1]
   keep <- c(
     Kaiser = sum(values > 1 + 1e-12),
+    "Empirical Kaiser" = leading_run(values > table$empirical_kaiser),
     setNames(
       vapply(threshold, components_for, 0L, table$cumulative),
       paste0("Cumulative ", 100 * threshold, "%", recycle0 = TRUE)
     ),
     "Broken stick" = leading_run(values > table$broken_stick),
     "Velicer's MAP" = c(which.min(found$partials) - 1L, NA)[1],
-    "Parallel analysis" = leading_run(values > table$parallel)
+    "Parallel analysis" = leading_run(values > table$parallel),
+    "Parallel analysis, factors" = leading_run(table$reduced > pmax(table$reduced_parallel, 0)),
+    BIC = c(which.min(bic) - 1L, NA)[1]
   )
-  result <- c(recommend(keep, level), list(
+  result <- c(recommend(keep, level, model == "factors" && common), list(model = model,
     rules = data.frame(rule = names(keep), keep = as.integer(keep)), eigenvalues = table,
     n.obs = found$n, p = p
   ))
@@ -76,22 +96,36 @@ null_quantiles <- function(n, p, draws, level, reduced) {
   cpp_describe(read_columns(values), 0, level)[, 11]
 }
 
-retention_values <- function(x, data, covmat, n.obs, na.action) {
+# For 0, 1, ... factors, until it has twice failed to improve.
+bic_by_factors <- function(moments) {
+  p <- nrow(moments$correlation)
+  penalised <- function(objective, k) bartlett_rows(moments$n, p, k) * objective - factor_dof(p, k) * log(moments$n)
+  bic <- penalised(-(cpp_precision(moments$correlation)$log_determinant %||% NA), 0)
+  control <- list(nstart = if (p > 50) 1L else 4L, lower = 0.005, maxit = 100L)
+  for (k in seq_len(sum(factor_dof(p, seq_len(p)) >= 0))) {
+    if (is.na(bic[1]) || k - which.min(bic) > 2) break
+    bic[k + 1] <- penalised(cpp_factors(moments$correlation, factor_settings("ml", k, NULL, control, p))$objective, k)
+  }
+  bic
+}
+
+retention_values <- function(x, data, covmat, n.obs, na.action, cor, use) {
   if (inherits(x, c("prcomp", "factanal"))) {
-    covmat <- list(cov = scaled_fit_correlation(x), n.obs = NA)
+    covmat <- scaled_fit_correlation(x)
     n.obs <- (if (inherits(x, "prcomp")) as_mv_pca(x, "x") else x)$n.obs
     x <- NULL
-  } else if (is.null(covmat)) {
+  } else if (is.null(covmat) && !is_summary(x) && identical(c(cor, use), c("pearson", "everything"))) {
     x <- any_table(x, data, na.action)
+    data <- NULL
     need_rows(x, 3)
     if (x$p > x$n) {
       values <- mv_pca(x, scale. = TRUE, retx = FALSE, rank. = 1)$sdev[-x$n]^2
       return(list(values = values, partials = numeric(), n = x$n, p = x$p))
     }
   }
-  moments <- fa_input(x, covmat, n.obs, NULL, na.action)$moments
+  moments <- correlations_of(x, data, covmat, n.obs, na.action, cor, use)
   found <- cpp_retention_values(moments$correlation)
-  check_semidefinite(found$values)
+  check_semidefinite(found$values, fatal = is.null(moments$estimator))
   c(found, list(n = moments$n, p = length(moments$spread), moments = moments))
 }
 
@@ -115,7 +149,9 @@ fit_correlation <- function(fit) {
   )
 }
 
-recommend <- function(keep, level, noun = "component", by = "Parallel analysis") {
+recommend <- function(keep, level, factors) {
+  by <- if (factors) "Parallel analysis, factors" else "Parallel analysis"
+  noun <- if (factors) "factor" else "component"
   if (is.na(keep[[by]])) by <- "Velicer's MAP"
   k <- keep[[by]]
   why <- if (by == "Velicer's MAP") {
@@ -133,8 +169,8 @@ recommend <- function(keep, level, noun = "component", by = "Parallel analysis")
   }
   agreeing <- setdiff(names(keep)[keep %in% k], by)
   list(recommended = as.integer(k), reason = paste0(
-    by, " keeps ", count_of(k, noun), ": ", why,
-    if (length(agreeing) > 0) paste0(" In agreement: ", enumerate(agreeing, 9), ".")
+    sub(",.*", "", by), " keeps ", count_of(k, noun), ": ", why,
+    if (length(agreeing) > 0) paste0(" In agreement: ", paste(agreeing, collapse = "; "), ".")
   ))
 }
 

@@ -1,22 +1,33 @@
 #' Rotate loadings or a fit
 #'
-#' Stands in for [varimax()] and [promax()], and also rotates whole fits.
+#' Stands in for [varimax()], [promax()] and the package GPArotation, and also rotates whole fits.
 #'
-#' Varimax turns each pair of factors to its best angle until the gradient vanishes, and keeps the
-#' best of `nstart` starts. It therefore reaches the optimum where `varimax()` stops early or stays
-#' at a stationary point. The starts come from a private fixed seed. Promax continues from there.
+#' One gradient method serves every criterion. It runs until the gradient vanishes and keeps the
+#' best of `nstart` starts, so it reaches the optimum where `varimax()` stops early or stays at a
+#' stationary point. The starts come from a private fixed seed.
+#'
+#' | Method | Factors | Settings | Normalised by default |
+#' |---|---|---|---|
+#' | `"varimax"` | uncorrelated | | yes |
+#' | `"quartimax"`, `"equamax"` | uncorrelated | | no |
+#' | `"promax"` | correlated | `m`, the power (4) | yes, in its varimax stage |
+#' | `"oblimin"` | correlated | `gam` (0) | no |
+#' | `"geomin"` | correlated | `delta` (0.01) | no |
+#' | `"target"` | correlated, unless `oblique = FALSE` | `target`, a matrix with `NA` where free | no |
+#'
+#' The defaults are those of `stats` and GPArotation. SPSS normalises every method.
 #'
 #' Factors come out ordered by the variance that they explain, with loadings that sum to at least
-#' zero. Promax factors go by their sums of squared loadings, as in [factanal()].
+#' zero. Promax factors go by their sums of squared loadings, as in [factanal()], and a target keeps its own order and signs.
 #'
 #' @param x Numeric matrix of loadings, or a fit from [mv_fa()], [mv_pca()], [factanal()] or
 #'   [prcomp()]. A rotated fit is rotated afresh from its unrotated loadings.
-#' @param method String or function: `"varimax"`, `"promax"` or `"none"`; or any function of the
+#' @param method String or function: a method of the table or `"none"`; or any function of the
 #'   loadings, or its name, that returns rotated ones or a list with `loadings`.
 #' @param normalize Flag: whether to give every variable the same weight (Kaiser normalisation).
 #' @param nstart Whole number: the number of starts.
-#' @param ... For your own function, its further arguments. `eps` is accepted from scripts written
-#'   for `varimax()`, and has no effect.
+#' @param ... The settings in the table, or further arguments for your own function. `eps` and
+#'   `maxit` are accepted from older scripts, and have no effect.
 #' @param m Number: the power for promax.
 #' @param k Whole number: for a PCA, how many leading components to rotate. The default is all
 #'   that the fit kept.
@@ -38,7 +49,7 @@
 #' unrotated <- mv_fa(factors = 2, covmat = ability.cov, rotation = "none")
 #' mv_rotate(loadings(unrotated), "promax")
 #' @export
-mv_rotate <- function(x, method = "varimax", normalize = TRUE, nstart = 10, ..., m = 4, k = NULL) {
+mv_rotate <- function(x, method = "varimax", normalize = NULL, nstart = 10, ..., m = 4, k = NULL) {
   method <- find_rotation(method, parent.frame(), "method")
   settings <- list(...)
   if (!missing(normalize)) settings$normalize <- normalize
@@ -56,7 +67,7 @@ mv_rotate <- function(x, method = "varimax", normalize = TRUE, nstart = 10, ...,
   rotate_loadings(check_loadings(x), method, settings)[c("loadings", "rotmat", "Phi", "converged")]
 }
 
-own_rotations <- c("none", "varimax", "promax")
+own_rotations <- c("none", "varimax", "quartimax", "equamax", "promax", "oblimin", "geomin", "target")
 
 # The name of one of our own methods, or else the user's function.
 find_rotation <- function(method, env, arg = "rotation") {
@@ -85,40 +96,64 @@ check_loadings <- function(x) {
   unclass_loadings(x) + 0
 }
 
-rotate_loadings <- function(loadings, method, settings) {
+rotate_loadings <- function(loadings, method, arguments) {
   k <- ncol(loadings)
+  settings <- if (!is.function(method)) do.call(rotation_settings, c(list(loadings = loadings, method = method), arguments))
   found <- if (k == 1 || identical(method, "none")) {
     list(rotmat = diag(k), converged = TRUE)
   } else if (is.function(method)) {
-    foreign_rotation(loadings, method, settings)
+    foreign_rotation(loadings, method, arguments)
   } else {
-    do.call(own_rotation, c(list(loadings = loadings, method = method), settings))
+    c(cpp_rotate(loadings, settings), label = settings$label)
   }
-  by_squares <- identical(method, "promax")
-  result <- if (length(found$rotmat) > 0) cpp_arrange(loadings, found$rotmat, by_squares)
+  order <- if (identical(method, "target") && k > 1) 1L else if (identical(method, "promax")) 2L else 3L
+  result <- if (length(found$rotmat) > 0) cpp_arrange(loadings, found$rotmat, order)
   if (length(result$Phi) == 0) {
     fail("rotation", "Can't rotate: the factors are linearly dependent.", i = "Use fewer factors.")
   }
-  if (!found$converged) warn("convergence", "The rotation did not converge.")
+  if (!found$converged) warn("convergence", "The rotation did not converge.", "Try fewer factors.")
   dimnames(result$loadings) <- dimnames(loadings)
   class(result$loadings) <- "loadings"
   oblique <- is_oblique(result$Phi)
   if (!oblique) result$Phi <- diag(k)
   if (!is.null(colnames(loadings))) dimnames(result$Phi) <- dimnames(loadings)[c(2, 2)]
   if (oblique) attr(result$loadings, "covariance") <- result$Phi
-  c(result, list(converged = found$converged, label = found$label))
+  c(result, list(converged = found$converged, label = found$label, settings = settings))
 }
 
-own_rotation <- function(loadings, method, ..., normalize = TRUE, nstart = 10, m = 4, eps = NULL) {
+rotation_settings <- function(loadings, method, ..., normalize = NULL, nstart = 10, m = 4, gam = 0,
+                              delta = 0.01, target = NULL, oblique = TRUE, eps = NULL, maxit = NULL) {
   check_no_dots(...)
-  normalize <- check_flag(normalize, "normalize")
-  nstart <- check_count(nstart, "nstart", 1, 1e5)
-  found <- cpp_rotate(loadings, method == "promax", normalize, nstart, check_number(m, "m", 1, 20))
-  found$label <- paste0(
-    method, if (method == "promax") paste0(" (m = ", m, ")"),
-    if (normalize) ", with" else ", without", " Kaiser normalisation"
+  if (!missing(oblique) && method != "target") fail("argument", "`oblique` applies only to a target.")
+  if (method == "target" || !is.null(target)) target <- check_target(target, loadings, method)
+  parameter <- switch(method,
+    promax = c(m = check_number(m, "m", 1, 20)),
+    oblimin = c(gam = check_number(gam, "gam", -100, 0.8)),
+    geomin = c(delta = check_number(delta, "delta", 1e-10, 1e10)),
+    varimax = 1,
+    equamax = ncol(loadings) / 2,
+    0
   )
-  found
+  normalize <- check_flag(normalize %||% (method %in% c("varimax", "promax")), "normalize")
+  nstart <- check_count(nstart, "nstart", 1, 1e5)
+  list(
+    criterion = match(method, c("none", "orthomax", "promax", "oblimin", "geomin", "target"), 2L),
+    parameter = parameter, normalize = normalize, nstart = nstart, target = target,
+    oblique = method %in% c("oblimin", "geomin", "target") && check_flag(oblique, "oblique"),
+    label = paste0(
+      method, if (!is.null(names(parameter))) paste0(" (", names(parameter), " = ", parameter, ")"),
+      if (normalize) ", with" else ", without", " Kaiser normalisation, best of ", count_of(nstart, "start")
+    )
+  )
+}
+
+check_target <- function(target, loadings, method) {
+  if (method != "target") fail("argument", "`target` needs the rotation \"target\".")
+  if (!is.numeric(target) || !identical(dim(target), dim(loadings)) || any(is.infinite(target)) || all(is.na(target))) {
+    fail_argument("target", paste("a numeric matrix of", nrow(loadings), "x", ncol(loadings)), target)
+  }
+  by_name <- !is.null(rownames(loadings)) && all(rownames(loadings) %in% rownames(target))
+  unclass_loadings(target)[if (by_name) rownames(loadings) else TRUE, , drop = FALSE] + 0
 }
 
 # Functions disagree on what they call the rotation matrix, so it is solved from the loadings.
@@ -147,6 +182,7 @@ rotate_fit <- function(fit, method, settings) {
   fit$rotmat <- if (!is.null(rotated$label)) rotated$rotmat
   fit$Phi <- rotated$Phi
   fit$rotated_by <- rotated$label
+  fit$rotated_with <- rotated$settings
   fit$converged <- fit$converged && rotated$converged
   if (!is.null(fit$scores)) {
     turn <- t(solve(rotated$rotmat, before)) / (fit$score_sd %||% 1)
@@ -188,7 +224,7 @@ components_as_factors <- function(pca, k) {
     fit$scores <- fit$x <- pca$x
     fit$score_sd <- colSums(loadings * leading(pca$rotation, k))
   }
-  kept <- c("n.obs", "center", "scale", "column_sd", "na.action", "labels", "terms")
+  kept <- c("n.obs", "center", "scale", "column_sd", "estimator", "imputed", "na.action", "labels", "terms")
   fit <- c(fit, unclass(pca)[intersect(kept, names(pca))], format_version = format_version)
   class(fit) <- c("mv_fa", "factanal")
   fit

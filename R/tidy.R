@@ -29,7 +29,7 @@
 #' @name mv_tidy
 NULL
 
-new_tidy <- function(...) as_tidy(list(...))
+new_tidy <- function(..., indices = NULL) as_tidy(c(list(...), indices))
 
 as_tidy <- function(columns) {
   columns <- lapply(columns, function(column) if (is.null(dim(column))) unname(column) else column)
@@ -145,7 +145,8 @@ glance.mv_fa <- function(x, ...) {
   new_tidy(
     n.factors = x$factors, total.variance = sum(factor_variance(x)) / total_variance(x),
     statistic = x$STATISTIC %||% NA_real_, p.value = x$PVAL %||% NA_real_, df = x$dof, n = x$n.obs,
-    method = x$method, converged = x$converged, nobs = x$n.obs
+    method = x$method, converged = x$converged, nobs = x$n.obs,
+    indices = as.list(fit_indices(x)[c("rmsea", "tli", "cfi", "srmr", "BIC")])
   )
 }
 

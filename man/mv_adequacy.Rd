@@ -4,7 +4,15 @@
 \alias{mv_adequacy}
 \title{Whether variables suit factor analysis}
 \usage{
-mv_adequacy(x = NULL, data = NULL, covmat = NULL, n.obs = NA, na.action = NULL)
+mv_adequacy(
+  x = NULL,
+  data = NULL,
+  covmat = NULL,
+  n.obs = NA,
+  na.action = NULL,
+  cor = "pearson",
+  use = "everything"
+)
 }
 \arguments{
 \item{x}{Numeric matrix, data frame or one-sided formula; see \link{mv_input}.}
@@ -16,6 +24,12 @@ mv_adequacy(x = NULL, data = NULL, covmat = NULL, n.obs = NA, na.action = NULL)
 \item{n.obs}{Number: the rows behind a bare \code{covmat}, needed for the test.}
 
 \item{na.action}{Function: \code{\link[=na.omit]{na.omit()}} or \code{\link[=na.exclude]{na.exclude()}} to drop incomplete rows.}
+
+\item{cor}{String: \code{"pearson"}, or \code{"spearman"} or \code{"polychoric"} as in \code{\link[=mv_cor]{mv_cor()}}. With those two
+the weights found are applied to the standardised values to give scores.}
+
+\item{use}{String: \code{"everything"}, which leaves missing values to \code{na.action}; \code{"complete.obs"};
+or \code{"pairwise.complete.obs"}, \code{"em"} or, for a PCA, \code{"impute"}; see \link{mv_input}.}
 }
 \value{
 A list of class \code{"mv_adequacy"} with \code{kmo}; \code{kmo_by_variable}; \code{bartlett}, a vector of

@@ -32,9 +32,9 @@ A ggplot.
 }
 \description{
 \code{ggplot2::autoplot()} draws a PCA's biplot, a factor analysis's loadings, a CCA's first pair
-of variates, the scores of clusters and discriminants, and a tree's dendrogram. A PCA without scores gets its correlation circle. Scripts written for ggfortify keep
-working: given one of its arguments, such as \code{loadings = TRUE}, the call goes to ggfortify if
-that is loaded.
+of variates, the scores of clusters and discriminants, and a tree's dendrogram. A PCA without
+scores gets its correlation circle. Scripts written for ggfortify keep working: given one of its
+arguments, such as \code{loadings = TRUE}, the call goes to ggfortify if that is loaded.
 }
 \examples{
 ggplot2::autoplot(mv_pca(iris, scale. = TRUE), colour = "Species")

@@ -16,7 +16,12 @@ mv_cca(x, ...)
   ...,
   retx = TRUE,
   subset = NULL,
-  na.action = NULL
+  na.action = NULL,
+  weights = NULL,
+  use = "everything",
+  permutations = 0,
+  ridge = NULL,
+  moments = NULL
 )
 
 \method{mv_cca}{formula}(
@@ -24,11 +29,13 @@ mv_cca(x, ...)
   data = NULL,
   subset = NULL,
   na.action = getOption("na.action"),
-  ...
+  ...,
+  weights = NULL
 )
 }
 \arguments{
-\item{x, y}{Numeric matrices or data frames with the same rows; see \link{mv_input}.}
+\item{x, y}{Numeric matrices or data frames with the same rows (see \link{mv_input}); or, with
+\code{moments}, column names.}
 
 \item{...}{For a formula, the other arguments. Anything else is an error.}
 
@@ -40,6 +47,22 @@ mv_cca(x, ...)
 refer to columns of \code{data}.}
 
 \item{na.action}{Function: \code{\link[=na.omit]{na.omit()}} or \code{\link[=na.exclude]{na.exclude()}} to drop incomplete rows.}
+
+\item{weights}{Numeric vector with a weight for each row; see \link{mv_input}.}
+
+\item{use}{String: \code{"everything"}, which leaves missing values to \code{na.action}; \code{"complete.obs"};
+or \code{"pairwise.complete.obs"}, \code{"em"} or, for a PCA, \code{"impute"}; see \link{mv_input}.}
+
+\item{permutations}{Whole number: how many permutations to test the correlations with; see
+\link{mv_cca_tests}.}
+
+\item{ridge}{For blocks that are wide or collinear: one or two numbers to add to the diagonals of
+their correlation matrices, or \code{"cv"} to choose them by five-fold cross-validation of the first
+correlation, which follows \code{\link[=set.seed]{set.seed()}}. \code{cor} then holds the variates' correlations on the rows
+fitted, which flatter them; the field \code{ridge} has the \code{penalty}, the \code{criterion} that orders the
+pairs and, after a search, the \code{held_out} correlations.}
+
+\item{moments}{Anything that \code{\link[=mv_moments]{mv_moments()}} takes or returns, to fit from in place of data.}
 
 \item{formula}{Formula with the y variables on the left and the x variables on the right, as in
 \code{y1 + y2 ~ x1 + x2} or \code{cbind(y1, y2) ~ x1 + x2}.}

@@ -29,14 +29,14 @@ are clustered. Columns are not scaled.}
 
 \item{sample}{Whole number: silhouettes are computed on at most this many rows, drawn at random.}
 
-\item{data}{Data frame: the variables of a formula.}
+\item{data}{Data frame: the variables of the formula.}
 
-\item{na.action}{Function such as \code{\link[=na.omit]{na.omit()}}, or \code{NULL}.}
+\item{na.action}{Function: \code{\link[=na.omit]{na.omit()}} or \code{\link[=na.exclude]{na.exclude()}} to drop incomplete rows.}
 }
 \value{
 A list of class \code{"mv_choose_k"} with \code{recommended}, \code{table} (a data frame of \code{k},
-\code{r.squared} and \code{silhouette}) and \code{clusters} (a matrix with a column for each \code{k}). \code{plot()} and
-\code{autoplot()} draw it.
+\code{r.squared} and \code{silhouette}) and \code{clusters} (a matrix with a column for each \code{k}). \code{plot()}
+and \code{autoplot()} draw it.
 }
 \description{
 Clusters the data at each \code{k} and reports two measures. R-squared, the share of the sum of

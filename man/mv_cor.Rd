@@ -14,15 +14,17 @@ mv_cor(
 )
 }
 \arguments{
-\item{x}{Numeric matrix, data frame or one-sided formula; see \link{mv_input}.}
+\item{x}{Numeric matrix, data frame or one-sided formula (see \link{mv_input}), or anything that
+\code{\link[=mv_moments]{mv_moments()}} takes or returns.}
 
 \item{y}{Numeric matrix, data frame or vector, or \code{NULL}. If given, the result holds the
 correlations of the columns of \code{x} with those of \code{y}.}
 
-\item{use}{String: \code{"everything"} and \code{"all.obs"} refuse missing values; \code{"complete.obs"} and
-\code{"na.or.complete"} drop incomplete rows.}
+\item{use}{String: \code{"everything"} refuses missing values, \code{"complete.obs"} drops incomplete rows,
+and \code{"pairwise.complete.obs"} and \code{"em"} estimate around the gaps; see \link{mv_input}.}
 
-\item{method}{String: \code{"pearson"}.}
+\item{method}{String: \code{"pearson"}, \code{"spearman"}, or \code{"polychoric"} (also called \code{"tetrachoric"})
+for columns of at most 20 values.}
 
 \item{data}{Data frame: the variables of a formula.}
 
@@ -32,9 +34,22 @@ correlations of the columns of \code{x} with those of \code{y}.}
 A numeric matrix, or one number for two vectors.
 }
 \description{
-Pearson correlations from one pass over the data. Stands in for \code{\link[=cor]{cor()}}.
+Stands in for \code{\link[=cor]{cor()}}, and for \code{psych::polychoric()} and \code{psych::tetrachoric()}.
+}
+\details{
+A polychoric correlation is that of two normal variables of which the ratings are coarse
+versions. It is estimated in two steps, as in lavaan: thresholds from each column's own values,
+then the correlation by maximum likelihood. An empty cell gets half a count in a 2 x 2 table and
+is left alone in larger ones, where psych adds to it by default.
+
+A matrix made pair by pair may not be positive definite. That is a warning; it is never mended.
 }
 \examples{
 round(mv_cor(mtcars[1:4]), 2)
-mv_cor(airquality[1:2], airquality[3:4], use = "complete.obs")
+mv_cor(airquality[1:2], airquality[3:4], use = "pairwise")
+mv_cor(mv_example("personality")[1:3], use = "pairwise", method = "polychoric")
+}
+\references{
+Olsson, U. (1979). Maximum likelihood estimation of the polychoric correlation
+coefficient. \emph{Psychometrika}, 44, 443-460.
 }

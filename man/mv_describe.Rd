@@ -7,7 +7,8 @@
 mv_describe(x, quant = NULL, trim = 0.1, IQR = FALSE, type = 3, data = NULL)
 }
 \arguments{
-\item{x}{Numeric matrix, data frame or one-sided formula; see \link{mv_input}.}
+\item{x}{Numeric matrix, data frame or one-sided formula (see \link{mv_input}), or anything that
+\code{\link[=mv_moments]{mv_moments()}} takes or returns.}
 
 \item{quant}{Numeric vector of probabilities, or \code{NULL}: quantiles to add, as \code{\link[=quantile]{quantile()}} gives
 them by default.}

@@ -13,12 +13,15 @@ mv_fa(
   subset = NULL,
   na.action = NULL,
   start = NULL,
-  scores = c("none", "regression", "Bartlett"),
+  scores = "none",
   rotation = "varimax",
   control = NULL,
   ...,
-  method = c("ml", "pc"),
-  nstart = NULL
+  method = "ml",
+  nstart = NULL,
+  weights = NULL,
+  cor = "pearson",
+  use = "everything"
 )
 }
 \arguments{
@@ -41,7 +44,7 @@ refer to columns of \code{data}.}
 \item{start}{Numeric vector or matrix of starting uniquenesses, a column for each start. These
 replace the default starts unless \code{nstart} is given too.}
 
-\item{scores}{String: \code{"none"}, \code{"regression"} or \code{"Bartlett"}.}
+\item{scores}{String: \code{"none"}, or a type that \code{\link[=predict.mv_fa]{predict.mv_fa()}} has.}
 
 \item{rotation}{String or function: \code{"none"}, a method of \code{\link[=mv_rotate]{mv_rotate()}}, or any function of the
 loadings, or its name, that returns rotated ones or a list with \code{loadings}.}
@@ -52,10 +55,22 @@ a flag to print each start's objective.}
 
 \item{...}{The entries of \code{control}, given directly.}
 
-\item{method}{String: \code{"ml"} for maximum likelihood, or \code{"pc"} for the principal-component
-method, whose loadings are eigenvectors times the roots of their eigenvalues.}
+\item{method}{String: \code{"ml"} for maximum likelihood; \code{"minres"} for the least squared residual
+correlations; \code{"pa"} for iterated principal axes; or \code{"pc"} for the principal-component method,
+whose loadings are eigenvectors times the roots of their eigenvalues. Principal axes settle at
+a minres solution, so they are found that way, from the one start of squared multiple
+correlations.}
 
-\item{nstart}{Whole number: the number of starts. The default is 20.}
+\item{nstart}{Whole number: the number of starts. The default is 20, or 5 past 50 variables.}
+
+\item{weights}{Numeric vector with a weight for each row, or the name of the column that holds
+them; see \link{mv_input}.}
+
+\item{cor}{String: \code{"pearson"}, or \code{"spearman"} or \code{"polychoric"} as in \code{\link[=mv_cor]{mv_cor()}}. With those two
+the weights found are applied to the standardised values to give scores.}
+
+\item{use}{String: \code{"everything"}, which leaves missing values to \code{na.action}; \code{"complete.obs"};
+or \code{"pairwise.complete.obs"}, \code{"em"} or, for a PCA, \code{"impute"}; see \link{mv_input}.}
 }
 \value{
 A list of class \code{c("mv_fa", "factanal")} with the fields of \code{\link[=factanal]{factanal()}}: \code{converged},
@@ -74,8 +89,10 @@ from a private fixed seed, so results repeat and \code{.Random.seed} is left alo
 
 A uniqueness at its lower bound (a Heywood case) is a warning of class
 \code{loadstone_warning_heywood}. It often means too many factors, or two variables that measure
-nearly the same thing. A singular matrix is an error that states the dependency; only
-\code{method = "pc"} can do without an inverse.
+nearly the same thing. For maximum likelihood a singular matrix is an error that states the dependency.
+
+With no more rows than variables, maximum likelihood forms no p x p matrix (Dai, Dutta and Maitra
+2020). The fit then has no \code{correlation} and no test, and its objective leaves out \verb{log|R|}.
 
 Factors are ordered and signed as \code{\link[=mv_rotate]{mv_rotate()}} describes.
 The unrotated loadings times \code{rotmat} are the loadings. Under an oblique rotation,

@@ -54,7 +54,8 @@ holds 4 n^2 bytes of distances, and is refused past the limit in \link{mv_limits
 \section{Ties}{
 
 A cluster is numbered by its first row. Of equally near clusters it takes the lowest numbered as
-its neighbour, and clusters merge when they are each other's neighbours. Identical rows join at height 0.
+its neighbour, and clusters merge when they are each other's neighbours. Identical rows join at
+height 0.
 Every merge is of a closest pair, and the result is the same for any number of threads; but where
 ties allow several trees, it need not be the one that \code{hclust()} gives.
 }

@@ -28,6 +28,28 @@ drops no row.
 Wholly empty columns are dropped with a message. So are wholly empty rows, which get \code{NA} scores.
 }
 
+\section{Estimating around missing values}{
+
+Where a function has \code{use}, it can keep incomplete rows:
+\describe{
+\item{\code{"pairwise.complete.obs"}}{Each correlation uses the rows that have both values, and the
+number of rows is the mean over pairs. The matrix may then not be positive definite, which is
+reported and never mended.}
+\item{\code{"em"}}{Means and covariances by maximum likelihood for normal data that is missing at
+random. These are the unrestricted full-information estimates. Tests count every row, so they
+are optimistic when much is missing.}
+\item{\code{"impute"}, for a PCA}{Regularised iterative PCA (Josse and Husson 2012) fills the gaps
+from \code{rank.} components, so every row gets scores.}
+}
+With the first two, incomplete rows get \code{NA} scores.
+}
+
+\section{Weights}{
+
+Whole-number \code{weights} are counts: the result is that of repeating each row. Other weights are
+relative, and are rescaled to average 1. A row of weight 0 is left out and gets \code{NA} scores.
+}
+
 \section{New data}{
 
 \code{predict()} matches columns by name, ignores the others and evaluates a formula's terms afresh.

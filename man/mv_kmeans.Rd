@@ -12,7 +12,8 @@ mv_kmeans(
   algorithm = NULL,
   trace = FALSE,
   data = NULL,
-  na.action = NULL
+  na.action = NULL,
+  weights = NULL
 )
 }
 \arguments{
@@ -25,9 +26,12 @@ are clustered. Columns are not scaled.}
 
 \item{nstart}{Whole number: how many random starts to take the best of.}
 
-\item{data}{Data frame: the variables of a formula.}
+\item{data}{Data frame: the variables of the formula.}
 
-\item{na.action}{Function such as \code{\link[=na.omit]{na.omit()}}, or \code{NULL}.}
+\item{na.action}{Function: \code{\link[=na.omit]{na.omit()}} or \code{\link[=na.exclude]{na.exclude()}} to drop incomplete rows.}
+
+\item{weights}{Numeric vector with a weight for each row, or the name of the column that holds
+them; see \link{mv_input}.}
 }
 \value{
 A list of class \code{c("mv_kmeans", "kmeans")} with the fields of \code{\link[=kmeans]{kmeans()}}. \code{iter} counts

@@ -17,7 +17,8 @@ mv_lda(x, ...)
   CV = FALSE,
   ...,
   subset = NULL,
-  na.action = NULL
+  na.action = NULL,
+  weights = NULL
 )
 
 \method{mv_lda}{formula}(
@@ -25,7 +26,8 @@ mv_lda(x, ...)
   data = NULL,
   ...,
   subset = NULL,
-  na.action = getOption("na.action")
+  na.action = getOption("na.action"),
+  weights = NULL
 )
 }
 \arguments{
@@ -51,6 +53,9 @@ rule fitted to all the other rows, with the priors held fixed. It has a closed f
 refer to columns of \code{data}.}
 
 \item{na.action}{Function: \code{\link[=na.omit]{na.omit()}} or \code{\link[=na.exclude]{na.exclude()}} to drop incomplete rows.}
+
+\item{weights}{Numeric vector with a weight for each row, or the name of the column that holds
+them; see \link{mv_input}.}
 
 \item{formula}{Formula such as \code{group ~ a + b}. Factors on the right become indicator columns.}
 

@@ -18,7 +18,12 @@ mv_pca(x, ...)
   ...,
   covmat = NULL,
   subset = NULL,
-  na.action = NULL
+  na.action = NULL,
+  weights = NULL,
+  cor = "pearson",
+  use = "everything",
+  supplementary = NULL,
+  truncate = FALSE
 )
 
 \method{mv_pca}{formula}(
@@ -26,11 +31,15 @@ mv_pca(x, ...)
   data = NULL,
   subset = NULL,
   na.action = getOption("na.action"),
-  ...
+  ...,
+  weights = NULL,
+  use = "everything",
+  supplementary = NULL
 )
 }
 \arguments{
-\item{x}{Numeric matrix or data frame; see \link{mv_input}.}
+\item{x}{Numeric matrix or data frame (see \link{mv_input}), a sparse \code{dgCMatrix}, or anything that
+\code{\link[=mv_moments]{mv_moments()}} takes or returns.}
 
 \item{...}{For a formula, the other arguments. Anything else is an error.}
 
@@ -54,6 +63,22 @@ correlation matrix.}
 refer to columns of \code{data}.}
 
 \item{na.action}{Function: \code{\link[=na.omit]{na.omit()}} or \code{\link[=na.exclude]{na.exclude()}} to drop incomplete rows.}
+
+\item{weights}{Numeric vector with a weight for each row, or the name of the column that holds
+them; see \link{mv_input}.}
+
+\item{cor}{String: \code{"pearson"}, or \code{"spearman"} or \code{"polychoric"} as in \code{\link[=mv_cor]{mv_cor()}}. With those two
+the weights found are applied to the standardised values to give scores.}
+
+\item{use}{String: \code{"everything"}, which leaves missing values to \code{na.action}; \code{"complete.obs"};
+or \code{"pairwise.complete.obs"}, \code{"em"} or, for a PCA, \code{"impute"}; see \link{mv_input}.}
+
+\item{supplementary}{Character vector: columns that take no part in the fit but are placed on its
+components, in the field of this name. Numbers give \code{variables}, their correlations. Labels give
+\code{categories}, each one's mean scores, and \code{v.test}, those means as standard normal deviates.}
+
+\item{truncate}{Flag: whether to compute only the first \code{rank.} components, by iteration. Sparse
+matrices always are; see \link{mv_truncated}.}
 
 \item{formula}{One-sided formula, such as \code{~ a + log(b)} or \code{~ .}.}
 

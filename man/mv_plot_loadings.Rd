@@ -10,7 +10,8 @@ mv_plot_loadings(
   type = c("heatmap", "bars"),
   sort = TRUE,
   weights = FALSE,
-  top = 40
+  top = 40,
+  intervals = NULL
 )
 }
 \arguments{
@@ -25,6 +26,8 @@ mv_plot_loadings(
 \item{weights}{Flag: whether to draw a PCA's unit-length weights.}
 
 \item{top}{Whole number: the most variables to draw.}
+
+\item{intervals}{The result of \code{\link[=confint.mv_fa]{confint.mv_fa()}} for this fit, to draw over bars.}
 }
 \value{
 A ggplot whose data has the columns \code{variable}, \code{axis} and \code{value}.

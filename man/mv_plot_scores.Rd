@@ -40,7 +40,7 @@ drawn axes capture.}
 than 60 dates are grouped into months, or years.}
 }
 \value{
-A ggplot whose data has the columns \code{x}, \code{y}, \code{panel} and, if used, \code{colour} and \code{shape};
+A ggplot whose data has the columns \code{x}, \code{y}, \code{panel}, \code{row} (its position in the scores) and, if used, \code{colour} and \code{shape};
 or a plotly widget.
 }
 \description{

@@ -2,7 +2,7 @@
 % Please edit documentation in R/retain.R
 \name{mv_retain}
 \alias{mv_retain}
-\title{How many components to keep}
+\title{How many components or factors to keep}
 \usage{
 mv_retain(
   x = NULL,
@@ -12,7 +12,10 @@ mv_retain(
   data = NULL,
   covmat = NULL,
   n.obs = NA,
-  na.action = NULL
+  na.action = NULL,
+  model = NULL,
+  cor = "pearson",
+  use = "everything"
 )
 }
 \arguments{
@@ -32,6 +35,15 @@ or a PCA of scaled data.}
 \item{n.obs}{Number: the rows behind a bare \code{covmat}, needed for the test.}
 
 \item{na.action}{Function: \code{\link[=na.omit]{na.omit()}} or \code{\link[=na.exclude]{na.exclude()}} to drop incomplete rows.}
+
+\item{model}{String: whether to recommend for \code{"components"} or for common \code{"factors"}. The
+default is components, unless \code{x} is a factor analysis.}
+
+\item{cor}{String: \code{"pearson"}, or \code{"spearman"} or \code{"polychoric"} as in \code{\link[=mv_cor]{mv_cor()}}. With those two
+the weights found are applied to the standardised values to give scores.}
+
+\item{use}{String: \code{"everything"}, which leaves missing values to \code{na.action}; \code{"complete.obs"};
+or \code{"pairwise.complete.obs"}, \code{"em"} or, for a PCA, \code{"impute"}; see \link{mv_input}.}
 }
 \value{
 A list of class \code{"mv_retain"} with \code{recommended}, \code{reason}, \code{rules} (a data frame of each
@@ -44,16 +56,22 @@ Applies several rules to the eigenvalues of the correlation matrix, and recommen
 \details{
 \describe{
 \item{Kaiser}{Eigenvalues above 1.}
+\item{Empirical Kaiser}{Leading eigenvalues above 1 and above the largest that noise would give
+from the variance left (Braeken and van Assen 2017).}
 \item{Cumulative}{The fewest components that reach each \code{threshold} of the variance.}
 \item{Broken stick}{Leading shares that beat those of a stick broken at random.}
 \item{Velicer's MAP}{The number that leaves the least mean squared partial correlation. Not
 available when variables outnumber rows.}
 \item{Parallel analysis}{Leading eigenvalues that beat the \code{level} quantile of those from
 uncorrelated normal data of the same size. The draws come straight from the Wishart
-distribution, so their cost does not grow with the rows. They follow \code{\link[=set.seed]{set.seed()}}.}
+distribution, so their cost does not grow with the rows. They follow \code{\link[=set.seed]{set.seed()}}. For common factors, squared multiple
+correlations replace the diagonal, in the data and in each draw. That is the definition of
+EFAtools; psych's default uses one-factor communalities.}
+\item{BIC}{The maximum-likelihood factor model with the least BIC, searched upwards until two
+more factors bring no gain. It needs a matrix that has an inverse.}
 }
 
-The recommendation is that of parallel analysis, which alone allows for sampling error. Without
+The recommendation is that of parallel analysis, which allows for sampling error. Without
 the number of rows it is that of Velicer's MAP.
 }
 \examples{

@@ -7,7 +7,7 @@
 mv_rotate(
   x,
   method = "varimax",
-  normalize = TRUE,
+  normalize = NULL,
   nstart = 10,
   ...,
   m = 4,
@@ -18,15 +18,15 @@ mv_rotate(
 \item{x}{Numeric matrix of loadings, or a fit from \code{\link[=mv_fa]{mv_fa()}}, \code{\link[=mv_pca]{mv_pca()}}, \code{\link[=factanal]{factanal()}} or
 \code{\link[=prcomp]{prcomp()}}. A rotated fit is rotated afresh from its unrotated loadings.}
 
-\item{method}{String or function: \code{"varimax"}, \code{"promax"} or \code{"none"}; or any function of the
+\item{method}{String or function: a method of the table or \code{"none"}; or any function of the
 loadings, or its name, that returns rotated ones or a list with \code{loadings}.}
 
 \item{normalize}{Flag: whether to give every variable the same weight (Kaiser normalisation).}
 
 \item{nstart}{Whole number: the number of starts.}
 
-\item{...}{For your own function, its further arguments. \code{eps} is accepted from scripts written
-for \code{varimax()}, and has no effect.}
+\item{...}{The settings in the table, or further arguments for your own function. \code{eps} and
+\code{maxit} are accepted from older scripts, and have no effect.}
 
 \item{m}{Number: the power for promax.}
 
@@ -43,15 +43,26 @@ principal ones, so they come back as the principal-component factors \code{RC1},
 with unit-variance scores in both \code{scores} and \code{x}.
 }
 \description{
-Stands in for \code{\link[=varimax]{varimax()}} and \code{\link[=promax]{promax()}}, and also rotates whole fits.
+Stands in for \code{\link[=varimax]{varimax()}}, \code{\link[=promax]{promax()}} and the package GPArotation, and also rotates whole fits.
 }
 \details{
-Varimax turns each pair of factors to its best angle until the gradient vanishes, and keeps the
-best of \code{nstart} starts. It therefore reaches the optimum where \code{varimax()} stops early or stays
-at a stationary point. The starts come from a private fixed seed. Promax continues from there.
+One gradient method serves every criterion. It runs until the gradient vanishes and keeps the
+best of \code{nstart} starts, so it reaches the optimum where \code{varimax()} stops early or stays at a
+stationary point. The starts come from a private fixed seed.\tabular{llll}{
+   Method \tab Factors \tab Settings \tab Normalised by default \cr
+   \code{"varimax"} \tab uncorrelated \tab  \tab yes \cr
+   \code{"quartimax"}, \code{"equamax"} \tab uncorrelated \tab  \tab no \cr
+   \code{"promax"} \tab correlated \tab \code{m}, the power (4) \tab yes, in its varimax stage \cr
+   \code{"oblimin"} \tab correlated \tab \code{gam} (0) \tab no \cr
+   \code{"geomin"} \tab correlated \tab \code{delta} (0.01) \tab no \cr
+   \code{"target"} \tab correlated, unless \code{oblique = FALSE} \tab \code{target}, a matrix with \code{NA} where free \tab no \cr
+}
+
+
+The defaults are those of \code{stats} and GPArotation. SPSS normalises every method.
 
 Factors come out ordered by the variance that they explain, with loadings that sum to at least
-zero. Promax factors go by their sums of squared loadings, as in \code{\link[=factanal]{factanal()}}.
+zero. Promax factors go by their sums of squared loadings, as in \code{\link[=factanal]{factanal()}}, and a target keeps its own order and signs.
 }
 \examples{
 pca <- mv_pca(mv_example("us_crime"), scale. = TRUE)

@@ -30,6 +30,8 @@
 \item{\code{structure}}{The correlations of the variables with the factors.}
 \item{\code{variance}}{The variance that each factor explains, and its share of the total.}
 \item{\code{Phi}}{The factor correlations.}
+\item{\code{indices}}{Measures of fit; see \code{\link[=residuals.mv_fa]{residuals.mv_fa()}}.}
+\item{\code{determinacy}}{The correlation of each factor with its regression scores.}
 }
 }
 \description{

@@ -13,14 +13,54 @@ Rcpp::Rostream<false>& Rcpp::Rcerr = Rcpp::Rcpp_cerr_get();
 #endif
 
 // cpp_cca
-SEXP cpp_cca(SEXP table, SEXP moments, int x_columns);
-RcppExport SEXP _loadstone_cpp_cca(SEXP tableSEXP, SEXP momentsSEXP, SEXP x_columnsSEXP) {
+SEXP cpp_cca(SEXP table, SEXP moments, double rows, int x_columns);
+RcppExport SEXP _loadstone_cpp_cca(SEXP tableSEXP, SEXP momentsSEXP, SEXP rowsSEXP, SEXP x_columnsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
     Rcpp::traits::input_parameter< SEXP >::type moments(momentsSEXP);
+    Rcpp::traits::input_parameter< double >::type rows(rowsSEXP);
     Rcpp::traits::input_parameter< int >::type x_columns(x_columnsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_cca(table, moments, x_columns));
+    rcpp_result_gen = Rcpp::wrap(cpp_cca(table, moments, rows, x_columns));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_cca_permutations
+SEXP cpp_cca_permutations(SEXP x_variates, SEXP y_variates, int permutations, int seed);
+RcppExport SEXP _loadstone_cpp_cca_permutations(SEXP x_variatesSEXP, SEXP y_variatesSEXP, SEXP permutationsSEXP, SEXP seedSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x_variates(x_variatesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type y_variates(y_variatesSEXP);
+    Rcpp::traits::input_parameter< int >::type permutations(permutationsSEXP);
+    Rcpp::traits::input_parameter< int >::type seed(seedSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_cca_permutations(x_variates, y_variates, permutations, seed));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_ridge_pairs
+SEXP cpp_ridge_pairs(SEXP x, SEXP y, SEXP ridge);
+RcppExport SEXP _loadstone_cpp_ridge_pairs(SEXP xSEXP, SEXP ySEXP, SEXP ridgeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type y(ySEXP);
+    Rcpp::traits::input_parameter< SEXP >::type ridge(ridgeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_ridge_pairs(x, y, ridge));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_ridge_held_out
+SEXP cpp_ridge_held_out(SEXP x, SEXP y, SEXP new_x, SEXP new_y, SEXP grid);
+RcppExport SEXP _loadstone_cpp_ridge_held_out(SEXP xSEXP, SEXP ySEXP, SEXP new_xSEXP, SEXP new_ySEXP, SEXP gridSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type y(ySEXP);
+    Rcpp::traits::input_parameter< SEXP >::type new_x(new_xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type new_y(new_ySEXP);
+    Rcpp::traits::input_parameter< SEXP >::type grid(gridSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_ridge_held_out(x, y, new_x, new_y, grid));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -141,18 +181,27 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_ml_factors
-SEXP cpp_ml_factors(SEXP correlation, int factors, SEXP starts, int own_starts, double lower, int most_steps);
-RcppExport SEXP _loadstone_cpp_ml_factors(SEXP correlationSEXP, SEXP factorsSEXP, SEXP startsSEXP, SEXP own_startsSEXP, SEXP lowerSEXP, SEXP most_stepsSEXP) {
+// cpp_factors
+SEXP cpp_factors(SEXP correlation, SEXP settings);
+RcppExport SEXP _loadstone_cpp_factors(SEXP correlationSEXP, SEXP settingsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type correlation(correlationSEXP);
-    Rcpp::traits::input_parameter< int >::type factors(factorsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type starts(startsSEXP);
-    Rcpp::traits::input_parameter< int >::type own_starts(own_startsSEXP);
-    Rcpp::traits::input_parameter< double >::type lower(lowerSEXP);
-    Rcpp::traits::input_parameter< int >::type most_steps(most_stepsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_ml_factors(correlation, factors, starts, own_starts, lower, most_steps));
+    Rcpp::traits::input_parameter< SEXP >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_factors(correlation, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_wide_factors
+SEXP cpp_wide_factors(SEXP table, SEXP center, SEXP spread, SEXP settings);
+RcppExport SEXP _loadstone_cpp_wide_factors(SEXP tableSEXP, SEXP centerSEXP, SEXP spreadSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type center(centerSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type spread(spreadSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_wide_factors(table, center, spread, settings));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -173,6 +222,43 @@ BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type correlation(correlationSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_precision(correlation));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_rotate
+SEXP cpp_rotate(SEXP loadings, SEXP settings);
+RcppExport SEXP _loadstone_cpp_rotate(SEXP loadingsSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type loadings(loadingsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_rotate(loadings, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_arrange
+SEXP cpp_arrange(SEXP loadings, SEXP rotmat, int order);
+RcppExport SEXP _loadstone_cpp_arrange(SEXP loadingsSEXP, SEXP rotmatSEXP, SEXP orderSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type loadings(loadingsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type rotmat(rotmatSEXP);
+    Rcpp::traits::input_parameter< int >::type order(orderSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_arrange(loadings, rotmat, order));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_bootstrap
+SEXP cpp_bootstrap(SEXP table, int estimator, const Rcpp::List& model, int draws, int seed);
+RcppExport SEXP _loadstone_cpp_bootstrap(SEXP tableSEXP, SEXP estimatorSEXP, SEXP modelSEXP, SEXP drawsSEXP, SEXP seedSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< int >::type estimator(estimatorSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< int >::type draws(drawsSEXP);
+    Rcpp::traits::input_parameter< int >::type seed(seedSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_bootstrap(table, estimator, model, draws, seed));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -347,6 +433,39 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_estimate
+SEXP cpp_estimate(SEXP table, int estimator);
+RcppExport SEXP _loadstone_cpp_estimate(SEXP tableSEXP, SEXP estimatorSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< int >::type estimator(estimatorSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_estimate(table, estimator));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_distinct_counts
+std::vector<int> cpp_distinct_counts(SEXP table);
+RcppExport SEXP _loadstone_cpp_distinct_counts(SEXP tableSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_distinct_counts(table));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_impute
+SEXP cpp_impute(SEXP table, int components, bool scale);
+RcppExport SEXP _loadstone_cpp_impute(SEXP tableSEXP, SEXP componentsSEXP, SEXP scaleSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< int >::type components(componentsSEXP);
+    Rcpp::traits::input_parameter< bool >::type scale(scaleSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_impute(table, components, scale));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_pca
 SEXP cpp_pca(SEXP table, SEXP moments, SEXP scale, int rank, double tol, bool with_scores, const Rcpp::List& names);
 RcppExport SEXP _loadstone_cpp_pca(SEXP tableSEXP, SEXP momentsSEXP, SEXP scaleSEXP, SEXP rankSEXP, SEXP tolSEXP, SEXP with_scoresSEXP, SEXP namesSEXP) {
@@ -387,35 +506,12 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_rotate
-SEXP cpp_rotate(SEXP loadings, bool oblique, bool normalise, int starts, double power);
-RcppExport SEXP _loadstone_cpp_rotate(SEXP loadingsSEXP, SEXP obliqueSEXP, SEXP normaliseSEXP, SEXP startsSEXP, SEXP powerSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type loadings(loadingsSEXP);
-    Rcpp::traits::input_parameter< bool >::type oblique(obliqueSEXP);
-    Rcpp::traits::input_parameter< bool >::type normalise(normaliseSEXP);
-    Rcpp::traits::input_parameter< int >::type starts(startsSEXP);
-    Rcpp::traits::input_parameter< double >::type power(powerSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_rotate(loadings, oblique, normalise, starts, power));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_arrange
-SEXP cpp_arrange(SEXP loadings, SEXP rotmat, bool by_squares);
-RcppExport SEXP _loadstone_cpp_arrange(SEXP loadingsSEXP, SEXP rotmatSEXP, SEXP by_squaresSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type loadings(loadingsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type rotmat(rotmatSEXP);
-    Rcpp::traits::input_parameter< bool >::type by_squares(by_squaresSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_arrange(loadings, rotmat, by_squares));
-    return rcpp_result_gen;
-END_RCPP
-}
 
 static const R_CallMethodDef CallEntries[] = {
-    {"_loadstone_cpp_cca", (DL_FUNC) &_loadstone_cpp_cca, 3},
+    {"_loadstone_cpp_cca", (DL_FUNC) &_loadstone_cpp_cca, 4},
+    {"_loadstone_cpp_cca_permutations", (DL_FUNC) &_loadstone_cpp_cca_permutations, 4},
+    {"_loadstone_cpp_ridge_pairs", (DL_FUNC) &_loadstone_cpp_ridge_pairs, 3},
+    {"_loadstone_cpp_ridge_held_out", (DL_FUNC) &_loadstone_cpp_ridge_held_out, 5},
     {"_loadstone_cpp_link_distances", (DL_FUNC) &_loadstone_cpp_link_distances, 3},
     {"_loadstone_cpp_link_rows", (DL_FUNC) &_loadstone_cpp_link_rows, 7},
     {"_loadstone_cpp_kmeans", (DL_FUNC) &_loadstone_cpp_kmeans, 7},
@@ -425,9 +521,13 @@ static const R_CallMethodDef CallEntries[] = {
     {"_loadstone_cpp_describe", (DL_FUNC) &_loadstone_cpp_describe, 3},
     {"_loadstone_cpp_null_eigenvalues", (DL_FUNC) &_loadstone_cpp_null_eigenvalues, 5},
     {"_loadstone_cpp_retention_values", (DL_FUNC) &_loadstone_cpp_retention_values, 1},
-    {"_loadstone_cpp_ml_factors", (DL_FUNC) &_loadstone_cpp_ml_factors, 6},
+    {"_loadstone_cpp_factors", (DL_FUNC) &_loadstone_cpp_factors, 2},
+    {"_loadstone_cpp_wide_factors", (DL_FUNC) &_loadstone_cpp_wide_factors, 4},
     {"_loadstone_cpp_relations", (DL_FUNC) &_loadstone_cpp_relations, 1},
     {"_loadstone_cpp_precision", (DL_FUNC) &_loadstone_cpp_precision, 1},
+    {"_loadstone_cpp_rotate", (DL_FUNC) &_loadstone_cpp_rotate, 2},
+    {"_loadstone_cpp_arrange", (DL_FUNC) &_loadstone_cpp_arrange, 3},
+    {"_loadstone_cpp_bootstrap", (DL_FUNC) &_loadstone_cpp_bootstrap, 5},
     {"_loadstone_cpp_available_simd", (DL_FUNC) &_loadstone_cpp_available_simd, 0},
     {"_loadstone_cpp_simd", (DL_FUNC) &_loadstone_cpp_simd, 0},
     {"_loadstone_cpp_use_simd", (DL_FUNC) &_loadstone_cpp_use_simd, 1},
@@ -443,11 +543,12 @@ static const R_CallMethodDef CallEntries[] = {
     {"_loadstone_cpp_project", (DL_FUNC) &_loadstone_cpp_project, 4},
     {"_loadstone_cpp_cross", (DL_FUNC) &_loadstone_cpp_cross, 2},
     {"_loadstone_cpp_covmat_moments", (DL_FUNC) &_loadstone_cpp_covmat_moments, 1},
+    {"_loadstone_cpp_estimate", (DL_FUNC) &_loadstone_cpp_estimate, 2},
+    {"_loadstone_cpp_distinct_counts", (DL_FUNC) &_loadstone_cpp_distinct_counts, 1},
+    {"_loadstone_cpp_impute", (DL_FUNC) &_loadstone_cpp_impute, 3},
     {"_loadstone_cpp_pca", (DL_FUNC) &_loadstone_cpp_pca, 7},
     {"_loadstone_cpp_eigen", (DL_FUNC) &_loadstone_cpp_eigen, 1},
     {"_loadstone_cpp_scores", (DL_FUNC) &_loadstone_cpp_scores, 5},
-    {"_loadstone_cpp_rotate", (DL_FUNC) &_loadstone_cpp_rotate, 5},
-    {"_loadstone_cpp_arrange", (DL_FUNC) &_loadstone_cpp_arrange, 3},
     {NULL, NULL, 0}
 };
 

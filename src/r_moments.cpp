@@ -1,4 +1,5 @@
-#include "linalg/passes.h"
+#include "methods/correlation.h"
+#include "methods/missing.h"
 #include "r_glue.h"
 
 using namespace loadstone;
@@ -39,4 +40,31 @@ SEXP cpp_covmat_moments(SEXP covariance) {
   return named_list({{"spread", to_r(spread)},
                      {"correlation", to_r(correlation)},
                      {"faulty", Rcpp::wrap(faulty)}});
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_estimate(SEXP table, int estimator) {
+  const Estimate found = estimate_moments(table_from(table), static_cast<Estimator>(estimator - 1));
+  return named_list({{"center", to_r(found.moments.center)},
+                     {"spread", to_r(found.moments.spread)},
+                     {"correlation", to_r(found.moments.correlation)},
+                     {"n", Rf_ScalarReal(found.rows)},
+                     {"converged", Rf_ScalarLogical(static_cast<int>(found.converged))}});
+}
+
+// [[Rcpp::export(rng = false)]]
+std::vector<int> cpp_distinct_counts(SEXP table) {
+  const Table data = table_from(table);
+  std::vector<int> counts(data.cols());
+  for (Index j = 0; j < data.cols(); ++j) counts[j] = encode_column(data, j).levels;
+  return counts;
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_impute(SEXP table, int components, bool scale) {
+  const Table data = table_from(table);
+  const Rcpp::RObject values = new_matrix(data.rows, data.cols());
+  for (Index j = 0; j < data.cols(); ++j) data.read(j, 0, data.rows, REAL(values) + j * data.rows);
+  const bool converged = impute_by_components(matrix_from(values), data.weights, components, scale);
+  return named_list({{"values", values}, {"converged", Rf_ScalarLogical(static_cast<int>(converged))}});
 }

@@ -18,8 +18,7 @@ constexpr Kernels kernel_table(const char* name) noexcept {
   table.multiply = multiply;
   table.row_squares = row_squares;
   table.update_and_apply = update_and_apply;
-  table.orthomax_sums = orthomax_sums;
-  table.turn_pair = turn_pair;
+  table.quartic_column = quartic_column;
   table.distances = distances;
   table.box_distances = box_distances;
   table.split_scores = split_scores;

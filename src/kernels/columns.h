@@ -59,29 +59,22 @@ inline void update_and_apply(Output a, const double* v, const double* w, const d
   }
 }
 
-inline void orthomax_sums(const double* x, const double* y, Index n, double* out) {
-  Sum sums[4] = {};
+inline double quartic_column(const double* x, const double* offsets, Index n, double own,
+                             double down, double* out) {
+  Sum squares{};
   sweep(n, [&](Index i, auto zero) {
-    const auto a = load<decltype(zero)>(x + i);
-    const auto b = load<decltype(zero)>(y + i);
-    const auto u = a * a - b * b;
-    const auto v = 2 * a * b;
-    sums[0].add(u);
-    sums[1].add(v);
-    sums[2].add(u * u - v * v);
-    sums[3].add(2 * u * v);
+    const auto value = load<decltype(zero)>(x + i);
+    squares.add(value * value);
   });
-  LOADSTONE_UNROLL
-  for (int i = 0; i < 4; ++i) out[i] = sums[i].value();
-}
-
-inline void turn_pair(double* x, double* y, Index n, double c, double s) {
-  sweep(n, [=](Index i, auto zero) {
-    const auto a = load<decltype(zero)>(x + i);
-    const auto b = load<decltype(zero)>(y + i);
-    store(x + i, c * a + s * b);
-    store(y + i, c * b - s * a);
+  const double shared = down * squares.value();
+  Sum dot{};
+  sweep(n, [&](Index i, auto zero) {
+    const auto value = load<decltype(zero)>(x + i);
+    const auto result = value * (own * value * value + load<decltype(zero)>(offsets + i) + shared);
+    store(out + i, result);
+    dot.add(value * result);
   });
+  return dot.value();
 }
 
 }  // namespace

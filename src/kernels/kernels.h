@@ -48,11 +48,9 @@ struct Kernels {
   // On the lower triangle of a symmetric a: a -= vw' + wv', then y = au, in one sweep.
   void (*update_and_apply)(Output a, const double* v, const double* w, const double* u, double* y);
 
-  // With u = x^2 - y^2 and v = 2xy: out = sums of u, v, u^2 - v^2 and 2uv.
-  void (*orthomax_sums)(const double* x, const double* y, Index n, double* out);
-
-  // (x, y) = (cx + sy, cy - sx).
-  void (*turn_pair)(double* x, double* y, Index n, double c, double s);
+  // out = x o (own x^2 + offsets + down |x|^2). Returns x'out.
+  double (*quartic_column)(const double* x, const double* offsets, Index n, double own, double down,
+                           double* out);
 
   // out[i] = the distance from `query` to row i of `points`. Returns the least.
   double (*distances)(Input points, const double* query, Metric metric, double* out);

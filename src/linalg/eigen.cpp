@@ -104,11 +104,11 @@ Vector symmetric_eigenvalues(const Matrix& a) { return solve(a, false).values; }
 
 // Subspace iteration with a Rayleigh-Ritz step. The unwanted eigenvalues lie in about
 // [0, the last Ritz value], so a shift to the middle of that range damps them most.
-bool refine_leading(const Matrix& a, Index wanted, Spectrum& guess) {
+bool refine_leading(const Operator& a, Index wanted, Spectrum& guess) {
   constexpr int kMostSteps = 40;
   Matrix basis = guess.vectors;
   for (int step = 0; step < kMostSteps && orthonormalise(basis); ++step) {
-    Matrix image = product(a, basis);
+    Matrix image = a(basis);
     const Spectrum ritz = symmetric_eigen(cross(basis, image));
     guess = {ritz.values, product(basis, ritz.vectors)};
     image = product(image, ritz.vectors);

@@ -1,6 +1,8 @@
 // The symmetric eigenproblem.
 #pragma once
 
+#include <functional>
+
 #include "linalg/matrix.h"
 
 namespace loadstone {
@@ -15,8 +17,9 @@ Spectrum symmetric_eigen(const Matrix& a);
 Vector symmetric_eigenvalues(const Matrix& a);
 
 // Improves `guess`, a few more columns than `wanted`, into the leading eigenpairs of a positive
-// definite `a`, in O(p^2 wanted) a step. Returns false when the gap below them is too narrow for
+// definite `a`, applying it once a step. Returns false when the gap below them is too narrow for
 // that to beat symmetric_eigen().
-bool refine_leading(const Matrix& a, Index wanted, Spectrum& guess);
+using Operator = std::function<Matrix(const Matrix& basis)>;
+bool refine_leading(const Operator& a, Index wanted, Spectrum& guess);
 
 }  // namespace loadstone

@@ -13,7 +13,13 @@ Spectrum right_singular(const RowSource& z, const Matrix& cross);
 // The first left.cols left singular vectors, orthonormal even where the singular value is 0.
 void left_singular(const RowSource& z, const Spectrum& right, MatrixSlot left);
 
-// The error in a unit-length column of such a root, when the data is not there to refine it.
+// A square R with R'R = Z'Z, as accurate as right_singular().
+inline Matrix data_root(const RowSource& z, const Matrix& cross) {
+  const Spectrum singular = right_singular(z, cross);
+  return singular.values.asDiagonal() * singular.vectors.transpose();
+}
+
+// The error in a unit-length column of square_root(), when the data is not there to refine it.
 constexpr double kRootNoise = 1e-6;
 
 // A square R with R'R = cross, entry (i, j) being accurate relative to columns i and j.

@@ -10,24 +10,41 @@
 
 namespace loadstone {
 
+namespace {
+
+double as_real(int value) {
+  return value == std::numeric_limits<int>::min() ? std::numeric_limits<double>::quiet_NaN() : value;
+}
+
+}  // namespace
+
 double Table::at(Index row, Index col) const {
   const Index i = chosen_rows == nullptr ? row : chosen_rows[row] - 1;
   const Column& column = columns[col];
-  if (column.real != nullptr) return column.real[i];
-  if (column.whole[i] == std::numeric_limits<int>::min()) return std::nan("");
-  return column.whole[i];
+  return column.real != nullptr ? column.real[i] : as_real(column.whole[i]);
 }
 
 void Table::read(Index col, Index first, Index count, double* out, double shift,
                  double multiplier) const {
   const Column& column = columns[col];
   if (chosen_rows != nullptr) {
-    for (Index i = 0; i < count; ++i) out[i] = (at(first + i, col) - shift) * multiplier;
+    const int* chosen = chosen_rows + first;
+    if (column.real != nullptr) {
+      for (Index i = 0; i < count; ++i) out[i] = (column.real[chosen[i] - 1] - shift) * multiplier;
+    } else {
+      for (Index i = 0; i < count; ++i) out[i] = (as_real(column.whole[chosen[i] - 1]) - shift) * multiplier;
+    }
   } else if (column.real != nullptr) {
     kernels().standardise_real(column.real + first, count, shift, multiplier, out);
   } else {
     kernels().standardise_whole(column.whole + first, count, shift, multiplier, out);
   }
+}
+
+Table table_of(const Matrix& matrix, const double* weights) {
+  Table table{{}, matrix.rows(), nullptr, weights};
+  for (Index j = 0; j < matrix.cols(); ++j) table.columns.push_back({matrix.data() + j * matrix.rows(), nullptr});
+  return table;
 }
 
 std::vector<Index> incomplete_rows(const Table& table) {

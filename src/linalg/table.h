@@ -34,6 +34,9 @@ struct Table {
             double multiplier = 1) const;
 };
 
+// A table over a matrix, which must outlive it.
+Table table_of(const Matrix& matrix, const double* weights = nullptr);
+
 // Positions of the rows that have a missing value.
 std::vector<Index> incomplete_rows(const Table& table);
 

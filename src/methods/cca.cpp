@@ -41,16 +41,15 @@ void fix_signs(Cca& fit) {
 
 // Bjorck and Golub (1973): with orthonormal bases Qx and Qy of the blocks, the correlations are
 // the singular values of Qx'Qy. Angles are all that matter, so a square root of Z'Z replaces Z.
-Cca cca(const Table& table, const Moments& moments, Index x_columns) {
+Cca cca(const Moments& moments, double rows, Index x_columns, const Table* table) {
   const auto varies = moments.spread.array() > 0;
   const Vector inverse_spread = varies.select(moments.spread.cwiseInverse(), 0);
-  const Scaling scaling{moments.center, inverse_spread / std::sqrt(table.count() - 1)};
-  const Spectrum singular =
-      right_singular(weighted(rows_of(table, scaling), table.weights), moments.correlation);
-  const Matrix root = singular.values.asDiagonal() * singular.vectors.transpose();
-  const Vector noise = rounding_noise(moments.center, inverse_spread);
+  const Scaling scaling{moments.center, inverse_spread / std::sqrt(rows - 1)};
+  const Matrix root = table == nullptr ? square_root(moments.correlation)
+                                       : data_root(weighted(rows_of(*table, scaling), table->weights), moments.correlation);
+  const Vector noise = rounding_noise(moments.center, inverse_spread).array() + (table == nullptr ? kRootNoise : 0);
 
-  const Index y_columns = table.cols() - x_columns;
+  const Index y_columns = root.cols() - x_columns;
   const OrderedQr x = ordered_qr(root.leftCols(x_columns), noise.head(x_columns));
   const OrderedQr y = ordered_qr(root.rightCols(y_columns), noise.tail(y_columns));
   if (x.kept.empty() || y.kept.empty()) return {};

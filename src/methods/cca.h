@@ -18,6 +18,7 @@ struct Cca {
 };
 
 // A dependent column gets weights of 0. The result is empty if a block does not vary.
-Cca cca(const Table& table, const Moments& moments, Index x_columns);
+// `table`, which may be null, is read again only if the data is ill-conditioned.
+Cca cca(const Moments& moments, double rows, Index x_columns, const Table* table);
 
 }  // namespace loadstone

@@ -1,4 +1,4 @@
-// Maximum-likelihood factor analysis of a correlation matrix.
+// Common factors of a correlation matrix.
 #pragma once
 
 #include <optional>
@@ -7,7 +7,11 @@
 
 namespace loadstone {
 
+// In the order of the names that R passes.
+enum class Extraction { kLikelihood, kLeastSquares, kPrincipalAxes, kComponents };
+
 struct FactorSettings {
+  Extraction method;
   Index factors;
   Matrix starts;     // Uniquenesses, a column for each start; may have no columns.
   Index own_starts;  // Further starts: the classical one, then varied ones.
@@ -24,9 +28,13 @@ struct FactorFit {
   Vector objective_by_start;
 };
 
-// The best fit over all starts; the earliest wins a tie. Empty unless `correlation` is clearly
-// positive definite.
-std::optional<FactorFit> ml_factors(const Matrix& correlation, const FactorSettings& settings);
+// The best fit over all starts; the earliest wins a tie. Empty if the matrix is too singular for
+// the method.
+std::optional<FactorFit> extract_factors(const Matrix& correlation, const FactorSettings& settings);
+
+// Maximum likelihood from a p x n matrix F with R = FF', in O(np) memory. The objective leaves out
+// log|R|, which does not exist.
+FactorFit wide_factors(const Matrix& factor, const FactorSettings& settings);
 
 // R^-1 = root root'.
 struct Precision {

@@ -72,9 +72,7 @@ Discriminants discriminants(const GroupMoments& moments, double freedom, const V
     const Scaling scaling{middle, inverse_spread};
     const Matrix means = offsets * inverse_spread.asDiagonal();
     const RowSource residuals = within_groups(rows_of(*table, scaling), groups, means);
-    const Spectrum singular =
-        right_singular(weighted(residuals, table->weights), moments.within.correlation);
-    root = singular.values.asDiagonal() * singular.vectors.transpose();
+    root = data_root(weighted(residuals, table->weights), moments.within.correlation);
   } else {
     root = square_root(moments.within.correlation);
     noise.array() += kRootNoise;

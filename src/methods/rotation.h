@@ -5,26 +5,40 @@
 
 namespace loadstone {
 
+// In the order of the names that R passes.
+enum class Criterion { kNone, kOrthomax, kPromax, kOblimin, kGeomin, kTarget };
+
+struct RotationSettings {
+  Criterion criterion;
+  double parameter;  // Orthomax's weight, promax's power, oblimin's gamma or geomin's delta.
+  bool oblique;      // Of the search: promax searches orthogonally.
+  bool normalise;    // Whether every variable gets the same weight (Kaiser 1958).
+  Index starts;
+  Matrix target;  // NaN where free.
+};
+
 struct Rotation {
-  Matrix transform;
+  Matrix transform;  // Empty if the loadings are dependent. (T'T)^-1 has a unit diagonal.
   bool converged;
 };
 
-// The best of `starts` runs: the first from the loadings as given, the rest from random turns of
-// them. `normalise` gives every variable the same weight (Kaiser 1958). O(p k^2) a sweep.
-Rotation varimax(const Matrix& loadings, bool normalise, Index starts);
+// The best of several runs: the first from the loadings turned by `first`, the rest from random
+// turns. O(p k^2) a step.
+Rotation rotate(const Matrix& loadings, const RotationSettings& settings, const Matrix& first);
 
-// Continues from varimax to promax (Hendrickson and White 1964), scaled so that (T'T)^-1 has a unit
-// diagonal. The transform is empty if the loadings are dependent.
-Rotation promax(const Matrix& loadings, const Rotation& varimax, double power);
+// The orthogonal Q that brings loadings Q nearest to `goal`.
+Matrix procrustes(const Matrix& loadings, const Matrix& goal);
 
-// Loadings LT in the conventional order and signs: decreasing explained variance, or sums of
-// squares, and column sums of at least 0.
+// In the order of the names that R passes.
+enum class FactorOrder { kAsGiven, kBySquares, kByVariance };
+
+// Loadings LT. Unless left as given, they are in decreasing order and their columns sum to at
+// least 0.
 struct RotatedLoadings {
   Matrix loadings;
   Matrix transform;
   Matrix phi;  // (T'T)^-1; empty if T is singular.
 };
-RotatedLoadings arrange(const Matrix& loadings, const Matrix& transform, bool by_squares);
+RotatedLoadings arrange(const Matrix& loadings, const Matrix& transform, FactorOrder rule);
 
 }  // namespace loadstone

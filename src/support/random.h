@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cmath>
+#include <cstddef>
 #include <cstdint>
 
 namespace loadstone {
@@ -14,6 +15,9 @@ class Random {
 
   // In (0, 1).
   double uniform() { return (static_cast<double>(next() >> 12U) + 0.5) * 0x1p-52; }
+
+  // From 0 to count - 1.
+  int below(std::ptrdiff_t count) { return static_cast<int>(uniform() * static_cast<double>(count)); }
 
   // Box and Muller (1958).
   double normal() {

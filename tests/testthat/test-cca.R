@@ -65,3 +65,45 @@ test_that("too few rows and unequal rows are errors", {
   expect_fault(mv_cca(noise[, 1:6], noise[, 7:12]), "too_few_rows", "13 rows")
   expect_fault(mv_cca(savings$x[-1, ], savings$y), "rows")
 })
+
+test_that("tests agree with manova() and CCP, and redundancy with regression", {
+  details <- summary(mv_cca(savings$x, savings$y))
+  model <- manova(as.matrix(savings$x) ~ as.matrix(savings$y))
+  columns <- list(Wilks = c("wilks", "p.value"), Pillai = c("pillai", "p.pillai"), Hotelling = c("hotelling", "p.hotelling"))
+  for (test in names(columns)) {
+    theirs <- summary(model, test = test)$stats[1, c(2, 6)]
+    expect_near(unlist(details$tests[1, columns[[test]]]) / theirs, 1)
+  }
+  expect_equal(sum(details$redundancy$x), mean(vapply(summary(lm(model)), `[[`, 0, "r.squared")))
+  skip_if_not_installed("CCP")
+  for (test in names(columns)) {
+    capture.output(theirs <- CCP::p.asym(details$cor, 50, 2, 3, test))
+    expect_near(details$tests[[columns[[test]][2]]], theirs$p.value)
+  }
+})
+
+test_that("tests hold their size beyond a true first pair", {
+  withr::local_seed(1)
+  p_values <- replicate(300, {
+    shared <- 2 * rnorm(60)
+    fit <- mv_cca(matrix(rnorm(180), 60) + shared, matrix(rnorm(240), 60) + shared, permutations = 99)
+    unlist(summary(fit)$tests[1:2, c("p.value", "p.permutation")])
+  })
+  expect_near(rowMeans(p_values <= 0.05), c(1, 0.05, 1, 0.05), 0.035)
+})
+
+test_that("a ridge solves its eigenproblem, and cross-validation finds a planted pair", {
+  x <- planted(40, 60)
+  y <- planted(40, 5, seed = 2)
+  fit <- mv_cca(x, y, ridge = c(0.5, 0.1))
+  kernel <- solve(cor(y) + diag(0.1, 5), cor(y, x)) %*% solve(cor(x) + diag(0.5, 60), cor(x, y))
+  expect_near(fit$ridge$criterion^2, Re(eigen(kernel)$values))
+  expect_near(diag(cor(fit$xscores, fit$yscores)), fit$cor)
+  expect_near(fit$xstructure, cor(x, fit$xscores))
+  expect_near(mv_cca(savings$x, savings$y, ridge = 0)$xscores, mv_cca(savings$x, savings$y)$xscores)
+  data <- planted(260, 160, 1)
+  tuned <- withr::with_seed(1, mv_cca(data[1:60, 1:80], data[1:60, 81:160], ridge = "cv"))
+  variates <- predict(tuned, data[-(1:60), ])
+  expect_gt(cor(variates$x[, 1], variates$y[, 1]), 0.95)
+  expect_match(printed(summary(tuned)), "Ridge")
+})

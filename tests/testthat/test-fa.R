@@ -96,7 +96,7 @@ test_that("impossible fits say why", {
   warm <- cbind(mtcars[1:5], f = 32 + 1.8 * mtcars$mpg)
   expect_fault(mv_fa(warm, 1), "singular", "`f` = 1.8 \\* `mpg` \\+ 32")
   expect_fault(mv_fa(USArrests, 2), "too_many_factors", "at most 1")
-  expect_fault(mv_fa(mtcars[1:11, ], 2), "too_few_rows")
+  expect_fault(mv_fa(mtcars[c(1, 5, 18, 19), ], 2), "too_few_rows")
   expect_fault(mv_fa(cbind(mtcars, one = 1), 2), "constant", "`one`")
   expect_fault(mv_fa(mtcars, 2, rotate = "varimax"), "argument")
   expect_fault(mv_fa(mtcars, 2, nfactors = 2), "argument", "`nfactors`")

@@ -82,7 +82,7 @@ test_that("na.action works in every interface", {
   expect_near(
     canonical$yscores[complete, ], mv_cca(data[complete, 1:2], data[complete, 3:4])$yscores
   )
-  expect_match(printed(canonical), "111 rows \\(42 with missing")
+  expect_match(printed(canonical), "111 rows \\(42 more left out")
 })
 
 test_that("braces and markup in names stay text", {

@@ -106,3 +106,36 @@ test_that("the user's own rotation function works", {
   expect_factors(fit$loadings, peer$loadings)
   expect_equal(abs(fit$Phi[1, 2]), abs(peer$Phi[1, 2]))
 })
+
+test_that("every criterion agrees with GPArotation", {
+  skip_if_not_installed("GPArotation")
+  loadings <- loadings(mv_fa(covmat = Harman74.cor, factors = 4, rotation = "none"))
+  target <- ifelse(abs(varimax(loadings)$loadings) < 0.25, 0, NA)
+  peer <- function(name, ...) getExportedValue("GPArotation", name)(loadings, ..., eps = 1e-7, maxit = 1e4)
+  cases <- list(
+    list(mv_rotate(loadings, "quartimax"), peer("quartimax")),
+    list(mv_rotate(loadings, "equamax"), peer("cfT", kappa = 4 / (2 * 24))),
+    list(mv_rotate(loadings, "oblimin"), peer("oblimin")),
+    list(mv_rotate(loadings, "oblimin", TRUE, gam = -0.5), peer("oblimin", normalize = TRUE, gam = -0.5)),
+    list(mv_rotate(loadings, "geomin", nstart = 1), peer("geominQ")),
+    list(mv_rotate(loadings, "target", target = target), peer("targetQ", Target = target)),
+    list(mv_rotate(loadings, "target", target = target, oblique = FALSE), peer("targetT", Target = target))
+  )
+  for (case in cases) {
+    expect_true(case[[1]]$converged)
+    expect_factors(case[[1]]$loadings, case[[2]]$loadings, 1e-5)
+    expect_near(case[[1]]$loadings %*% case[[1]]$Phi %*% t(case[[1]]$loadings), tcrossprod(loadings))
+  }
+})
+
+test_that("oblique rotations recover planted correlated factors", {
+  pattern <- kronecker(diag(c(0.8, 0.7, 0.6)), rep(1, 4))
+  Phi <- matrix(c(1, 0.4, 0.2, 0.4, 1, -0.3, 0.2, -0.3, 1), 3)
+  model <- pattern %*% Phi %*% t(pattern)
+  diag(model) <- 1
+  fit <- mv_fa(covmat = model, factors = 3, rotation = "oblimin")
+  expect_near(cbind(t(fit$loadings), fit$Phi), cbind(t(pattern), Phi), 1e-6)
+  expect_match(printed(fit), "oblimin (gam = 0), without Kaiser", fixed = TRUE)
+  expect_near(mv_rotate(fit, "geomin", delta = 1e-4)$loadings, pattern, 1e-3)
+  expect_near(mv_rotate(fit, "target", target = -pattern[, 3:1])$loadings, -pattern[, 3:1], 1e-6)
+})

@@ -48,7 +48,7 @@ test_that("tidiers give broom's tables", {
   )
   fa <- mv_fa(mtcars, 3, scores = "regression")
   expect_equal(generics::tidy(fa), broom::tidy(as_stats(fa)), ignore_attr = TRUE)
-  expect_equal(generics::glance(fa), broom::glance(as_stats(fa)), ignore_attr = TRUE)
+  expect_equal(generics::glance(fa)[1:9], broom::glance(as_stats(fa)), ignore_attr = TRUE)
   expect_setequal(names(generics::augment(fa, mtcars)), names(broom::augment(as_stats(fa), mtcars)))
 })
 

@@ -1,0 +1,59 @@
+#' Tests of canonical correlations
+#'
+#' `summary(fit)$tests` has a row for each pair of an [mv_cca()] fit, testing that it and all later
+#' pairs have no correlation. Read down until a test is not significant.
+#'
+#' \describe{
+#'   \item{`wilks`, `F`, `df1`, `df2`, `p.value`}{Wilks' lambda with Rao's F approximation.}
+#'   \item{`pillai`, `p.pillai`, `hotelling`, `p.hotelling`}{The Pillai-Bartlett and Hotelling-Lawley
+#'     traces, with the F approximations that the package CCP uses.}
+#'   \item{`p.permutation`}{If `permutations` was given. The test of each pair first removes the
+#'     earlier pairs, which keeps it valid beyond the first (Winkler et al. 2020). It does not assume
+#'     normal data, and follows [set.seed()].}
+#' }
+#' A ridge fit has no tests.
+#'
+#' @references Winkler, A. M., Renaud, O., Smith, S. M. and Nichols, T. E. (2020). Permutation
+#'   inference for canonical correlation analysis. *NeuroImage*, 220, 117065.
+#' @examples
+#' set.seed(1)
+#' summary(mv_cca(mpg + qsec ~ wt + hp + disp, mtcars, permutations = 999))$tests
+#' @name mv_cca_tests
+NULL
+
+cca_tests <- function(fit) {
+  if (!is.null(fit$ridge)) {
+    return(NULL)
+  }
+  onwards <- function(x) rev(cumsum(rev(x)))
+  squares <- fit$cor^2
+  s <- length(squares)
+  p <- ncol(fit$xcoef) - seq_len(s) + 1
+  q <- ncol(fit$ycoef) - seq_len(s) + 1
+  n <- fit$n.obs
+  df1 <- p * q
+  power <- ifelse(p^2 + q^2 > 5, sqrt(abs((df1^2 - 4) / (p^2 + q^2 - 5))), 1)
+  df2 <- (n - 1.5 - (p[1] + q[1]) / 2) * power - df1 / 2 + 1
+  wilks <- exp(onwards(log1p(-squares)))
+  pillai <- onwards(squares)
+  hotelling <- onwards(squares / (1 - squares))
+  above <- function(ratio, df2) pf(ratio * df2 / df1, df1, ifelse(df2 > 0, df2, NA), lower.tail = FALSE)
+  tests <- data.frame(
+    cor = fit$cor, wilks = wilks, F = (wilks^(-1 / power) - 1) * df2 / df1, df1 = df1, df2 = df2,
+    p.value = above(wilks^(-1 / power) - 1, df2),
+    pillai = pillai, p.pillai = above(pillai / (s - pillai), s * (n - 1 + s - p - q)),
+    hotelling = hotelling, p.hotelling = above(hotelling / s, s * (n - 2 - p - q) + 2),
+    row.names = colnames(fit$xstructure)
+  )
+  tests$p.permutation <- fit$permutation
+  tests
+}
+
+cca_permutations <- function(fit, table, permutations) {
+  x <- seq_len(nrow(fit$xcoef))
+  variates <- list(
+    cpp_project(choose_columns(table, x), fit$xcenter, fit$xcoef, NULL),
+    cpp_project(choose_columns(table, seq_len(table$p)[-x]), fit$ycenter, fit$ycoef, NULL)
+  )
+  with_progress("Permuting", cpp_cca_permutations(variates[[1]], variates[[2]], permutations, draw_seed()))
+}

@@ -1,0 +1,81 @@
+#' Factor scores
+#'
+#' With standardised data Z, correlations R, loadings L and uniquenesses Psi, regression scores are
+#' `Z R^-1 L Phi` and Bartlett's are `Z Psi^-1 L (L' Psi^-1 L)^-1`. Ten Berge's are the
+#' scores nearest the regression ones whose correlations are exactly `Phi`. New rows are standardised with
+#' the fit's means and standard deviations.
+#'
+#' @param object A fit from [mv_fa()], or components rotated by [mv_rotate()].
+#' @param type String: `"regression"`, `"Bartlett"` or `"tenBerge"`. The default is the fit's own kind, or else
+#'   regression.
+#' @inheritParams predict.mv_pca
+#' @return A numeric matrix with a column for each factor.
+#' @examples
+#' fit <- mv_fa(mtcars[1:28, ], 2)
+#' predict(fit, mtcars[29:32, ])
+#' predict(fit, mtcars[29:32, ], type = "Bartlett")
+#' @export
+predict.mv_fa <- function(object, newdata = NULL, type = NULL, ...) {
+  check_no_dots(...)
+  object <- as_mv_fa(object, "object")
+  own <- object$score_method %||% "regression"
+  type <- check_choice(type %||% own, score_types, "type")
+  if (is.null(newdata)) {
+    return(stored_scores(if (type == own) object$scores, paste0("`scores = \"", type, "\"`")))
+  }
+  center <- known_center(object)
+  if (!isFALSE(object$scale) && length(object$scale) != nrow(object$loadings)) fail_damaged()
+  scale <- if (isFALSE(object$scale)) 1 else object$scale
+  project_new(newdata, center, score_weights(object, type) / scale, object$terms)
+}
+
+score_types <- c("regression", "Bartlett", "tenBerge")
+
+score_weights <- function(fit, type) {
+  loadings <- unclass_loadings(fit$loadings)
+  if (type == "Bartlett" && any(fit$uniquenesses < 1e-10 * variable_sd(fit)^2)) {
+    fail("no_scores", "Bartlett scores need every uniqueness to be above zero.")
+  }
+  weights <- with_error_kind("no_scores", "Can't compute scores: some factor has no loadings of its own.", {
+    if (type == "Bartlett") {
+      weighted <- loadings / fit$uniquenesses
+      weighted %*% solve(crossprod(loadings, weighted))
+    } else if (type == "regression") {
+      regression_weights(fit, loadings)
+    } else {
+      # The regression scores have covariance C = W'L Phi. With F = Phi^1/2, this turns it into Phi.
+      regression <- regression_weights(fit, loadings)
+      half <- matrix_power(fit$Phi, 1 / 2)
+      covariance <- solve(half, crossprod(regression, loadings) %*% half)
+      regression %*% solve(half, matrix_power(covariance, -1 / 2)) %*% half
+    }
+  })
+  dimnames(weights) <- dimnames(loadings)
+  weights
+}
+
+matrix_power <- function(x, power) {
+  spectrum <- eigen((x + t(x)) / 2, symmetric = TRUE)
+  if (spectrum$values[nrow(x)] < 1e-12 * spectrum$values[1]) stop("It is singular.")
+  spectrum$vectors %*% (spectrum$values^power * t(spectrum$vectors))
+}
+
+# R^-1 L Phi. Where L is made of eigenvectors that has a closed form, and R need not have an inverse.
+regression_weights <- function(fit, loadings) {
+  if (fit$method == "pc") {
+    parts <- svd(loadings)
+    return(parts$u %*% (t(parts$v) / parts$d))
+  }
+  if (fit$method == "mle") {
+    weighted <- loadings / fit$uniquenesses
+    return(weighted %*% solve(solve(fit$Phi) + crossprod(loadings, weighted)))
+  }
+  moments <- list(correlation = fit$correlation, names = rownames(loadings), spread = fit$scale %||% variable_sd(fit))
+  (cpp_precision(fit$correlation) %||% fail_singular(moments))$inverse %*% loadings %*% fit$Phi
+}
+
+determinacy <- function(fit) {
+  loadings <- unclass_loadings(fit$loadings)
+  weights <- tryCatch(regression_weights(fit, loadings), loadstone_error = function(error) NA)
+  sqrt(colSums(weights * (loadings %*% fit$Phi)))
+}

@@ -1,0 +1,53 @@
+# Columns that are placed on a PCA's components without shaping them.
+
+split_supplementary <- function(x, names) {
+  if (is.matrix(x)) x <- as.data.frame(x)
+  if (!is.data.frame(x) || !is.character(names) || length(names) == 0) {
+    fail_argument("supplementary", "names of columns of a data frame or matrix", names)
+  }
+  absent <- setdiff(names, names(x))
+  if (length(absent) > 0) {
+    fail("columns", paste0("Supplementary columns not found: ", name_list(absent), "."), columns = absent)
+  }
+  x <- as.data.frame(x)
+  list(active = x[!names(x) %in% names], supplementary = x[unique(names)])
+}
+
+with_supplementary <- function(fit, columns, table) {
+  scores <- stored_scores(fit[["x"]], "`retx = TRUE`")
+  input_rows <- pad_rows(table$rows %||% seq_len(table$n), table)
+  columns <- lapply(columns, function(column) column[input_rows])
+  weights <- pad_rows(table$weights %||% rep(1, table$n), table)
+  scored <- !is.na(scores[, 1])
+  numeric <- vapply(columns, function(column) is.numeric(column) || is.logical(column), NA)
+  check_text_columns(columns[!numeric], names(columns)[!numeric], 1)
+
+  correlations <- lapply(columns[numeric], function(column) {
+    column <- as_numbers(column)
+    rows <- scored & is.finite(column)
+    if (sum(rows) < 2) {
+      return(NA * scores[1, ])
+    }
+    cov.wt(cbind(column, scores)[rows, ], weights[rows], cor = TRUE)$cor[1, -1]
+  })
+  categories <- Map(function(column, name) {
+    rows <- scored & !is.na(column)
+    sums <- rowsum(weights[rows] * cbind(1, scores[rows, , drop = FALSE]), column[rows])
+    rownames(sums) <- paste0(name, ": ", rownames(sums), recycle0 = TRUE)
+    sums
+  }, columns[!numeric], names(columns)[!numeric])
+  fit$supplementary <- c(
+    list(variables = do.call(rbind, correlations)),
+    if (length(categories) > 0) category_means(do.call(rbind, unname(categories)), fit)
+  )
+  fit$labels <- label_frame(c(fit$labels, columns), nrow(scores))
+  fit
+}
+
+# The v-test sets a mean against that of as many rows drawn at random, without replacement.
+category_means <- function(sums, fit) {
+  size <- sums[, 1]
+  means <- sums[, -1, drop = FALSE] / size
+  standard_errors <- outer(sqrt(pmax(1 / size - 1 / fit$n.obs, 0)), fit$sdev[seq_len(ncol(means))])
+  list(categories = means, v.test = means / standard_errors)
+}

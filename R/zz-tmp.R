@@ -1,0 +1,2 @@
+is_summary <- function(x) FALSE
+is_sparse <- function(x) FALSE

@@ -1,0 +1,39 @@
+// Correlations beyond Pearson's on complete rows. Each takes missing values as NaN.
+#pragma once
+
+#include <vector>
+
+#include "linalg/moments.h"
+
+namespace loadstone {
+
+// In the order of the names that R passes.
+enum class Estimator { kPearson, kPairwise, kSpearman, kPolychoric, kEm };
+
+struct Estimate {
+  Moments moments;  // Centres and spreads are of each column's own values. NaN where undefined.
+  double rows;      // The number of rows that the estimate is worth.
+  bool converged = true;
+};
+
+Estimate estimate_moments(const Table& table, Estimator estimator);
+
+// A column as positions among its sorted distinct values; missing is `levels`.
+struct Codes {
+  std::vector<int> codes;
+  int levels = 0;
+};
+Codes encode_column(const Table& table, Index column);
+
+// The correlation of two normal variables that, cut at the quantiles of each column's own margin,
+// makes the pairs' counts most likely (Olsson 1979).
+double polychoric(const Codes& x, const Vector& x_cuts, const Codes& y, const Vector& y_cuts,
+                  const double* weights);
+Vector normal_cuts(const Codes& column, const double* weights);
+
+// The normal maximum-likelihood estimate by EM (Dempster, Laird and Rubin 1977), with spreads
+// rescaled to the divisor n - 1. `start` holds the available-case moments. The correlations are
+// NaN if the estimate becomes singular.
+Estimate em_moments(const Table& table, const Moments& start);
+
+}  // namespace loadstone

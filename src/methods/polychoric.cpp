@@ -1,0 +1,142 @@
+#include <cmath>
+
+#include "linalg/eigen.h"
+#include "methods/correlation.h"
+
+namespace loadstone {
+namespace {
+
+constexpr double kPi = 3.141592653589793;
+constexpr double kMostCorrelation = 0.9999;
+
+double normal_below(double z) { return std::erfc(-z / std::sqrt(2.0)) / 2; }
+
+// From 0, Newton's steps approach the quantile from one side.
+double normal_quantile(double share) {
+  double z = 0;
+  for (int step = 0; step < 100; ++step) {
+    const double change = (normal_below(z) - share) * std::sqrt(2 * kPi) * std::exp(z * z / 2);
+    z -= change;
+    if (std::abs(change) < 1e-13) break;
+  }
+  return z;
+}
+
+// Eight-point Gauss-Legendre quadrature on [0, 1], from its Jacobi matrix (Golub and Welsch 1969).
+const Matrix& quadrature() {
+  static const Matrix kRule = [] {
+    constexpr int kPoints = 8;
+    Matrix jacobi = Matrix::Zero(kPoints, kPoints);
+    for (int i = 1; i < kPoints; ++i) jacobi(i, i - 1) = jacobi(i - 1, i) = i / std::sqrt(4.0 * i * i - 1);
+    const Spectrum spectrum = symmetric_eigen(jacobi);
+    Matrix rule(kPoints, 2);
+    rule << (spectrum.values.array() + 1) / 2, spectrum.vectors.row(0).cwiseAbs2().transpose();
+    return rule;
+  }();
+  return kRule;
+}
+
+// With rho = sin(angle), the derivative by the angle of P(X < h, Y < k) is
+// exp(-(h^2 + k^2 - 2 h k rho) / (2 (1 - rho^2))) / (2 pi) (Plackett 1954). So the probabilities at
+// the grid of cuts can be carried along by integration as the search moves.
+class CutGrid {
+ public:
+  CutGrid(const Vector& x_cuts, const Vector& y_cuts)
+      : products_(x_cuts * y_cuts.transpose()),
+        squares_(x_cuts.cwiseAbs2().replicate(1, y_cuts.size()).rowwise() + y_cuts.cwiseAbs2().transpose()) {
+    const auto margin = [](const Vector& cuts) {
+      Vector below(cuts.size() + 2);
+      below << 0, cuts.unaryExpr(&normal_below), 1;
+      return below;
+    };
+    below_ = margin(x_cuts) * margin(y_cuts).transpose();
+  }
+
+  // The integrand sharpens towards an angle of pi / 2, so panels shrink with the distance from it.
+  void move_to(double goal) {
+    while (angle_ != goal) {
+      const double reach = 0.35 * (kPi / 2 - std::abs(angle_));
+      const double next = std::clamp(goal, angle_ - reach, angle_ + reach);
+      for (const auto& node : quadrature().rowwise()) {
+        inner(below_) += (next - angle_) * node[1] * density(angle_ + node[0] * (next - angle_));
+      }
+      angle_ = next;
+    }
+  }
+
+  Eigen::ArrayXXd cell_probabilities() const { return differences(below_); }
+
+  Eigen::ArrayXXd cell_slopes() const {
+    Eigen::ArrayXXd slopes = Eigen::ArrayXXd::Zero(below_.rows(), below_.cols());
+    inner(slopes) = density(angle_);
+    return differences(slopes);
+  }
+
+ private:
+  Eigen::ArrayXXd density(double angle) const {
+    const double rho = std::sin(angle);
+    return ((rho * products_ - squares_ / 2) * (1 / (1 - rho * rho))).max(-600).exp() * (0.5 / kPi);
+  }
+  static Eigen::Block<Eigen::ArrayXXd> inner(Eigen::ArrayXXd& grid) {
+    return grid.block(1, 1, grid.rows() - 2, grid.cols() - 2);
+  }
+  static Eigen::ArrayXXd differences(const Eigen::ArrayXXd& grid) {
+    const Index r = grid.rows() - 1;
+    const Index c = grid.cols() - 1;
+    return grid.bottomRightCorner(r, c) - grid.topRightCorner(r, c) - grid.bottomLeftCorner(r, c) + grid.topLeftCorner(r, c);
+  }
+
+  Eigen::ArrayXXd products_;
+  Eigen::ArrayXXd squares_;
+  Eigen::ArrayXXd below_;
+  double angle_ = 0;
+};
+
+}  // namespace
+
+Vector normal_cuts(const Codes& column, const double* weights) {
+  Vector counts = Vector::Zero(column.levels + 1);
+  for (std::size_t i = 0; i < column.codes.size(); ++i) counts[column.codes[i]] += weights == nullptr ? 1 : weights[i];
+  const double total = counts.head(column.levels).sum();
+  Vector cuts(column.levels - 1);
+  for (Index level = 0; level < cuts.size(); ++level) cuts[level] = normal_quantile(counts.head(level + 1).sum() / total);
+  return cuts;
+}
+
+// Fisher scoring, then the secant rule, on the angle; a bracket on the score's sign keeps both safe.
+double polychoric(const Codes& x, const Vector& x_cuts, const Codes& y, const Vector& y_cuts,
+                  const double* weights) {
+  Eigen::ArrayXXd all = Eigen::ArrayXXd::Zero(x.levels + 1, y.levels + 1);
+  for (std::size_t i = 0; i < x.codes.size(); ++i) all(x.codes[i], y.codes[i]) += weights == nullptr ? 1 : weights[i];
+  Eigen::ArrayXXd counts = all.topLeftCorner(x.levels, y.levels);
+  if ((counts.rowwise().sum() > 0).count() < 2 || (counts.colwise().sum() > 0).count() < 2) return std::nan("");
+  // An empty cell in a 2 x 2 table would put the estimate at 1 or -1.
+  if (counts.size() == 4) counts = (counts == 0).select(0.5, counts);
+
+  CutGrid grid(x_cuts, y_cuts);
+  double high = std::asin(kMostCorrelation);
+  double low = -high;
+  double angle = 0;
+  double last_angle = 0;
+  double last_score = 0;
+  for (int step = 0; step < 100; ++step) {
+    grid.move_to(angle);
+    const Eigen::ArrayXXd chances = grid.cell_probabilities();
+    const Eigen::ArrayXXd slopes = grid.cell_slopes();
+    const Eigen::ArrayXXd ratios = slopes / chances.max(1e-15);
+    // A seen cell whose chance is lost in rounding means that the angle has gone too far.
+    const bool too_far = step > 0 && (counts > 0 && chances < 1e-14).any();
+    const double score = too_far ? -angle : (counts * ratios).sum();
+    (score > 0 ? low : high) = angle;
+    const double bend = step < 2 ? counts.sum() * (ratios * slopes).sum() : (last_score - score) / (angle - last_angle);
+    double next = angle + score / bend;
+    if (too_far || !(next >= low && next <= high) || step > 20) next = (low + high) / 2;
+    last_angle = angle;
+    last_score = score;
+    angle = next;
+    if (std::abs(angle - last_angle) < 1e-9) break;
+  }
+  return std::sin(angle);
+}
+
+}  // namespace loadstone
