@@ -165,3 +165,15 @@ cpp_scores <- function(table, center, scale, rotation, dimnames) {
     .Call(`_loadstone_cpp_scores`, table, center, scale, rotation, dimnames)
 }
 
+cpp_truncated_pca <- function(data, moments, scale, with_scores, names) {
+    .Call(`_loadstone_cpp_truncated_pca`, data, moments, scale, with_scores, names)
+}
+
+cpp_sparse_moments <- function(matrix, center) {
+    .Call(`_loadstone_cpp_sparse_moments`, matrix, center)
+}
+
+cpp_sparse_project <- function(matrix, center, weights, dimnames) {
+    .Call(`_loadstone_cpp_sparse_project`, matrix, center, weights, dimnames)
+}
+

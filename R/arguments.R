@@ -36,6 +36,11 @@ check_number <- function(x, arg, least = -Inf, most = Inf, open = FALSE) {
   as.double(x)
 }
 
+check_string <- function(x, arg) {
+  if (!is.character(x) || length(x) != 1 || is.na(x) || !nzchar(x)) fail_argument(arg, "a string", x)
+  x
+}
+
 # Like match.arg(), but blind to case and with a classed error.
 check_choice <- function(x, choices, arg) {
   if (identical(x, choices)) {

@@ -9,7 +9,7 @@
 #' @param data Matrix, data frame or `NULL`: rows to score in place of the fit's own.
 #' @noRd
 fit_axes <- function(fit, data = NULL) {
-  axes <- if (inherits(fit, "prcomp")) {
+  axes <- if (is_pca(fit)) {
     pca_axes(as_mv_pca(fit), data)
   } else if (inherits(fit, "factanal")) {
     fa_axes(as_mv_fa(fit), data)
@@ -33,7 +33,7 @@ percent <- function(share, digits = 1) sprintf("%.*f%%", digits, 100 * share)
 
 pca_axes <- function(fit, data) {
   rows <- if (is.null(data)) fit else score_rows(fit, data, fit$rotation)
-  complete <- ncol(fit$rotation) == length(fit$sdev)
+  complete <- keeps_all(fit)
   list(
     names = colnames(fit$rotation), share = variance_share(fit)[seq_len(ncol(fit$rotation))],
     scores = rows[["x"]], correlations = variable_correlations(fit), arrows = fit$rotation,

@@ -8,7 +8,9 @@
 #' @return `coef()` gives `list(x, y)`: the weights, in the data's units, of variates with unit
 #'   variance. `predict()` gives `list(x, y)` of those variates, with `NULL` for a block that
 #'   `newdata` does not hold. `summary()` gives a list of `cor`, `weights`, `structure`, and
-#'   `cross`, the correlations of each variable with the other block's variates.
+#'   `cross`, the correlations of each variable with the other block's variates. It also has
+#'   `redundancy`, the share of a block's variance that the other block's variate explains, and
+#'   `tests`; see [mv_cca_tests].
 #' @examples
 #' fit <- mv_cca(mpg + qsec ~ wt + hp + disp, data = mtcars[1:28, ])
 #' coef(fit)
@@ -34,7 +36,7 @@ predict.mv_cca <- function(object, newdata = NULL, ...) {
     return(list(x = stored_scores(object$xscores, "`retx = TRUE`"), y = object$yscores))
   }
   weights <- coef(object)
-  if (!is.list(newdata) || is.data.frame(newdata)) newdata <- split_blocks(newdata, object, weights)
+  if (!is.list(newdata) || is.object(newdata)) newdata <- split_blocks(newdata, object, weights)
   if (is.null(newdata[["x"]]) && is.null(newdata[["y"]])) {
     fail_argument("newdata", "a table, or a list with `x` or `y`", newdata)
   }

@@ -10,9 +10,9 @@
 #' Each x variate's strongest correlation with an x variable is positive, and its y partner
 #' correlates positively with it.
 #'
-#' @param x,y Numeric matrices or data frames with the same rows (see [mv_input]); or, with
-#'   `moments`, column names.
-#' @param moments Anything that [mv_moments()] takes or returns, to fit from in place of data.
+#' @param x,y Numeric matrices or data frames with the same rows; see [mv_input]. To fit from
+#'   moments, or from a source that [mv_moments()] takes, give that first and then the two blocks'
+#'   column names, as in `mv_cca(moments, x = c("a", "b"), y = c("c", "d"))`.
 #' @param xcenter,ycenter Flags, or numeric vectors with a value to subtract from each column.
 #' @param formula Formula with the y variables on the left and the x variables on the right, as in
 #'   `y1 + y2 ~ x1 + x2` or `cbind(y1, y2) ~ x1 + x2`.
@@ -54,14 +54,17 @@ mv_cca <- function(x, ...) UseMethod("mv_cca")
 #' @export
 mv_cca.default <- function(x, y, xcenter = TRUE, ycenter = TRUE, ..., retx = TRUE, subset = NULL,
                            na.action = NULL, weights = NULL, use = "everything", permutations = 0,
-                           ridge = NULL, moments = NULL) {
+                           ridge = NULL) {
   check_no_dots(...)
   if (missing(x) || missing(y)) fail("argument", "Both `x` and `y` must be given.")
   plan <- if (missing(use)) plain_plan else estimation_plan("pearson", use)
-  input <- if (is.null(moments)) {
-    cca_input(x, y, subset, plan$na.action %||% na.action, weights)
+  na.action <- plan$na.action %||% na.action
+  if (is_summary(x) || is_summary(xcenter)) {
+    check_no_rows(subset, weights, if (plan$estimator != "pearson") use)
+    input <- summarised_blocks(list(x, y, xcenter), na.action)
+    xcenter <- TRUE
   } else {
-    summarised_blocks(moments, x, y)
+    input <- cca_input(x, y, subset, na.action, weights)
   }
   table <- input$table
   center <- c(check_center(xcenter, "xcenter", input$x), check_center(ycenter, "ycenter", input$y))
@@ -131,11 +134,16 @@ mv_cca.formula <- function(formula, data = NULL, subset = NULL,
   if (length(formula) != 3) {
     fail("formula", "The formula must have two sides.", i = "Write it as `y1 + y2 ~ x1 + x2`.")
   }
-  data <- formula_data(data)
   left <- formula[-3]
   if (is.call(left[[2]]) && identical(left[[2]][[1]], quote(cbind))) {
     left[[2]] <- Reduce(function(a, b) call("+", a, b), lapply(as.list(left[[2]])[-1], as_term))
   }
+  if (is_summary(data)) {
+    check_no_rows(substitute(subset), substitute(weights))
+    y <- formula_names(left, data)
+    return(mv_cca.default(data, setdiff(formula_names(formula, data), y), y, ..., na.action = na.action))
+  }
+  data <- formula_data(data)
   fit <- mv_cca.default(
     formula_columns(without_weights(formula, substitute(weights), data), data), formula_columns(left, data), ...,
     subset = formula_value(substitute(subset), data, formula), na.action = na.action,

@@ -48,7 +48,7 @@ moments_input <- function(x, covmat, n.obs, subset, na.action, weights, plan, wi
   }
   if (plan$estimator != "pearson" || plan$use == "impute" || !is.null(table$weights) ||
     (is.null(table) && (!is.null(weights) || !is.null(subset)))) {
-    fail("argument", "`cor`, `use`, `subset` and `weights` need the rows, and the moments are already made.")
+    check_no_rows(TRUE)
   }
   moments <- covmat_moments(covmat)
   if (is.na(moments$n)) moments$n <- check_n_obs(n.obs)
@@ -120,6 +120,15 @@ check_ordinal <- function(table) {
     fail(
       "limit", "Polychoric correlations are for ratings with at most 20 values.",
       x = paste0("More than that in: ", name_list(many), "."), columns = many
+    )
+  }
+}
+
+check_no_rows <- function(...) {
+  if (any(lengths(list(...)) > 0)) {
+    fail(
+      "argument", "This fit is made from moments, so options that need the rows do not apply.",
+      i = "Those are `subset`, `weights`, `cor`, `use`, `supplementary` and `CV`. Filter the source first."
     )
   }
 }

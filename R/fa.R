@@ -66,7 +66,12 @@ mv_fa <- function(x = NULL, factors, data = NULL, covmat = NULL, n.obs = NA, sub
   plan <- estimation_plan(cor, use)
   if (inherits(x, "formula")) {
     na.action <- plan$na.action %||% na.action %||% getOption("na.action")
-    x <- formula_table(x, data, substitute(subset), na.action, substitute(weights))
+    x <- if (is_summary(data)) {
+      check_no_rows(substitute(subset), substitute(weights))
+      formula_moments(x, data, na.action)
+    } else {
+      formula_table(x, data, substitute(subset), na.action, substitute(weights))
+    }
   }
   input <- moments_input(x, covmat, n.obs, subset, na.action, weights, plan, wide = method == "ml")
   check_varying(input$moments)
@@ -217,30 +222,3 @@ new_fa <- function(found, input, call) {
   fit
 }
 
-# A plain factanal() fit. Its `rotmat` ignores the final order and signs before R 4.5, so the
-# rotation is recovered from the unrotated loadings, which the uniquenesses determine.
-as_mv_fa <- function(fit, arg = "fit") {
-  check_fit(fit, "factanal", "a fit from `mv_fa()` or `factanal()`", arg)
-  loadings <- unclass_loadings(fit$loadings)
-  if (!is.matrix(loadings) || !is.double(loadings) || length(fit$uniquenesses) != nrow(loadings)) {
-    fail_damaged()
-  }
-  k <- ncol(loadings)
-  if (!inherits(fit, "mv_fa")) {
-    root <- sqrt(fit$uniquenesses)
-    spectrum <- cpp_eigen(fit$correlation / tcrossprod(root))
-    strength <- sqrt(pmax(spectrum$values - 1, 0))
-    unrotated <- root * pca_loadings(list(rotation = spectrum$vectors, sdev = strength), k)
-    unrotated <- arrange_factors(unrotated)
-    fit$Phi <- diag(k)
-    if (!is.null(fit$rotmat)) {
-      fit$rotmat <- unname(qr.solve(unrotated, loadings))
-      fit$Phi <- solve(crossprod(fit$rotmat))
-    }
-    dimnames(fit$Phi) <- rep(list(colnames(loadings)), 2)
-    fit$communalities <- rowSums((loadings %*% fit$Phi) * loadings)
-    class(fit) <- c("mv_fa", "factanal")
-  }
-  if (!identical(dim(fit$Phi), c(k, k))) fail_damaged()
-  fit
-}

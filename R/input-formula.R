@@ -20,7 +20,7 @@ formula_data <- function(data) {
   if (is.matrix(data)) {
     return(as.data.frame(data))
   }
-  if (!is.null(data) && !is.list(data) && !is.environment(data)) {
+  if (!is.null(data) && ((!is.list(data) && !is.environment(data)) || is_summary(data))) {
     fail_argument("data", "a data frame", data)
   }
   data

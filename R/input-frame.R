@@ -82,9 +82,7 @@ label_frame <- function(columns, height) {
 
 announce_roles <- function(role, names) {
   labels <- names[role == "label"]
-  if (length(labels) > 0 && length(labels) < sum(role != "empty")) {
-    inform("labels", paste0("Set aside as labels: ", name_list(labels), "."), labels)
-  }
+  if (length(labels) < sum(role != "empty")) inform_labels(labels)
   inform_empty_columns(names[role == "empty"])
   for (name in names[role == "counter"]) {
     inform(
@@ -92,6 +90,10 @@ announce_roles <- function(role, names) {
       paste(tick(name), "only counts the rows. It is analysed; drop it if it is an ID."), name
     )
   }
+}
+
+inform_labels <- function(names) {
+  if (length(names) > 0) inform("labels", paste0("Set aside as labels: ", name_list(names), "."), names)
 }
 
 inform_empty_columns <- function(names) {

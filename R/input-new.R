@@ -66,6 +66,13 @@ project_table <- function(table, center, weights) {
 project_new <- function(newdata, center, weights, terms) {
   sound_center <- isFALSE(center) || (is.double(center) && length(center) == NROW(weights))
   if (!is.matrix(weights) || !is.double(weights) || !sound_center) fail_damaged()
+  if (is_lazy(newdata) || is_sparse(newdata)) {
+    if (!is.null(terms) && !identical(attr(terms, "per_row"), rownames(weights))) {
+      fail("argument", "A formula with terms or factors can score only a data frame.")
+    }
+    center <- rep_len(center + 0, nrow(weights))
+    return((if (is_lazy(newdata)) lazy_scores else sparse_scores)(newdata, center, weights))
+  }
   table <- matching_table(newdata, rownames(weights), nrow(weights), terms)
   scores <- project_table(table, center, weights)
   # Any value that is not finite reaches every score of its row.

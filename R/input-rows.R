@@ -71,22 +71,24 @@ subset_positions <- function(subset, table) {
   as.vector(positions)
 }
 
-rows_to_omit <- function(table, na.action) {
-  if (is.character(na.action) && length(na.action) == 1) {
+check_na_action <- function(na.action) {
+  if (is.character(na.action) && length(na.action) == 1 && !is_blank(na.action)) {
     na.action <- get0(na.action, mode = "function", ifnotfound = na.action)
   }
-  if (identical(na.action, keep_gaps)) {
-    return(empty_rows(table, labels = NULL))
+  known <- list(omit = na.omit, exclude = na.exclude, fail = na.fail, fail = na.pass, keep = keep_gaps)
+  for (i in seq_along(known)) {
+    if (identical(na.action, known[[i]])) {
+      return(names(known)[i])
+    }
   }
-  if (identical(na.action, na.fail) || identical(na.action, na.pass)) {
-    return(NULL)
-  }
-  if (!identical(na.action, na.omit) && !identical(na.action, na.exclude)) {
-    fail_argument("na.action", "`na.omit`, `na.exclude` or `na.fail`", na.action)
-  }
-  rows <- cpp_incomplete_rows(table)
-  class(rows) <- if (identical(na.action, na.omit)) "omit" else "exclude"
-  rows
+  fail_argument("na.action", "`na.omit`, `na.exclude` or `na.fail`", na.action)
+}
+
+drops_rows <- function(na.action) !is.null(na.action) && check_na_action(na.action) %in% c("omit", "exclude")
+
+rows_to_omit <- function(table, na.action) {
+  action <- check_na_action(na.action)
+  switch(action, fail = NULL, keep = empty_rows(table, labels = NULL), structure(cpp_incomplete_rows(table), class = action))
 }
 
 # Spreadsheets leave rows with nothing in them. Such a row is missing in the first column too, so

@@ -2,7 +2,7 @@
 
 # A table of scores keeps the PCA that made them, less its rows, in `pca`.
 scores_or_table <- function(x, data, na.action, weights = NULL) {
-  if (!inherits(x, "prcomp")) {
+  if (!is_pca(x)) {
     return(any_table(x, data, na.action, weights))
   }
   pca <- as_mv_pca(x, "x")

@@ -3,6 +3,7 @@
 #' @param object,x A fit from [mv_lda()]; for `print()`, also its summary.
 #' @param newdata Numeric matrix or data frame with the fit's columns; see [mv_input]. If left out,
 #'   the rows that were fitted are classified.
+#'   A lazy table gives a lazy table of scores.
 #' @param prior Numeric vector: other probabilities for the groups.
 #' @param dimen Whole number: how many discriminants to use.
 #' @param digits Whole number: significant digits to print.
@@ -28,6 +29,9 @@ predict.mv_lda <- function(object, newdata = NULL, prior = object$prior, dimen =
     if (all(abs(shift) < 1e-13)) own else own - rep(shift, each = nrow(own))
   } else {
     project_new(through_pca(newdata, object$pca), center, scaling, object$terms)
+  }
+  if (is_lazy(scores)) {
+    return(scores)
   }
   centroids <- sweep(object$means, 2, center) %*% scaling
   found <- cpp_classify(read_columns(scores, quiet = TRUE), centroids, prior, list(rownames(scores), names(prior)))

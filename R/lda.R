@@ -7,7 +7,7 @@
 #' One that is a linear function of earlier columns within groups gets no weight, with a warning that
 #' states the dependency. Each discriminant's largest standardised weight is positive.
 #'
-#' @param x Numeric matrix or data frame (see [mv_input]), or a PCA, whose scores are used.
+#' @param x Numeric matrix or data frame (see [mv_input]); a PCA, whose scores are used; or moments made with `by`, or a source that [mv_moments()] takes.
 #' @param grouping Factor or vector with each row's group, or the name of a column of `x`.
 #' @param prior Numeric vector of the groups' probabilities, in the order of the levels or named by
 #'   them. The default is their shares of the rows.
@@ -37,17 +37,22 @@ mv_lda <- function(x, ...) UseMethod("mv_lda")
 mv_lda.default <- function(x, grouping, prior = NULL, tol = 1e-10, method = c("moment", "mle"),
                            CV = FALSE, ..., subset = NULL, na.action = NULL, weights = NULL) {
   check_no_dots(...)
-  if (missing(grouping)) fail("argument", "`grouping` must be given: each row's group.")
+  if (missing(grouping)) grouping <- NULL
   mle <- check_choice(method, c("moment", "mle"), "method") == "mle"
   tol <- check_number(tol, "tol", 0, 0.5)
-  input <- lda_input(x, grouping, subset, na.action, weights)
+  input <- if (is_summary(x)) {
+    check_no_rows(subset, weights, if (!isFALSE(CV)) CV)
+    summarised_groups(x, grouping, na.action)
+  } else {
+    lda_input(x, grouping, subset, na.action, weights)
+  }
   table <- input$table
-  moments <- lda_moments(table, input$groups)
+  moments <- lda_moments(input)
   n <- sum(moments$sizes)
-  prior <- check_prior(prior %||% (moments$sizes / n), levels(input$groups), input$lev)
+  prior <- check_prior(prior %||% (moments$sizes / n), levels(input$groups) %||% input$lev, input$lev)
   freedom <- n - if (mle) 0 else length(prior)
   between <- n * prior / (length(prior) - !mle)
-  found <- cpp_discriminants(moments, freedom, between, tol, table, input$groups)
+  found <- cpp_discriminants(moments, freedom, between, tol, if (is_table(table)) table, input$groups)
   if (length(found$svd) == 0) check_within(moments, TRUE, table)
   within <- list(spread = moments$spread / sqrt(freedom))
   warn_dependent(found$relations, found$whitening, within, column_names(table))
@@ -68,6 +73,11 @@ mv_lda.formula <- function(formula, data = NULL, ..., subset = NULL,
   if (length(formula) != 3) {
     fail("formula", "The formula must have two sides.", i = "Write it as `group ~ a + b`.")
   }
+  if (is_summary(data)) {
+    check_no_rows(substitute(subset), substitute(weights))
+    by <- formula_names(formula[-3], data)
+    return(mv_lda.default(mv_moments(data, formula_names(formula, data), by, na.action), ...))
+  }
   data <- formula_data(data)
   table <- formula_columns(without_weights(formula, substitute(weights), data), data, indicators = TRUE)
   fit <- mv_lda.default(
@@ -83,7 +93,7 @@ mv_lda.formula <- function(formula, data = NULL, ..., subset = NULL,
 
 # The groups ride along as a last column while rows are chosen, so a missing group drops its row.
 lda_input <- function(x, grouping, subset, na.action, weights) {
-  pca <- if (inherits(x, "prcomp")) as_mv_pca(x, "x")
+  pca <- if (is_pca(x)) as_mv_pca(x, "x")
   if (is.character(grouping) && length(grouping) == 1 && grouping %in% names(pca$labels %||% x)) {
     name <- grouping
     grouping <- (pca$labels %||% x)[[name]]
@@ -126,11 +136,12 @@ as_groups <- function(x) {
   structure(match(x, values), levels = make.unique(as.character(values)), class = "factor")
 }
 
-lda_moments <- function(table, groups) {
+lda_moments <- function(input) {
+  table <- input$table
   check_order(table$p)
-  count <- nlevels(groups)
+  count <- length(levels(input$groups) %||% input$lev)
   need_rows(table, table$p + count, paste("Separating", count, "groups on", count_of(table$p, "column")))
-  moments <- cpp_group_moments(table, groups, count)
+  moments <- input$moments %||% cpp_group_moments(table, input$groups, count)
   check_spreads(moments$spread, table)
   check_within(moments, moments$spread <= 1e-14 * sqrt(sum(moments$sizes)) * moments$center, table)
   moments

@@ -1,97 +1,185 @@
-# Moments are a list of `n`, `names`, `center`, `spread` (standard deviations about `center`) and
-# `correlation`. They come from a table or from a `covmat` argument.
-
-# Past this, one p x p matrix takes 3.2 GB and a fit needs several.
-most_variables <- 20000L
-
-check_order <- function(size, what = "variables") {
-  if (size > most_variables) {
-    fail(
-      "limit", paste0("This needs a square matrix over ", count_of(size, sub("s$", "", what)), "."),
-      x = paste0("The limit is ", format(most_variables, big.mark = ","), ".")
-    )
+#' Moments of data too large for memory
+#'
+#' Counts, means and co-moments are all that PCA, factor analysis, CCA and discriminant analysis
+#' need, and those of two sets of rows merge exactly. `mv_moments()` makes them and `c()` merges them.
+#' The fits take moments in place of data, and take a source directly too.
+#'
+#' \describe{
+#'   \item{A data frame or matrix}{See [mv_input].}
+#'   \item{Chunks}{A list of such tables, or a function that returns the next one at each call and
+#'     `NULL` at the end. Columns are matched by name.}
+#'   \item{Arrow}{A dataset (Parquet or CSV), table, query or record batch reader, streamed a batch at
+#'     a time.}
+#'   \item{A lazy dplyr table}{Summed inside the engine, so that only the result travels. Tested on
+#'     DuckDB, PostgreSQL and Spark. The table is read once for the means, and once for every 500
+#'     centred products.}
+#' }
+#' `NULL` and `NaN` in an engine count as `NA`.
+#'
+#' A fit from moments has no scores; use `predict()`. Nor can it look at the rows again, so
+#' components with a standard deviation under 1e-3 of the first have an error of up to 1e-7 of the
+#' first, and a column counts as dependent when under 1e-6 of it is its own.
+#'
+#' @param source One of the above, or moments to choose columns from.
+#' @param columns Character vector: the columns to use. The default is all that are numeric.
+#' @param by String: a column of groups, for [mv_lda()].
+#' @param na.action Function: [na.omit()] to drop incomplete rows.
+#' @param ... Moments of the same columns.
+#' @return A list of class `"mv_moments"` with `n`, `means` and `comoments`, the sums of centred
+#'   products. With `by`, `groups` has the same for each group.
+#' @examples
+#' moments <- c(mv_moments(mtcars[1:20, ]), mv_moments(mtcars[21:32, ]))
+#' moments
+#' mv_pca(moments, scale. = TRUE, rank. = 2)
+#' mv_cca(moments, x = c("wt", "hp"), y = c("mpg", "qsec"))
+#' mv_lda(mv_moments(split(iris, 1:3), by = "Species"))
+#' @export
+mv_moments <- function(source, columns = NULL, by = NULL, na.action = NULL) {
+  if (!is.null(columns) && (!is.character(columns) || length(columns) == 0 || anyNA(columns))) {
+    fail_argument("columns", "column names", columns)
   }
-}
-
-#' @param table The data, from `as_table()`.
-#' @param center Numeric vector, `NA` where a column's mean is wanted.
-#' @param correlation Flag: whether to compute the p x p matrix.
-#' @noRd
-table_moments <- function(table, center = rep(NA_real_, table$p), correlation = TRUE) {
-  need_rows(table, 2)
-  if (correlation) check_order(table$p)
-  moments <- cpp_moments(table, center, correlation)
-  check_spreads(moments$spread, table)
-  c(moments, list(n = if (is.null(table$weights)) table$n else sum(table$weights), names = table$names))
-}
-
-check_spreads <- function(spread, table) {
-  sound <- is.finite(spread) & spread < 1e290 & (spread > 1e-290 | spread == 0)
-  if (!all(sound)) fail_not_finite(table, which(!sound))
-}
-
-# TRUE, FALSE or numbers, as table_moments() takes them.
-check_center <- function(center, arg, table) {
-  if (is.logical(center)) {
-    rep(if (check_flag(center, arg)) NA_real_ else 0, table$p)
+  if (!is.null(by)) check_string(by, "by")
+  columns <- if (!is.null(columns)) setdiff(columns, by)
+  if (inherits(source, "mv_moments")) {
+    return(chosen_moments(source, columns, by))
+  }
+  groups <- if (is_lazy(source)) {
+    lazy_moments(source, columns, by, na.action)
   } else {
-    check_per_column(center, arg, table)
+    streamed_moments(chunk_reader(source, columns, by), columns, by, na.action)
   }
+  new_moments(groups, by)
 }
 
-# A column that varies only in its last bit, as 0.3 and 0.1 + 0.2 do, is constant too.
-is_constant <- function(moments) {
-  moments$spread <= .Machine$double.eps * abs(moments$center %||% 0)
+is_summary <- function(x) {
+  is.function(x) || (is.object(x) && !is.data.frame(x) && (inherits(x, "mv_moments") || is_lazy(x) || is_arrow(x)))
 }
 
-check_varying <- function(moments, hint = "Drop them.") {
-  constant <- is_constant(moments)
-  if (any(constant)) {
-    names <- (moments$names %||% paste0("V", seq_along(constant)))[constant]
-    fail(
-      "constant", "Constant columns can't be scaled to unit variance.",
-      x = paste0("Constant: ", name_list(names), "."), i = hint, columns = names
-    )
+new_moments <- function(groups, by) {
+  if (length(groups) == 0) fail("too_few_rows", "The source has no complete row.")
+  all <- Reduce(merge_moments, groups)
+  overflowed <- names(all$means)[!is.finite(diag(all$comoments))]
+  if (length(overflowed) > 0) {
+    fail("range", paste0("The squares of ", name_list(overflowed), " overflow."), columns = overflowed)
   }
+  fields <- list(by = by, groups = if (!is.null(by)) groups, format_version = format_version)
+  structure(c(all, fields), class = "mv_moments")
 }
 
-#' @param covmat Covariance matrix, or a list as `cov.wt()` gives.
-#' @noRd
-covmat_moments <- function(covmat) {
-  if (inherits(covmat, "mv_moments")) {
-    return(pooled_moments(covmat))
+# Chan, Golub and LeVeque (1979).
+merge_moments <- function(a, b) {
+  if (is.null(a)) {
+    return(b)
   }
-  given <- if (is.list(covmat) && !is.data.frame(covmat)) covmat else list(cov = covmat)
-  cov <- given[["cov"]]
-  if (is.data.frame(cov)) cov <- as.matrix(cov)
-  if (!is.numeric(cov) || !is.matrix(cov) || nrow(cov) != ncol(cov) || nrow(cov) == 0) {
-    fail_argument("covmat", "a square numeric matrix, or a list with one in `cov`", cov)
-  }
-  names <- colnames(cov) %||% rownames(cov)
-  if (anyDuplicated(names)) fail_duplicate_names(names)
-  moments <- cpp_covmat_moments(cov + 0)
-  if (length(moments$faulty) > 0) {
-    faulty <- (names %||% paste0("V", seq_len(nrow(cov))))[moments$faulty]
-    fail(
-      "covmat", "`covmat` must be finite and symmetric, with correlations between -1 and 1.",
-      x = paste0("It is not, for ", name_list(faulty), "."), columns = faulty
-    )
-  }
-  center <- given[["center"]]
-  # Lists such as `Harman74.cor` hold correlations and a centre of zeros that describes no data.
-  is_correlation <- all(abs(moments$spread - 1) < 1e-8)
-  if (!is.numeric(center) || length(center) != nrow(cov) || (is_correlation && all(center == 0))) {
-    center <- NULL
-  }
+  n <- a$n + b$n
+  apart <- b$means - a$means
   list(
-    center = if (!is.null(center)) as.double(center), spread = moments$spread,
-    correlation = moments$correlation, n = check_n_obs(given[["n.obs"]] %||% NA), names = names,
-    is_correlation = is_correlation
+    n = n, means = a$means + apart * (b$n / n),
+    comoments = a$comoments + b$comoments + tcrossprod(apart) * (a$n / n * b$n)
   )
 }
 
-check_n_obs <- function(n.obs) {
-  if (!(is.atomic(n.obs) && length(n.obs) == 1 && is.na(n.obs))) check_number(n.obs, "n.obs", 2)
-  n.obs
+merge_groups <- function(a, b) {
+  for (name in names(b)) a[[name]] <- merge_moments(a[[name]], b[[name]])
+  a
 }
 
+groups_of <- function(moments) moments$groups %||% list(all = unclass(moments)[1:3])
+
+chosen_moments <- function(moments, columns, by) {
+  sound <- function(part) {
+    is_number(part$n) && is.double(part$means) && !is.null(names(part$means)) && is.double(part$comoments) &&
+      identical(dim(part$comoments), rep(length(moments$means), 2)) && !anyNA(part$comoments)
+  }
+  if (!sound(moments) || !all(vapply(moments$groups, sound, NA))) fail_damaged()
+  if (!is.null(by) && !identical(by, moments$by)) {
+    fail("argument", paste0("These moments were not made with `by = \"", by, "\"`."))
+  }
+  if (is.null(columns)) {
+    return(moments)
+  }
+  need_columns(columns, names(moments$means))
+  new_moments(lapply(groups_of(moments), function(part) {
+    list(n = part$n, means = part$means[columns], comoments = part$comoments[columns, columns, drop = FALSE])
+  }), moments$by)
+}
+
+#' @rdname mv_moments
+#' @export
+c.mv_moments <- function(...) {
+  parts <- list(...)
+  first <- parts[[1]]
+  new_moments(by = first$by, Reduce(merge_groups, lapply(parts, function(part) {
+    check_fit(part, "mv_moments", "moments", "...")
+    need_columns(names(part$means), names(first$means))
+    if (!identical(part$by, first$by)) fail("argument", "Moments merge only if made with the same `by`.")
+    groups_of(chosen_moments(part, names(first$means), NULL))
+  })))
+}
+
+#' @export
+print.mv_moments <- function(x, digits = max(3, getOption("digits") - 3), ...) {
+  moments <- pooled_moments(x)
+  cat_heading("Moments", length(x$means), list(n.obs = x$n))
+  if (!is.null(x$by)) cat_wrapped(paste0("Groups of ", tick(x$by), ": ", name_list(names(x$groups)), "."))
+  cat("\n")
+  print_corner(cbind(mean = x$means, sd = moments$spread), digits, "means")
+  invisible(x)
+}
+
+# In the form that the fits use.
+pooled_moments <- function(x) {
+  x <- chosen_moments(x, NULL, NULL)
+  names <- names(x$means)
+  need_rows(list(n = x$n, names = names), 2)
+  found <- cpp_covmat_moments(x$comoments / (x$n - 1))
+  list(
+    center = unname(x$means), spread = found$spread, correlation = found$correlation, n = x$n,
+    names = names, is_correlation = FALSE
+  )
+}
+
+# `given` holds the source and the blocks' names, in the order that the call left them in.
+summarised_blocks <- function(given, na.action) {
+  source <- Find(is_summary, given)
+  blocks <- Filter(is.character, given)
+  if (length(blocks) == 0) fail("argument", "With moments, `x` and `y` must be column names.")
+  moments <- mv_moments(source, if (length(blocks) == 2) unique(unlist(blocks)), na.action = na.action)
+  if (length(blocks) == 1) blocks <- list(setdiff(names(moments$means), blocks[[1]]), blocks[[1]])
+  if (anyDuplicated(unlist(blocks)) || any(lengths(blocks) == 0)) {
+    fail("argument", "The two blocks must each name columns of their own.")
+  }
+  described <- lapply(blocks, function(names) list(names = names, p = length(names)))
+  list(x = described[[1]], y = described[[2]], moments = pooled_moments(mv_moments(moments, unlist(blocks))))
+}
+
+summarised_groups <- function(source, by, na.action) {
+  moments <- mv_moments(source, by = by, na.action = na.action)
+  groups <- moments$groups
+  if (length(groups) < 2) fail("groups", "Discriminating needs moments made with `by`, of at least 2 groups.")
+  means <- do.call(rbind, lapply(groups, `[[`, "means"))
+  within <- cpp_covmat_moments(Reduce(`+`, lapply(groups, `[[`, "comoments")))
+  list(
+    table = list(n = moments$n, p = ncol(means), names = colnames(means)), lev = names(groups),
+    moments = list(
+      sizes = unname(vapply(groups, `[[`, 0, "n")), means = means, center = apply(abs(means), 2, max),
+      spread = within$spread, correlation = within$correlation
+    )
+  )
+}
+
+# A formula on a source can only choose columns.
+formula_names <- function(formula, source) {
+  available <- if (inherits(source, "mv_moments")) c(names(source$means), source$by) else source_names(source)
+  template <- list2DF(setNames(rep(list(0), length(available)), available))
+  labels <- lapply(attr(in_formula(terms(formula, data = template)), "term.labels"), str2lang)
+  if (length(labels) == 0 || !all(vapply(labels, is.name, NA))) {
+    fail("formula", "On moments, a formula can only list columns.", i = "Transform them in the source.")
+  }
+  vapply(labels, as.character, "")
+}
+
+formula_moments <- function(formula, source, na.action) {
+  if (length(formula) != 2) fail("formula", "The formula must have no left side.")
+  mv_moments(source, formula_names(formula, source), na.action = na.action)
+}

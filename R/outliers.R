@@ -26,9 +26,9 @@
 #' found[found$outlier, ]
 #' @export
 mv_outliers <- function(fit, k = NULL, level = 0.975, data = NULL) {
-  check_fit(fit, c("prcomp", "factanal"), "a PCA or factor analysis")
+  check_fit(fit, c(pca_classes, "factanal"), "a PCA or factor analysis")
   level <- check_number(level, "level", 0, 1, open = TRUE)
-  found <- if (inherits(fit, "prcomp")) pca_distances(fit, k, data) else fa_distances(fit, k, data)
+  found <- if (is_pca(fit)) pca_distances(fit, k, data) else fa_distances(fit, k, data)
   inside <- found$scores^2
   score <- sqrt(drop(inside %*% found$precision))
   rest <- found$row_squares - rowSums(inside)
@@ -56,7 +56,7 @@ mv_outliers <- function(fit, k = NULL, level = 0.975, data = NULL) {
 pca_distances <- function(fit, k, data) {
   axes <- fit_axes(fit, data)
   most <- min(length(axes$names), sum(fit$sdev > 1e-12 * fit$sdev[1]))
-  if (is.null(k) && length(axes$names) == length(fit$sdev)) {
+  if (is.null(k) && keeps_all(fit)) {
     k <- max(min(components_for(0.7, cumsum(axes$share)), most - 1), 1)
   }
   k <- check_count(k %||% most, "k", 1, most)

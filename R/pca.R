@@ -100,6 +100,10 @@ mv_pca.default <- function(x = NULL, retx = TRUE, center = TRUE, scale. = FALSE,
 mv_pca.formula <- function(formula, data = NULL, subset = NULL,
                            na.action = getOption("na.action"), ..., weights = NULL,
                            use = "everything", supplementary = NULL) {
+  if (is_summary(data)) {
+    check_no_rows(substitute(subset), substitute(weights), supplementary)
+    return(mv_pca.default(formula_moments(formula, data, na.action), ..., use = use))
+  }
   na.action <- estimation_plan("pearson", use, "impute")$na.action %||% na.action
   parts <- if (!is.null(supplementary)) split_supplementary(formula_data(data), supplementary)
   table <- formula_table(formula, parts$active %||% data, substitute(subset), na.action, substitute(weights))
@@ -207,24 +211,3 @@ new_pca <- function(found, center, scale, column_sd, n, table) {
   c(fit, table_fields(table))
 }
 
-# A plain prcomp() fit, with the fields that ours add as far as they can be recovered.
-as_mv_pca <- function(fit, arg = "fit") {
-  check_fit(fit, "prcomp", "a fit from `mv_pca()` or `prcomp()`", arg)
-  k <- ncol(fit$rotation)
-  if (!is.matrix(fit$rotation) || !is.double(fit$rotation) || !is.double(fit$sdev) ||
-    length(fit$sdev) < k || (!is.null(fit[["x"]]) && !identical(ncol(fit[["x"]]), k))) {
-    fail_damaged()
-  }
-  if (!inherits(fit, "mv_pca")) {
-    p <- nrow(fit$rotation)
-    fit$column_sd <- if (k == length(fit$sdev)) {
-      sqrt(drop(fit$rotation^2 %*% fit$sdev^2))
-    } else {
-      rep(if (!isFALSE(fit$scale) && abs(sum(fit$sdev^2) - p) < 1e-8 * p) 1 else NA_real_, p)
-    }
-    fit$n.obs <- if (is.null(fit[["x"]])) NA else sum(!is.na(fit$x[, 1]))
-    class(fit) <- c("mv_pca", "prcomp")
-  }
-  if (length(fit$column_sd) != nrow(fit$rotation)) fail_damaged()
-  fit
-}

@@ -65,7 +65,7 @@ is_correlation_matrix <- function(x) {
 }
 
 correlation_to_plot <- function(x, na.action) {
-  is_fit <- inherits(x, c("prcomp", "factanal"))
+  is_fit <- inherits(x, c(pca_classes, "factanal"))
   if ((if (is_fit) NROW(x$rotation %||% x$loadings) else NCOL(x)) > 1000) {
     fail("limit", "A correlation plot takes at most 1,000 variables.")
   }

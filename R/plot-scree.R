@@ -14,8 +14,8 @@
 #' @export
 mv_plot_scree <- function(fit, threshold = 0.7, k = 20) {
   threshold <- check_number(threshold, "threshold", 0, 1)
-  check_fit(fit, c("prcomp", "factanal"), "a PCA or factor analysis")
-  fit <- if (inherits(fit, "prcomp")) as_mv_pca(fit) else mv_pca(covmat = fit_correlation(fit))
+  check_fit(fit, c(pca_classes, "factanal"), "a PCA or factor analysis")
+  fit <- if (is_pca(fit)) as_mv_pca(fit) else mv_pca(covmat = fit_correlation(fit))
   share <- variance_share(fit)
   values <- fit$sdev^2
   kaiser <- values[1] / share[1] / nrow(fit$rotation)

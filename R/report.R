@@ -42,11 +42,6 @@ mv_report <- function(x, file, title = "Multivariate analysis", overwrite = FALS
   invisible(file)
 }
 
-check_string <- function(x, arg) {
-  if (!is.character(x) || length(x) != 1 || is.na(x) || !nzchar(x)) fail_argument(arg, "a string", x)
-  x
-}
-
 check_writable <- function(file, overwrite) {
   if (dir.exists(file) || !dir.exists(dirname(file))) {
     fail("file", paste0(tick(file), " is not a file in an existing folder."))

@@ -110,9 +110,9 @@ bic_by_factors <- function(moments) {
 }
 
 retention_values <- function(x, data, covmat, n.obs, na.action, cor, use) {
-  if (inherits(x, c("prcomp", "factanal"))) {
+  if (inherits(x, c(pca_classes, "factanal"))) {
     covmat <- scaled_fit_correlation(x)
-    n.obs <- (if (inherits(x, "prcomp")) as_mv_pca(x, "x") else x)$n.obs
+    n.obs <- (if (is_pca(x)) as_mv_pca(x, "x") else x)$n.obs
     x <- NULL
   } else if (is.null(covmat) && !is_summary(x) && identical(c(cor, use), c("pearson", "everything"))) {
     x <- any_table(x, data, na.action)
@@ -130,7 +130,7 @@ retention_values <- function(x, data, covmat, n.obs, na.action, cor, use) {
 }
 
 scaled_fit_correlation <- function(fit) {
-  if (inherits(fit, "prcomp") && !isTRUE(all(abs(as_mv_pca(fit, "x")$column_sd - 1) < 1e-8))) {
+  if (is_pca(fit) && !isTRUE(all(abs(as_mv_pca(fit, "x")$column_sd - 1) < 1e-8))) {
     fail(
       "argument", "These rules are for standardised variables, and the fit is not scaled.",
       i = "Pass the data, or see `mv_plot_scree()` for this fit."
@@ -140,7 +140,7 @@ scaled_fit_correlation <- function(fit) {
 }
 
 fit_correlation <- function(fit) {
-  if (inherits(fit, "prcomp") && ncol(fit$rotation) == length(fit$sdev)) {
+  if (is_pca(fit) && keeps_all(fit)) {
     return(tcrossprod(variable_correlations(as_mv_pca(fit, "x"))))
   }
   fit$correlation %||% fail(

@@ -20,8 +20,7 @@ mv_cca(x, ...)
   weights = NULL,
   use = "everything",
   permutations = 0,
-  ridge = NULL,
-  moments = NULL
+  ridge = NULL
 )
 
 \method{mv_cca}{formula}(
@@ -34,8 +33,9 @@ mv_cca(x, ...)
 )
 }
 \arguments{
-\item{x, y}{Numeric matrices or data frames with the same rows (see \link{mv_input}); or, with
-\code{moments}, column names.}
+\item{x, y}{Numeric matrices or data frames with the same rows; see \link{mv_input}. To fit from
+moments, or from a source that \code{\link[=mv_moments]{mv_moments()}} takes, give that first and then the two blocks'
+column names, as in \code{mv_cca(moments, x = c("a", "b"), y = c("c", "d"))}.}
 
 \item{...}{For a formula, the other arguments. Anything else is an error.}
 
@@ -61,8 +61,6 @@ their correlation matrices, or \code{"cv"} to choose them by five-fold cross-val
 correlation, which follows \code{\link[=set.seed]{set.seed()}}. \code{cor} then holds the variates' correlations on the rows
 fitted, which flatter them; the field \code{ridge} has the \code{penalty}, the \code{criterion} that orders the
 pairs and, after a search, the \code{held_out} correlations.}
-
-\item{moments}{Anything that \code{\link[=mv_moments]{mv_moments()}} takes or returns, to fit from in place of data.}
 
 \item{formula}{Formula with the y variables on the left and the x variables on the right, as in
 \code{y1 + y2 ~ x1 + x2} or \code{cbind(y1, y2) ~ x1 + x2}.}

@@ -31,7 +31,7 @@ mv_lda(x, ...)
 )
 }
 \arguments{
-\item{x}{Numeric matrix or data frame (see \link{mv_input}), or a PCA, whose scores are used.}
+\item{x}{Numeric matrix or data frame (see \link{mv_input}); a PCA, whose scores are used; or moments made with \code{by}, or a source that \code{\link[=mv_moments]{mv_moments()}} takes.}
 
 \item{...}{For a formula, the other arguments. Anything else is an error.}
 

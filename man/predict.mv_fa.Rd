@@ -10,7 +10,8 @@
 \item{object}{A fit from \code{\link[=mv_fa]{mv_fa()}}, or components rotated by \code{\link[=mv_rotate]{mv_rotate()}}.}
 
 \item{newdata}{Numeric matrix or data frame with the fit's columns; see \link{mv_input}. If left
-out, the fit's own scores are returned.}
+out, the fit's own scores are returned. A sparse matrix works too, and a lazy dplyr table gives a
+lazy table of the scores beside the columns that the fit does not use.}
 
 \item{type}{String: \code{"regression"}, \code{"Bartlett"} or \code{"tenBerge"}. The default is the fit's own kind, or else
 regression.}

@@ -506,6 +506,44 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_truncated_pca
+SEXP cpp_truncated_pca(SEXP data, SEXP moments, SEXP scale, bool with_scores, const Rcpp::List& names);
+RcppExport SEXP _loadstone_cpp_truncated_pca(SEXP dataSEXP, SEXP momentsSEXP, SEXP scaleSEXP, SEXP with_scoresSEXP, SEXP namesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type data(dataSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type moments(momentsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type scale(scaleSEXP);
+    Rcpp::traits::input_parameter< bool >::type with_scores(with_scoresSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type names(namesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_truncated_pca(data, moments, scale, with_scores, names));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_sparse_moments
+SEXP cpp_sparse_moments(SEXP matrix, SEXP center);
+RcppExport SEXP _loadstone_cpp_sparse_moments(SEXP matrixSEXP, SEXP centerSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type matrix(matrixSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type center(centerSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sparse_moments(matrix, center));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_sparse_project
+SEXP cpp_sparse_project(SEXP matrix, SEXP center, SEXP weights, SEXP dimnames);
+RcppExport SEXP _loadstone_cpp_sparse_project(SEXP matrixSEXP, SEXP centerSEXP, SEXP weightsSEXP, SEXP dimnamesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type matrix(matrixSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type center(centerSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type dimnames(dimnamesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sparse_project(matrix, center, weights, dimnames));
+    return rcpp_result_gen;
+END_RCPP
+}
 
 static const R_CallMethodDef CallEntries[] = {
     {"_loadstone_cpp_cca", (DL_FUNC) &_loadstone_cpp_cca, 4},
@@ -549,6 +587,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_loadstone_cpp_pca", (DL_FUNC) &_loadstone_cpp_pca, 7},
     {"_loadstone_cpp_eigen", (DL_FUNC) &_loadstone_cpp_eigen, 1},
     {"_loadstone_cpp_scores", (DL_FUNC) &_loadstone_cpp_scores, 5},
+    {"_loadstone_cpp_truncated_pca", (DL_FUNC) &_loadstone_cpp_truncated_pca, 5},
+    {"_loadstone_cpp_sparse_moments", (DL_FUNC) &_loadstone_cpp_sparse_moments, 2},
+    {"_loadstone_cpp_sparse_project", (DL_FUNC) &_loadstone_cpp_sparse_project, 4},
     {NULL, NULL, 0}
 };
 

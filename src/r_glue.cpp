@@ -64,8 +64,10 @@ Eigen::Map<Matrix> matrix_from(SEXP matrix) {
 Eigen::Map<Vector> vector_from(SEXP vector) { return {REAL(vector), Rf_xlength(vector)}; }
 
 Moments moments_from(const Rcpp::List& moments) {
-  return {vector_from(moments["center"]), vector_from(moments["spread"]),
-          matrix_from(moments["correlation"])};
+  const auto correlation = matrix_from(moments["correlation"]);
+  Moments result{vector_from(moments["center"]), vector_from(moments["spread"]), fresh_matrix(correlation.rows(), correlation.cols())};
+  result.correlation = correlation;
+  return result;
 }
 
 Rcpp::RObject new_vector(SEXPTYPE type, Index length) {

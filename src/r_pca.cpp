@@ -8,7 +8,7 @@ using namespace loadstone;
 SEXP cpp_pca(SEXP table, SEXP moments, SEXP scale, int rank, double tol, bool with_scores,
              const Rcpp::List& names) {
   const Table data = table_from(table);
-  const Pca pca(data, moments_from(moments), vector_from(scale));
+  const Pca pca(data, moments_from(moments), vector_from(scale), rank);
   const Vector sdev = pca.sdev();
   const Index k = std::min<Index>(rank, (sdev.array() > tol * sdev[0]).count());
   const Rcpp::RObject components = Rf_xlengthgets(names[2], k);

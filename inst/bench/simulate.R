@@ -11,9 +11,8 @@ diag(model) <- 1
 left <- c(1, 2, 5, 6)
 sample_of <- function(n) `colnames<-`(matrix(rnorm(n * 8), n) %*% chol(model), letters[1:8])
 covers <- function(intervals, truth) mean(intervals[, 1] <= truth & truth <= intervals[, 2])
-population <- mv_cca(letters[left], letters[-left][1:4], moments = mv_moments(
-  `colnames<-`(scale(svd(scale(matrix(rnorm(800), 100)))$u) %*% chol(model), letters[1:8])
-))
+exact <- scale(svd(scale(matrix(rnorm(800), 100)))$u) %*% chol(model)
+population <- mv_cca(exact[, left], exact[, -left])
 
 coverage <- rowMeans(replicate(300, {
   x <- sample_of(500)

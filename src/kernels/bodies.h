@@ -5,6 +5,7 @@
 #include "kernels/columns.h"
 #include "kernels/distances.h"
 #include "kernels/products.h"
+#include "kernels/sparse.h"
 
 namespace loadstone {
 namespace {
@@ -23,6 +24,8 @@ constexpr Kernels kernel_table(const char* name) noexcept {
   table.box_distances = box_distances;
   table.split_scores = split_scores;
   table.least_columns = least_columns;
+  table.sparse_scatter = sparse_product<false>;
+  table.sparse_gather = sparse_product<true>;
   return table;
 }
 

@@ -27,6 +27,16 @@ struct Panel {
 using Input = Panel<const double>;
 using Output = Panel<double>;
 
+// Entries begins[j] to ends[j] of each column j, whose rows start at `first_row`.
+struct SparseBand {
+  const int* begins;
+  const int* ends;
+  const int* positions;
+  const double* values;
+  Index cols;
+  Index first_row;
+};
+
 enum class Metric { kSquared, kEuclidean, kManhattan };
 
 struct Kernels {
@@ -42,10 +52,15 @@ struct Kernels {
   // c = ab, or c += ab.
   void (*multiply)(Input a, Input b, Output c, bool add);
 
+  // to += from x', and to = from x. Both dense matrices are a multiple of 8 high.
+  void (*sparse_scatter)(SparseBand x, Input from, Output to);
+  void (*sparse_gather)(SparseBand x, Input from, Output to);
+
   // out[i] = the sum of squares of row i.
   void (*row_squares)(Input a, double* out);
 
-  // On the lower triangle of a symmetric a: a -= vw' + wv', then y = au, in one sweep.
+  // On the first columns of the lower triangle of a symmetric a: a -= vw' + wv', then y = their
+  // part of au, in one sweep.
   void (*update_and_apply)(Output a, const double* v, const double* w, const double* u, double* y);
 
   // out = x o (own x^2 + offsets + down |x|^2). Returns x'out.

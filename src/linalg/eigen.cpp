@@ -1,6 +1,7 @@
 #include "linalg/eigen.h"
 
 #include <Eigen/Eigenvalues>
+#include <atomic>
 #include <cmath>
 #include <stdexcept>
 
@@ -22,37 +23,87 @@ struct Tridiagonal {
 
 // Householder reduction (Golub and Van Loan, section 8.3.1). Each step's update a -= vw' + wv' is
 // put off and done in the next step's sweep, so the matrix is traversed once a step.
-Tridiagonal tridiagonalise(Matrix a) {
-  const Index p = a.rows();
-  Vector diagonal(p);
-  Vector below = Vector::Zero(p);
-  Vector v = Vector::Zero(p);
-  Vector w = Vector::Zero(p);
-  Vector y(p);
-  for (Index j = 0; j < p; ++j) {
-    checkpoint();
-    const Index m = p - j - 1;
-    a.col(j).tail(m + 1) -= v.tail(m + 1) * w[j] + w.tail(m + 1) * v[j];
-    diagonal[j] = a(j, j);
-    a.col(j).head(j + 1).setZero();
-    if (m == 0) break;
+class Reduction {
+ public:
+  explicit Reduction(Matrix a)
+      : p_(a.rows()), result_{Vector(p_), Vector::Zero(p_), std::move(a)}, v_(Vector::Zero(p_)), w_(v_), parts_(p_, kParts) {}
 
-    auto u = a.col(j).tail(m);
+  // A step is too short to start threads for, so one loop hands out the parts of all the large
+  // steps, and whoever ends a step begins the next.
+  Tridiagonal run() {
+    const Index shared_steps = std::max<Index>(p_ - kLeastShared, 0);
+    std::atomic<Index> ready{0};
+    std::atomic<Index> done{0};
+    begin_step(0);
+    const int team = team_size(kParts, 1e7 * static_cast<double>(shared_steps));
+    parallel_for(shared_steps * kParts, team, [&](Index task, int) {
+      const Index j = task / kParts;
+      wait_until([&] { return ready == j; });
+      sweep(j, task % kParts, kParts);
+      if (++done % kParts != 0) return;
+      end_step(j, kParts);
+      ++ready;
+    });
+    for (Index j = shared_steps; j + 1 < p_; ++j) {
+      sweep(j, 0, 1);
+      end_step(j, 1);
+    }
+    return std::move(result_);
+  }
+
+ private:
+  static constexpr Index kParts = 4;
+  static constexpr Index kLeastShared = 500;
+
+  auto reflector(Index j) { return result_.reflectors.col(j).tail(p_ - j - 1); }
+
+  void begin_step(Index j) {
+    auto column = result_.reflectors.col(j);
+    column.tail(p_ - j) -= v_.tail(p_ - j) * w_[j] + w_.tail(p_ - j) * v_[j];
+    result_.diagonal[j] = column[j];
+    column.head(j + 1).setZero();
+    auto u = reflector(j);
     const double length = u.norm();
     if (length > 1e-140) {
-      below[j] = -std::copysign(length, u[0]);
-      u[0] -= below[j];
+      result_.below[j] = -std::copysign(length, u[0]);
+      u[0] -= result_.below[j];
       u /= std::sqrt(length * std::abs(u[0]));
     } else {
       u.setZero();
     }
-    kernels().update_and_apply(output(a.bottomRightCorner(m, m)), &v[j + 1], &w[j + 1], u.data(),
-                               y.data());
-    v.tail(m) = u;
-    w.tail(m) = y.head(m) - 0.5 * u.dot(y.head(m)) * u;
   }
-  return {diagonal, below, std::move(a)};
-}
+
+  // Parts are runs of columns with equal shares of the triangle.
+  Index part_start(Index j, Index part, Index parts) const {
+    const double share = 1 - static_cast<double>(part) / static_cast<double>(parts);
+    return p_ - std::lround(static_cast<double>(p_ - j - 1) * std::sqrt(share));
+  }
+
+  void sweep(Index j, Index part, Index parts) {
+    const Index first = part_start(j, part, parts);
+    Matrix& a = result_.reflectors;
+    kernels().update_and_apply(output(a.block(first, first, p_ - first, part_start(j, part + 1, parts) - first)),
+                               &v_[first], &w_[first], &a(first, j), &parts_(first, part));
+  }
+
+  void end_step(Index j, Index parts) {
+    const Index m = p_ - j - 1;
+    for (Index part = 1; part < parts; ++part) {
+      const Index height = p_ - part_start(j, part, parts);
+      parts_.col(0).tail(height) += parts_.col(part).tail(height);
+    }
+    const auto y = parts_.col(0).tail(m);
+    v_.tail(m) = reflector(j);
+    w_.tail(m) = y - 0.5 * y.dot(v_.tail(m)) * v_.tail(m);
+    begin_step(j + 1);
+  }
+
+  Index p_;
+  Tridiagonal result_;
+  Vector v_;
+  Vector w_;
+  Matrix parts_;
+};
 
 // z = Qz. A group U of reflectors is I - U T U' with T^-1 = I + the strict upper part of U'U.
 void apply_reflectors(const Matrix& reflectors, Matrix& z) {
@@ -75,32 +126,47 @@ void apply_reflectors(const Matrix& reflectors, Matrix& z) {
   }
 }
 
-Spectrum solve(const Matrix& a, bool with_vectors) {
-  if (a.rows() <= kSmall) {
-    const Eigen::SelfAdjointEigenSolver<Matrix> solver(
-        a, with_vectors ? Eigen::ComputeEigenvectors : Eigen::EigenvaluesOnly);
-    if (solver.info() != Eigen::Success) throw std::runtime_error("The eigenproblem failed.");
-    if (!with_vectors) return {solver.eigenvalues().reverse(), Matrix()};
-    return {solver.eigenvalues().reverse(), solver.eigenvectors().rowwise().reverse()};
-  }
-  // The reduction squares entries, so they are brought near 1. LAPACK's order is increasing, and
-  // the change of sign turns it round.
-  const double size = a.cwiseAbs().maxCoeff();
-  const double unit = size > 0 ? -size : -1;
-  Tridiagonal reduced = tridiagonalise(a / unit);
-  Spectrum result;
-  tridiagonal_eigen(reduced.diagonal, reduced.below, result.values,
-                    with_vectors ? &result.vectors : nullptr);
-  result.values *= unit;
-  if (with_vectors) apply_reflectors(reduced.reflectors, result.vectors);
-  return result;
+Spectrum solve_small(const Matrix& a, bool with_vectors) {
+  const Eigen::SelfAdjointEigenSolver<Matrix> solver(a, with_vectors ? Eigen::ComputeEigenvectors : Eigen::EigenvaluesOnly);
+  if (solver.info() != Eigen::Success) throw std::runtime_error("The eigenproblem failed.");
+  if (!with_vectors) return {solver.eigenvalues().reverse(), Matrix()};
+  return {solver.eigenvalues().reverse(), solver.eigenvectors().rowwise().reverse()};
 }
 
 }  // namespace
 
-Spectrum symmetric_eigen(const Matrix& a) { return solve(a, true); }
+Spectrum symmetric_eigen(const Matrix& a, const Choose& choose) {
+  const Index p = a.rows();
+  if (p <= kSmall) return solve_small(a, true);
+  // The reduction squares entries, so they are brought near 1. LAPACK's order is increasing, and
+  // the change of sign turns it round.
+  const double size = a.cwiseAbs().maxCoeff();
+  const double unit = size > 0 ? -size : -1;
+  Matrix scaled = fresh_matrix(p, p);
+  scaled = a / unit;
+  const Tridiagonal reduced = Reduction(std::move(scaled)).run();
+  Spectrum result;
+  Ends ends{p, 0};
+  if (choose) {
+    result.values = unit * tridiagonal_values(reduced.diagonal, reduced.below);
+    ends = choose(result.values);
+  }
+  // Vectors found in two calls are orthogonal only if their values are far apart.
+  const bool apart = ends.leading == 0 || ends.trailing == 0 ||
+                     result.values[ends.leading - 1] - result.values[p - ends.trailing] > 1e-3 * size;
+  if (4 * (ends.leading + ends.trailing) > p || !apart) ends = {p, 0};
+  result.vectors = fresh_matrix(p, ends.leading + ends.trailing);
+  const Vector found = tridiagonal_vectors(reduced.diagonal, reduced.below, 0, result.vectors.leftCols(ends.leading));
+  tridiagonal_vectors(reduced.diagonal, reduced.below, p - ends.trailing, result.vectors.rightCols(ends.trailing));
+  if (!choose) result.values = unit * found;
+  if (result.vectors.cols() > 0) apply_reflectors(reduced.reflectors, result.vectors);
+  return result;
+}
 
-Vector symmetric_eigenvalues(const Matrix& a) { return solve(a, false).values; }
+Vector symmetric_eigenvalues(const Matrix& a) {
+  if (a.rows() <= kSmall) return solve_small(a, false).values;
+  return symmetric_eigen(a, [](const Vector&) { return Ends{0, 0}; }).values;
+}
 
 // Subspace iteration with a Rayleigh-Ritz step. The unwanted eigenvalues lie in about
 // [0, the last Ritz value], so a shift to the middle of that range damps them most.

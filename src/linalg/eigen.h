@@ -12,8 +12,16 @@ struct Spectrum {
   Matrix vectors;  // Orthonormal columns.
 };
 
-// Every eigenpair, or every eigenvalue, to an absolute error of about eps * |a|. O(p^3).
-Spectrum symmetric_eigen(const Matrix& a);
+// Given the eigenvalues, how many vectors are needed from each end.
+struct Ends {
+  Index leading;
+  Index trailing;
+};
+using Choose = std::function<Ends(const Vector& values)>;
+
+// Every eigenvalue, to an absolute error of about eps * |a|, and every vector or at least those
+// chosen, the leading ones first. O(p^3).
+Spectrum symmetric_eigen(const Matrix& a, const Choose& choose = {});
 Vector symmetric_eigenvalues(const Matrix& a);
 
 // Improves `guess`, a few more columns than `wanted`, into the leading eigenpairs of a positive

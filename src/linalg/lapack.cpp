@@ -17,26 +17,36 @@ void check(int info, const std::string& routine) {
 
 }  // namespace
 
-void tridiagonal_eigen(Vector& diagonal, Vector& below, Vector& values, Matrix* vectors) {
-  int n = static_cast<int>(diagonal.size());  // R 4.2 declares no argument const.
+Vector tridiagonal_values(Vector diagonal, Vector below) {
+  int n = static_cast<int>(diagonal.size());
+  int info = 0;
+  F77_CALL(dsterf)(&n, diagonal.data(), below.data(), &info);
+  check(info, "dsterf");
+  return diagonal;
+}
+
+// R 4.2 declares none of dstevr's numbers const.
+Vector tridiagonal_vectors(Vector diagonal, Vector below, Index first, MatrixSlot vectors) {
+  if (vectors.cols() == 0) return {};
+  int n = static_cast<int>(diagonal.size());
+  int lowest = static_cast<int>(first + 1);
+  int highest = static_cast<int>(first + vectors.cols());
   int work_size = 20 * n;
   int int_size = 10 * n;
   std::vector<double> work(work_size);
   std::vector<int> int_work(int_size);
   std::vector<int> support(2 * diagonal.size());
-  values.resize(n);
-  if (vectors != nullptr) vectors->resize(n, n);
-  double unused = 0;
-  double tolerance = 0;
+  Vector values(n);
+  double zero = 0;
   int found = 0;
   int info = 0;
   // clang-format off
-  F77_CALL(dstevr)(vectors != nullptr ? "V" : "N", "A", &n, diagonal.data(), below.data(), &unused,
-                   &unused, &n, &n, &tolerance, &found, values.data(),
-                   vectors != nullptr ? vectors->data() : &unused, &n, support.data(), work.data(),
+  F77_CALL(dstevr)("V", "I", &n, diagonal.data(), below.data(), &zero, &zero, &lowest, &highest,
+                   &zero, &found, values.data(), vectors.data(), &n, support.data(), work.data(),
                    &work_size, int_work.data(), &int_size, &info FCONE FCONE);
   // clang-format on
   check(info, "dstevr");
+  return values.head(found);
 }
 
 FullSvd full_svd(Matrix a) {

@@ -5,8 +5,11 @@
 
 namespace loadstone {
 
-// Increasing eigenvalues and, unless null, eigenvectors. Overwrites its two inputs. O(p^2).
-void tridiagonal_eigen(Vector& diagonal, Vector& below, Vector& values, Matrix* vectors);
+// Eigenvalues in increasing order. O(p^2).
+Vector tridiagonal_values(Vector diagonal, Vector below);
+
+// Writes vectors.cols() eigenvectors from position `first`, and returns their values.
+Vector tridiagonal_vectors(Vector diagonal, Vector below, Index first, MatrixSlot vectors);
 
 // a = left diag(values) right', with `left` and `right` square.
 struct FullSvd {

@@ -1,5 +1,6 @@
 #include "linalg/matrix.h"
 
+#include "support/memory.h"
 #include "support/parallel.h"
 
 namespace loadstone {
@@ -18,7 +19,7 @@ void for_slices(Index total, double flops, const Body& body) {
 }  // namespace
 
 Matrix product(const MatrixView& a, const MatrixView& b) {
-  Matrix c(a.rows(), b.cols());
+  Matrix c = fresh_matrix(a.rows(), b.cols());
   for_slices(a.rows(), 2.0 * static_cast<double>(b.size()), [&](Index first, Index count) {
     kernels().multiply(input(a.middleRows(first, count)), input(b),
                        output(c.middleRows(first, count)), false);
@@ -33,6 +34,12 @@ Matrix cross(const MatrixView& a, const MatrixView& b) {
                         output(c.middleRows(first, count)), false);
   });
   return c;
+}
+
+Matrix fresh_matrix(Index rows, Index cols) {
+  Matrix m(rows, cols);
+  advise_huge_pages(m.data(), m.size() * sizeof(double));
+  return m;
 }
 
 Matrix random_matrix(Index rows, Index cols, Random& random) {

@@ -23,6 +23,9 @@ inline Eigen::Map<Matrix, 0, Eigen::OuterStride<>> view(Output panel) {
 Matrix product(const MatrixView& a, const MatrixView& b);
 Matrix cross(const MatrixView& a, const MatrixView& b);
 
+// Uninitialised, on huge pages if it is large.
+Matrix fresh_matrix(Index rows, Index cols);
+
 // Entries uniform on (-1/2, 1/2).
 Matrix random_matrix(Index rows, Index cols, Random& random);
 

@@ -62,6 +62,7 @@ bool try_moments(const Table& table, const Vector& center, const Scaling& scalin
   const Matrix raw = gram(weighted(with_ones, table.weights));
   const Vector drift = center.array().isNaN().select(raw.col(p).head(p) / n, 0);
   result.center = scaling.center + drift.cwiseQuotient(scaling.multiplier);
+  result.correlation = fresh_matrix(p, p);
   result.correlation = raw.topLeftCorner(p, p);
   const Vector half = raw.col(p).head(p) - n / 2 * drift;
   for (Index j = 0; j < p; ++j) result.correlation.col(j) -= drift[j] * half + half[j] * drift;

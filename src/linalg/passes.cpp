@@ -14,20 +14,13 @@ constexpr double kFlopsPerRead = 40;  // What fetching a cell from memory is wor
 Matrix weighted_gram(const RowSource& z, const Matrix* weights) {
   const Index k = weights == nullptr ? z.cols : weights->cols();
   const Pass pass(z, kGramRows, k, weights == nullptr ? 0 : k);
-  std::vector<Matrix> parts(pass.team(), Matrix::Zero(k, k));
-  Matrix sum = Matrix::Zero(k, k);
-  pass.run(
-      [&](Index, Output block, int worker) {
-        if (weights != nullptr) {
-          kernels().multiply(block, input(*weights), block.columns(z.cols, k), false);
-          block = block.columns(z.cols, k);
-        }
-        kernels().add_cross(block, block, output(parts[worker]), true);
-      },
-      [&](int worker) {
-        sum += parts[worker];
-        parts[worker].setZero();
-      });
+  Matrix sum = pass.sum(k, k, [&](Index, Output block, Matrix& part) {
+    if (weights != nullptr) {
+      kernels().multiply(block, input(*weights), block.columns(z.cols, k), false);
+      block = block.columns(z.cols, k);
+    }
+    kernels().add_cross(block, block, output(part), true);
+  });
   sum.triangularView<Eigen::StrictlyUpper>() = sum.transpose();
   return sum;
 }
@@ -62,6 +55,20 @@ void Pass::run(const Body& body, const std::function<void(int)>& merge) const {
   if (!merge) return parallel_for(pieces(z_.rows, task_rows_), team(), task);
   parallel_reduce(pieces(z_.rows, task_rows_), team(), task,
                   [&](Index, int worker) { merge(worker); });
+}
+
+Matrix Pass::sum(Index rows, Index cols, const Add& add) const {
+  std::vector<Matrix> parts(team() + 1);
+  for (Matrix& part : parts) {
+    part = fresh_matrix(rows, cols);
+    part.setZero();
+  }
+  run([&](Index first, Output block, int worker) { add(first, block, parts[worker]); },
+      [&](int worker) {
+        parts.back() += parts[worker];
+        parts[worker].setZero();
+      });
+  return std::move(parts.back());
 }
 
 RowSource weighted(const RowSource& z, const double* weights) {
@@ -123,8 +130,7 @@ void project(const RowSource& z, const MatrixView& weights, Output scores, doubl
 }
 
 Matrix gather_rows(const RowSource& z, const std::vector<Index>& rows) {
-  Matrix chosen(rows.size(), z.cols);
-  advise_huge_pages(chosen.data(), chosen.size() * sizeof(double));
+  Matrix chosen = fresh_matrix(static_cast<Index>(rows.size()), z.cols);
   Pass(z, kProjectRows, 0).run([&](Index first, Output block, int) {
     const Index begin = std::lower_bound(rows.begin(), rows.end(), first) - rows.begin();
     const Index end = std::lower_bound(rows.begin(), rows.end(), first + block.rows) - rows.begin();
@@ -136,22 +142,14 @@ Matrix gather_rows(const RowSource& z, const std::vector<Index>& rows) {
 }
 
 GroupMeans group_means(const RowSource& z, const int* groups, Index count, const double* weights) {
-  const Pass pass(z, kProjectRows, 20, 1);
-  std::vector<Matrix> parts(pass.team(), Matrix::Zero(z.cols + 1, count));
-  Matrix sums = parts[0];
-  pass.run(
-      [&](Index first, Output block, int worker) {
-        for (Index i = 0; i < block.rows; ++i) {
-          const double weight = weights == nullptr ? 1 : weights[first + i];
-          double* sum = &parts[worker](0, groups[first + i]);
-          for (Index j = 0; j < z.cols; ++j) sum[j] += weight * block.column(j)[i];
-          sum[z.cols] += weight;
-        }
-      },
-      [&](int worker) {
-        sums += parts[worker];
-        parts[worker].setZero();
-      });
+  const Matrix sums = Pass(z, kProjectRows, 20).sum(z.cols + 1, count, [&](Index first, Output block, Matrix& part) {
+    for (Index i = 0; i < block.rows; ++i) {
+      const double weight = weights == nullptr ? 1 : weights[first + i];
+      double* sum = &part(0, groups[first + i]);
+      for (Index j = 0; j < z.cols; ++j) sum[j] += weight * block.column(j)[i];
+      sum[z.cols] += weight;
+    }
+  });
   const Vector sizes = sums.row(z.cols);
   const Vector shares = (sizes.array() > 0).select(sizes.cwiseInverse(), 0);
   return {shares.asDiagonal() * sums.topRows(z.cols).transpose(), sizes};

@@ -45,6 +45,10 @@ class Pass {
   using Body = std::function<void(Index first_row, Output block, int worker)>;
   void run(const Body& body, const std::function<void(int worker)>& merge = {}) const;
 
+  // The total of what `add` puts into a matrix of this size from each block.
+  using Add = std::function<void(Index first_row, Output block, Matrix& sum)>;
+  Matrix sum(Index rows, Index cols, const Add& add) const;
+
  private:
   const RowSource& z_;
   Index block_rows_;

@@ -18,10 +18,12 @@ bool trusted(const Vector& values, double noise) {
   return values[0] <= noise || values[values.size() - 1] >= kTrusted * values[0];
 }
 
+Index count_redone(const Vector& values) { return (values.array() < kRedone * values[0]).count(); }
+
 // The data turned onto the trailing eigenvectors is small, so its own cross-products resolve
 // them. A square root of those stands in for the data if they need the same again.
 void refine(const RowSource& z, Spectrum& spectrum, double noise) {
-  const Index count = (spectrum.values.array() < kRedone * spectrum.values[0]).count();
+  const Index count = count_redone(spectrum.values);
   const Matrix trailing = spectrum.vectors.rightCols(count);
   const Matrix small = gram(z, trailing);
   Spectrum inner = symmetric_eigen(small);
@@ -36,8 +38,9 @@ void refine(const RowSource& z, Spectrum& spectrum, double noise) {
 
 }  // namespace
 
-Spectrum right_singular(const RowSource& z, const Matrix& cross) {
-  Spectrum spectrum = symmetric_eigen(cross);
+Spectrum right_singular(const RowSource& z, const Matrix& cross, Index wanted) {
+  const Choose choose = [&](const Vector& values) { return Ends{wanted, trusted(values, 0) ? 0 : count_redone(values)}; };
+  Spectrum spectrum = symmetric_eigen(cross, 4 * wanted < cross.rows() ? choose : Choose());
   const double noise = kNoise * spectrum.values[0];
   if (!trusted(spectrum.values, noise)) refine(z, spectrum, noise);
   spectrum.values = spectrum.values.cwiseMax(0).cwiseSqrt();
@@ -46,9 +49,9 @@ Spectrum right_singular(const RowSource& z, const Matrix& cross) {
 
 // u = Zv / sigma loses orthogonality as sigma falls, so the weak columns are made orthogonal again.
 // Where sigma is 0 any direction will do.
-void left_singular(const RowSource& z, const Spectrum& right, MatrixSlot left) {
+void left_singular(const RowSource& z, const Spectrum& right, MatrixSlot left, double noise) {
   const auto values = right.values.head(left.cols()).array();
-  const Index defined = (values > 1e-13 * right.values[0]).count();
+  const Index defined = (values > noise * right.values[0]).count();
   const Index strong = (values > 1e-2 * right.values[0]).count();
   project(z, right.vectors.leftCols(defined) * values.head(defined).inverse().matrix().asDiagonal(),
           output(left.leftCols(defined)));

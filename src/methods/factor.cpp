@@ -60,7 +60,7 @@ FactorFit best_start(const Model& model, const Vector& unexplained, const Factor
 }
 
 std::optional<FactorFit> component_factors(const Matrix& correlation, Index factors) {
-  const Spectrum spectrum = symmetric_eigen(correlation);
+  const Spectrum spectrum = symmetric_eigen(correlation, [&](const Vector&) { return Ends{factors, 0}; });
   if (spectrum.values[factors - 1] <= kSingular * spectrum.values[0]) return std::nullopt;
   const Matrix loadings = spectrum.vectors.leftCols(factors) * spectrum.values.head(factors).cwiseSqrt().asDiagonal();
   return FactorFit{loadings, (1 - loadings.rowwise().squaredNorm().array()).max(0), std::nan(""), 0, true, Vector()};

@@ -185,21 +185,11 @@ class Descent {
 Vector within_squares(const WeightedRows& data, const std::vector<int>& labels,
                       const Matrix& centers) {
   const RowSource residuals = within_groups(data.rows, labels.data(), centers);
-  const Pass pass(residuals, kBlockRows, 20, 1);
-  Matrix parts = Matrix::Zero(centers.rows() + 8, pass.team());  // Padded apart in the cache.
-  Vector sums = Vector::Zero(centers.rows());
-  pass.run(
-      [&](Index first, Output block, int worker) {
-        double* squares = block.column(block.cols);
-        kernels().row_squares(block, squares);
-        for (Index i = 0; i < block.rows; ++i)
-          parts(labels[first + i], worker) += data.weight(first + i) * squares[i];
-      },
-      [&](int worker) {
-        sums += parts.col(worker).head(sums.size());
-        parts.col(worker).setZero();
-      });
-  return sums;
+  return Pass(residuals, kBlockRows, 20, 1).sum(centers.rows(), 1, [&](Index first, Output block, Matrix& sums) {
+    double* squares = block.column(block.cols);
+    kernels().row_squares(block, squares);
+    for (Index i = 0; i < block.rows; ++i) sums(labels[first + i]) += data.weight(first + i) * squares[i];
+  });
 }
 
 }  // namespace

@@ -182,7 +182,7 @@ bool impute_by_components(MatrixSlot values, const double* weights, Index compon
     put(guess);
     const Moments found = n >= p ? moments(table, means) : column_moments(table, means);
     const Vector divisor = scale ? found.spread : Vector::Ones(p);
-    const Pca pca(table, found, divisor);
+    const Pca pca(table, found, divisor, components);
     pca.components(rotation, output(scores), nullptr);
     const Vector variances = (pca.sdev() / pca.sdev()[0]).cwiseAbs2();
     const double noise = std::min(inflation * variances.tail(variances.size() - components).sum(), variances[components]);

@@ -7,19 +7,22 @@
 
 namespace loadstone {
 
-Pca::Pca(const Table& table, const Moments& moments, const Vector& scale)
+Pca::Pca(const Table& table, const Moments& moments, const Vector& scale, Index wanted)
     : table_(table),
       wide_(moments.correlation.size() == 0),
       unit_(moments.spread.cwiseQuotient(scale).maxCoeff()),
       scaling_{moments.center, (scale * unit_).cwiseInverse()} {
   if (wide_) {
     const RowSource transposed = columns_of(table_, scaling_);
-    singular_ = right_singular(transposed, gram(transposed));
+    const Matrix products = gram(transposed);
+    row_squares_ = products.diagonal() * unit_ * unit_;
+    singular_ = right_singular(transposed, products, wanted);
   } else {
     const Vector lengths =
         moments.spread.cwiseProduct(scaling_.multiplier) * std::sqrt(table.count() - 1);
-    singular_ = right_singular(weighted(rows_of(table_, scaling_), table.weights),
-                               lengths.asDiagonal() * moments.correlation * lengths.asDiagonal());
+    Matrix products = fresh_matrix(table.cols(), table.cols());
+    products = lengths.asDiagonal() * moments.correlation * lengths.asDiagonal();
+    singular_ = right_singular(weighted(rows_of(table_, scaling_), table.weights), products, wanted);
   }
 }
 
@@ -38,7 +41,7 @@ void Pca::components(MatrixSlot rotation, Output scores, double* row_squares) co
 // Z' = V S U', so the rotation is the left factor of Z' and the scores are U S.
 void Pca::wide_components(MatrixSlot rotation, Output scores, double* row_squares) const {
   left_singular(columns_of(table_, scaling_), singular_, rotation);
-  Matrix all_scores = singular_.vectors * (singular_.values * unit_).asDiagonal();
+  Matrix all_scores = singular_.vectors.leftCols(rotation.cols()) * (singular_.values.head(rotation.cols()) * unit_).asDiagonal();
   if (table_.weights != nullptr) all_scores.array().colwise() /= table_.weight_roots().array();
   for (Index j = 0; j < rotation.cols(); ++j) {
     const double sign = sign_of_largest(rotation.col(j));
@@ -46,7 +49,9 @@ void Pca::wide_components(MatrixSlot rotation, Output scores, double* row_square
     if (scores.data != nullptr)
       Vector::Map(scores.column(j), scores.rows) = sign * all_scores.col(j);
   }
-  if (row_squares != nullptr) kernels().row_squares(input(all_scores), row_squares);
+  for (Index i = 0; row_squares != nullptr && i < table_.rows; ++i) {
+    row_squares[i] = row_squares_[i] / (table_.weights == nullptr ? 1 : table_.weights[i]);
+  }
 }
 
 Spectrum covariance_components(const Matrix& covariance) {

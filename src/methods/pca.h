@@ -11,12 +11,12 @@ namespace loadstone {
 // through ZZ'. The table must outlive the object.
 class Pca {
  public:
-  Pca(const Table& table, const Moments& moments, const Vector& scale);
+  Pca(const Table& table, const Moments& moments, const Vector& scale, Index wanted);
 
   // All min(n, p) standard deviations.
   Vector sdev() const;
 
-  // Writes the leading rotation.cols() components, signed, and their scores unless scores.data is
+  // Writes the leading rotation.cols() components, at most `wanted`, signed, and their scores unless scores.data is
   // null. `row_squares`, unless null, gets the sum of squares of each row of Z.
   void components(MatrixSlot rotation, Output scores, double* row_squares) const;
 
@@ -28,6 +28,7 @@ class Pca {
   double unit_;      // The largest spread in Z. Work is done on Z / unit_, which cannot overflow.
   Scaling scaling_;  // Gives Z / unit_.
   Spectrum singular_;
+  Vector row_squares_;  // Of wide data, times the weights.
 };
 
 // Eigenvalues and signed eigenvectors of a covariance matrix.

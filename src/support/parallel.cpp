@@ -112,10 +112,7 @@ void parallel_reduce(Index tasks, int team, const Task& body, const Task& merge)
   std::atomic<Index> turn{0};
   parallel_for(tasks, team, [&](Index task, int worker) {
     body(task, worker);
-    while (turn != task) {
-      checkpoint();
-      std::this_thread::yield();
-    }
+    wait_until([&] { return turn == task; });
     merge(task, worker);
     ++turn;
   });

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <thread>
 
 #include "support/index.h"
 
@@ -21,6 +22,15 @@ void parallel_reduce(Index tasks, int team, const Task& body, const Task& merge)
 
 // Throws if the user has interrupted or another thread has failed. Cheap, and safe on any thread.
 void checkpoint();
+
+// For a task that needs earlier tasks to have ended. Tasks start in order, so this cannot deadlock.
+template <class Condition>
+void wait_until(const Condition& condition) {
+  while (!condition()) {
+    checkpoint();
+    std::this_thread::yield();
+  }
+}
 
 // The share of a long job that is done, which the host hears at a later checkpoint.
 void report_progress(double share);

@@ -1,2 +1,0 @@
-is_summary <- function(x) FALSE
-is_sparse <- function(x) FALSE

@@ -1,0 +1,18 @@
+// The leading eigenpairs of a positive semidefinite operator, by a restarted block Krylov method.
+#pragma once
+
+#include "linalg/eigen.h"
+
+namespace loadstone {
+
+struct LeadingPairs {
+  Spectrum spectrum;
+  double residual;  // The largest |Av - tv| / t, computed from the vectors returned.
+  bool converged;
+};
+
+// `a` is applied to blocks whose width is a multiple of 8. A block costs about as much as one
+// vector when the operator is bound by memory, and finds repeated eigenvalues.
+LeadingPairs leading_pairs(const Operator& a, Index size, Index wanted);
+
+}  // namespace loadstone
