@@ -15,7 +15,10 @@
 #' @examples
 #' mv_adequacy(mtcars)
 #' @export
-mv_adequacy <- function(x = NULL, data = NULL, covmat = NULL, n.obs = NA, na.action = NULL, cor = "pearson", use = "everything") {
+mv_adequacy <- function(
+  x = NULL, data = NULL, covmat = NULL, n.obs = NA, na.action = NULL,
+  cor = "pearson", use = "everything"
+) {
   moments <- correlations_of(x, data, covmat, n.obs, na.action, cor, use)
   names <- moments$names %||% paste0("V", seq_along(moments$spread))
   n <- moments$n

@@ -37,7 +37,9 @@ check_number <- function(x, arg, least = -Inf, most = Inf, open = FALSE) {
 }
 
 check_string <- function(x, arg) {
-  if (!is.character(x) || length(x) != 1 || is.na(x) || !nzchar(x)) fail_argument(arg, "a string", x)
+  if (!is.character(x) || length(x) != 1 || is.na(x) || !nzchar(x)) {
+    fail_argument(arg, "a string", x)
+  }
   x
 }
 

@@ -9,11 +9,12 @@ keeps_all <- function(fit) identical(ncol(fit$rotation), length(fit$sdev)) && is
 # A plain prcomp() fit, with the fields that ours add as far as they can be recovered.
 as_mv_pca <- function(fit, arg = "fit") {
   check_fit(fit, pca_classes, "a fit from `mv_pca()` or `prcomp()`", arg)
-  k <- ncol(fit$rotation)
-  if (!is.matrix(fit$rotation) || !is.double(fit$rotation) || !is.double(fit$sdev) ||
-    length(fit$sdev) < k || (!is.null(fit[["x"]]) && !identical(ncol(fit[["x"]]), k))) {
-    fail_damaged()
-  }
+  k <- NCOL(fit$rotation)
+  need_numbers(fit$rotation, c(NA, k))
+  need_numbers(fit$sdev, max(k, length(fit$sdev)))
+  need_numbers(fit[["x"]], c(NA, k), optional = TRUE)
+  need_numbers(fit$row_squares, NROW(fit[["x"]]), optional = TRUE)
+  need_numbers(fit$total_sd, 1, optional = !inherits(fit, "mv_truncated"))
   if (!inherits(fit, "mv_pca")) {
     p <- nrow(fit$rotation)
     fit$column_sd <- if (k == length(fit$sdev)) {
@@ -24,7 +25,7 @@ as_mv_pca <- function(fit, arg = "fit") {
     fit$n.obs <- if (is.null(fit[["x"]])) NA else sum(!is.na(fit$x[, 1]))
     class(fit) <- c("mv_pca", "prcomp")
   }
-  if (length(fit$column_sd) != nrow(fit$rotation)) fail_damaged()
+  need_numbers(fit$column_sd, nrow(fit$rotation))
   fit
 }
 
@@ -33,9 +34,11 @@ as_mv_pca <- function(fit, arg = "fit") {
 as_mv_fa <- function(fit, arg = "fit") {
   check_fit(fit, "factanal", "a fit from `mv_fa()` or `factanal()`", arg)
   loadings <- unclass_loadings(fit$loadings)
-  if (!is.matrix(loadings) || !is.double(loadings) || length(fit$uniquenesses) != nrow(loadings)) {
-    fail_damaged()
-  }
+  need_numbers(loadings, c(NA, NA))
+  need_numbers(fit$uniquenesses, nrow(loadings))
+  need_numbers(fit$column_sd, nrow(loadings), optional = TRUE)
+  need_numbers(fit$scores, c(NA, ncol(loadings)), optional = TRUE)
+  need_numbers(fit$correlation, rep(nrow(loadings), 2), optional = inherits(fit, "mv_fa"))
   k <- ncol(loadings)
   if (!inherits(fit, "mv_fa")) {
     root <- sqrt(fit$uniquenesses)
@@ -52,6 +55,55 @@ as_mv_fa <- function(fit, arg = "fit") {
     fit$communalities <- rowSums((loadings %*% fit$Phi) * loadings)
     class(fit) <- c("mv_fa", "factanal")
   }
-  if (!identical(dim(fit$Phi), c(k, k))) fail_damaged()
+  need_numbers(fit$Phi, c(k, k))
+  need_numbers(fit$rotmat, c(k, k), optional = TRUE)
   fit
+}
+
+check_cca <- function(fit) {
+  pairs <- max(length(fit$cor), 1)
+  need_numbers(fit$cor, pairs)
+  if (!is_number(fit$n.obs)) fail_damaged()
+  for (side in c("x", "y")) {
+    field <- function(name) fit[[paste0(side, name)]]
+    need_numbers(field("coef"), c(NA, max(NCOL(field("coef")), pairs)))
+    need_numbers(field("structure"), c(nrow(field("coef")), pairs))
+    need_numbers(field("scores"), c(NROW(fit$xscores), pairs), optional = is.null(fit$xscores))
+  }
+}
+
+check_kmeans <- function(fit) {
+  need_numbers(fit$centers, c(length(fit$size), NA))
+  if (!is.numeric(fit$cluster) || length(fit$centers) == 0 || !all(is.finite(fit$centers))) {
+    fail_damaged()
+  }
+  if (!is.null(fit$pca)) as_mv_pca(fit$pca)
+  fit
+}
+
+check_lda <- function(fit) {
+  check_fit(fit, "mv_lda", "a fit from `mv_lda()`", "object")
+  k <- max(length(fit$svd), 1)
+  need_numbers(fit$svd, k)
+  need_numbers(fit$scaling, c(NA, k))
+  need_numbers(fit$structure, dim(fit$scaling))
+  need_numbers(fit$means, c(length(fit$prior), nrow(fit$scaling)))
+  need_numbers(fit$scores, c(length(fit$grouping), k), optional = TRUE)
+  if (!all(names(fit$prior) %in% fit$lev)) fail_damaged()
+  if (!is.null(fit$pca)) as_mv_pca(fit$pca)
+}
+
+#' The core trusts the shapes that it is given
+#' @param x A field of a fit.
+#' @param shape Numeric vector: a length, or rows and columns with `NA` for any.
+#' @param optional Flag: whether the field may be absent.
+#' @noRd
+need_numbers <- function(x, shape, optional = FALSE) {
+  actual <- if (length(shape) == 1) length(x) else dim(x)
+  sound <- is.double(x) && length(actual) == length(shape) && all(actual == shape, na.rm = TRUE)
+  if (!sound && !(optional && is.null(x))) fail_damaged()
+}
+
+fail_damaged <- function() {
+  fail("damaged", "The fit is damaged: its fields are missing or disagree.", i = "Fit it again.")
 }

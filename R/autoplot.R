@@ -25,7 +25,7 @@ meant_for_ggfortify <- function(plot, ...) {
 autoplot.mv_pca <- function(object, ...) {
   if (meant_for_ggfortify(mv_plot_biplot, ...)) {
     NextMethod()
-  } else if (ncol(object$rotation) == 1) {
+  } else if (ncol(as_mv_pca(object, "object")$rotation) == 1) {
     mv_plot_loadings(object, ...)
   } else if (is.null(object[["x"]]) && !"data" %in% ...names()) {
     mv_plot_variables(object, ...)
@@ -62,3 +62,12 @@ autoplot.mv_lda <- function(object, ...) mv_plot_scores(object, ...)
 #' @method autoplot hclust
 #' @rawNamespace S3method(ggplot2::autoplot, hclust)
 autoplot.hclust <- function(object, ...) mv_plot_dendrogram(object, ...)
+
+#' @export
+plot.mv_fa <- function(x, ...) print(mv_plot_loadings(x, ...))
+
+#' @export
+plot.mv_cca <- function(x, ...) print(mv_plot_scores(x, ...))
+
+#' @export
+plot.mv_kmeans <- plot.mv_cca

@@ -25,7 +25,7 @@ fit_axes <- function(fit, data = NULL) {
   axes$titles <- axes$titles %||% sprintf("%s (%s)", axes$names, percent(axes$share))
   if (!is.null(axes$correlations)) rownames(axes$correlations) <- row_labels(axes$correlations)
   axes$labels <- if (is.null(data)) fit$labels else if (is.data.frame(data)) data
-  if (is.null(data) && inherits(fit$na.action, "omit")) axes$omitted <- as.vector(fit$na.action)
+  if (is.null(data)) axes$chosen <- unclass(fit)[intersect(c("subset", "na.action"), names(fit))]
   axes
 }
 
@@ -138,6 +138,12 @@ axes_scores <- function(axes) {
 #' @noRd
 check_axes <- function(chosen, axes, lengths = NULL, arg = "axes") {
   count <- length(axes$names)
+  if (count < min(lengths %||% 1)) {
+    fail(
+      "argument", paste0("This plot needs 2 ", axes$noun, "s, and there is only 1."),
+      i = "Try `mv_plot_loadings()` or `mv_plot_scores()`."
+    )
+  }
   found <- if (is.character(chosen)) match(chosen, axes$names) else chosen
   if (!is.numeric(found) || length(found) == 0 || !all(found %in% seq_len(count)) ||
     anyDuplicated(found) || !length(found) %in% (lengths %||% length(found))) {

@@ -18,14 +18,9 @@
 #' summary(fit)$cross
 #' @export
 coef.mv_cca <- function(object, ...) {
-  pairs <- length(object$cor)
-  lapply(list(x = object$xcoef, y = object$ycoef), function(coef) {
-    if (!is.matrix(coef) || !is.double(coef) || !pairs %in% seq_len(ncol(coef)) ||
-      !is_number(object$n.obs)) {
-      fail_damaged()
-    }
-    unit_variance_weights(coef, paste0("CV", seq_len(pairs)), object$n.obs)
-  })
+  check_cca(object)
+  coefs <- list(x = object$xcoef, y = object$ycoef)
+  lapply(coefs, unit_variance_weights, paste0("CV", seq_along(object$cor)), object$n.obs)
 }
 
 #' @rdname coef.mv_cca
@@ -68,12 +63,17 @@ split_blocks <- function(newdata, fit, weights) {
 #' @rdname coef.mv_cca
 #' @export
 summary.mv_cca <- function(object, ...) {
+  check_cca(object)
   structure <- list(x = object$xstructure, y = object$ystructure)
   result <- list(
     cor = setNames(object$cor, colnames(structure$x)), weights = coef(object),
     structure = structure,
-    cross = if (is.null(object$ridge)) lapply(structure, function(r) r * rep(object$cor, each = nrow(r))),
-    redundancy = if (is.null(object$ridge)) lapply(structure, function(r) colMeans(r^2, na.rm = TRUE) * object$cor^2),
+    cross = if (is.null(object$ridge)) {
+      lapply(structure, function(r) r * rep(object$cor, each = nrow(r)))
+    },
+    redundancy = if (is.null(object$ridge)) {
+      lapply(structure, function(r) colMeans(r^2, na.rm = TRUE) * object$cor^2)
+    },
     tests = cca_tests(object), ridge = object$ridge$penalty, n.obs = object$n.obs,
     na.action = object$na.action, estimator = object$estimator
   )

@@ -5,11 +5,11 @@
 #'
 #' \describe{
 #'   \item{`wilks`, `F`, `df1`, `df2`, `p.value`}{Wilks' lambda with Rao's F approximation.}
-#'   \item{`pillai`, `p.pillai`, `hotelling`, `p.hotelling`}{The Pillai-Bartlett and Hotelling-Lawley
-#'     traces, with the F approximations that the package CCP uses.}
+#'   \item{`pillai`, `p.pillai`, `hotelling`, `p.hotelling`}{The Pillai-Bartlett and
+#'     Hotelling-Lawley traces, with the F approximations that the package CCP uses.}
 #'   \item{`p.permutation`}{If `permutations` was given. The test of each pair first removes the
-#'     earlier pairs, which keeps it valid beyond the first (Winkler et al. 2020). It does not assume
-#'     normal data, and follows [set.seed()].}
+#'     earlier pairs, which keeps it valid beyond the first (Winkler et al. 2020). It does not
+#'     assume normal data, and follows [set.seed()].}
 #' }
 #' A ridge fit has no tests.
 #'
@@ -37,7 +37,9 @@ cca_tests <- function(fit) {
   wilks <- exp(onwards(log1p(-squares)))
   pillai <- onwards(squares)
   hotelling <- onwards(squares / (1 - squares))
-  above <- function(ratio, df2) pf(ratio * df2 / df1, df1, ifelse(df2 > 0, df2, NA), lower.tail = FALSE)
+  above <- function(ratio, df2) {
+    pf(ratio * df2 / df1, df1, ifelse(df2 > 0, df2, NA), lower.tail = FALSE)
+  }
   tests <- data.frame(
     cor = fit$cor, wilks = wilks, F = (wilks^(-1 / power) - 1) * df2 / df1, df1 = df1, df2 = df2,
     p.value = above(wilks^(-1 / power) - 1, df2),
@@ -55,5 +57,7 @@ cca_permutations <- function(fit, table, permutations) {
     cpp_project(choose_columns(table, x), fit$xcenter, fit$xcoef, NULL),
     cpp_project(choose_columns(table, seq_len(table$p)[-x]), fit$ycenter, fit$ycoef, NULL)
   )
-  with_progress("Permuting", cpp_cca_permutations(variates[[1]], variates[[2]], permutations, draw_seed()))
+  with_progress(
+    "Permuting", cpp_cca_permutations(variates[[1]], variates[[2]], permutations, draw_seed())
+  )
 }

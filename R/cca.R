@@ -15,16 +15,17 @@
 #'   column names, as in `mv_cca(moments, x = c("a", "b"), y = c("c", "d"))`.
 #' @param xcenter,ycenter Flags, or numeric vectors with a value to subtract from each column.
 #' @param formula Formula with the y variables on the left and the x variables on the right, as in
-#'   `y1 + y2 ~ x1 + x2` or `cbind(y1, y2) ~ x1 + x2`.
+#'   `y1 + y2 ~ x1 + x2` or `cbind(y1, y2) ~ x1 + x2`. A factor that it names becomes indicator
+#'   columns.
 #' @param retx Flag: whether to compute the variates.
 #' @param weights Numeric vector with a weight for each row; see [mv_input].
 #' @param permutations Whole number: how many permutations to test the correlations with; see
 #'   [mv_cca_tests].
 #' @param ridge For blocks that are wide or collinear: one or two numbers to add to the diagonals of
 #'   their correlation matrices, or `"cv"` to choose them by five-fold cross-validation of the first
-#'   correlation, which follows [set.seed()]. `cor` then holds the variates' correlations on the rows
-#'   fitted, which flatter them; the field `ridge` has the `penalty`, the `criterion` that orders the
-#'   pairs and, after a search, the `held_out` correlations.
+#'   correlation, which follows [set.seed()]. `cor` then holds the variates' correlations on the
+#'   rows fitted, which flatter them; the field `ridge` has the `penalty`, the `criterion` that
+#'   orders the pairs and, after a search, the `held_out` correlations.
 #' @inheritParams mv_pca
 #' @return A list of class `"mv_cca"`:
 #' \describe{
@@ -77,7 +78,8 @@ mv_cca.default <- function(x, y, xcenter = TRUE, ycenter = TRUE, ..., retx = TRU
       table %||% input$moments, length(center) + anyNA(center),
       paste("Without `ridge`, relating", input$x$p, "columns to", input$y$p)
     )
-    moments <- input$moments %||% if (plain) table_moments(table, center) else estimated_moments(table, plan$estimator)
+    moments <- input$moments %||%
+      if (plain) table_moments(table, center) else estimated_moments(table, plan$estimator)
     if (!plain) check_semidefinite(cpp_eigen(moments$correlation)$values)
     found <- cpp_cca(if (plain) table, moments, moments$n, input$x$p)
     if (length(found$cor) == 0) check_varying(moments, "Each block needs a column that varies.")
@@ -111,7 +113,9 @@ new_cca <- function(found, input, moments, retx) {
   table <- input$table
   variates <- sprintf("CV%d", seq_along(found$cor))
   x <- cca_block(found$x, input$x$names, seq_len(input$x$p), table, moments, variates, retx)
-  y <- cca_block(found$y, input$y$names, input$x$p + seq_len(input$y$p), table, moments, variates, retx)
+  y <- cca_block(
+    found$y, input$y$names, input$x$p + seq_len(input$y$p), table, moments, variates, retx
+  )
   fit <- list(
     cor = found$cor, xcoef = x$coef, ycoef = y$coef, xcenter = x$center, ycenter = y$center,
     xscores = x$scores, yscores = y$scores, xstructure = x$structure, ystructure = y$structure,
@@ -141,11 +145,24 @@ mv_cca.formula <- function(formula, data = NULL, subset = NULL,
   if (is_summary(data)) {
     check_no_rows(substitute(subset), substitute(weights))
     y <- formula_names(left, data)
-    return(mv_cca.default(data, setdiff(formula_names(formula, data), y), y, ..., na.action = na.action))
+    return(
+      mv_cca.default(data, setdiff(formula_names(formula, data), y), y, ..., na.action = na.action)
+    )
   }
   data <- formula_data(data)
+  left <- without_weights(left, substitute(weights), data)
+  if ("." %in% all.vars(left)) {
+    if ("." %in% all.vars(formula[-2])) {
+      fail("formula", "Only one side of the formula can have a dot.")
+    }
+    for (name in intersect(all.vars(formula[-2]), names(data))) {
+      left[[2]] <- call("-", left[[2]], as.name(name))
+    }
+  }
+  # A factor that is named is meant as a variable; one that a dot takes in is a label.
+  block <- function(side) formula_columns(side, data, !"." %in% all.vars(side), response = FALSE)
   fit <- mv_cca.default(
-    formula_columns(without_weights(formula, substitute(weights), data), data), formula_columns(left, data), ...,
+    block(without_weights(formula, substitute(weights), data)), block(left), ...,
     subset = formula_value(substitute(subset), data, formula), na.action = na.action,
     weights = formula_weights(substitute(weights), data, formula)
   )

@@ -4,9 +4,9 @@
 #' PCA's `rotation`, a factor fit's pattern `loadings`, and a CCA's structure correlations.
 #'
 #' Each draw is aligned with the fit, since it may flip a component or swap two. Factors start from
-#' the fit's solution and are rotated in the same way. Components with nearly equal variances are not
-#' well determined, and their intervals are wide and approximate. Draws follow [set.seed()], for any
-#' number of threads. A draw that cannot be fitted is left out, with a warning if over 5% are.
+#' the fit's solution and are rotated in the same way. Components with nearly equal variances are
+#' not well determined, and their intervals are wide and approximate. Draws follow [set.seed()], for
+#' any number of threads. A draw that cannot be fitted is left out, with a warning if over 5% are.
 #'
 #' Fits with weights, imputed values, a ridge, a given centre or your own rotation function are
 #' refused.
@@ -40,8 +40,11 @@ confint.mv_fa <- function(object, parm = NULL, level = 0.95, data = NULL, draws 
   control <- list(lower = fit$lower %||% 0.005, maxit = 500L)
   start <- if (fit$method != "pc") fit$uniquenesses
   model <- list(
-    loadings = loadings %*% solve(rotmat), rotmat = rotmat, scale = bootstrap_scale(fit), rotation = rotation,
-    factors = factor_settings(sub("mle", "ml", fit$method), fit$factors, start, control, nrow(loadings))
+    loadings = loadings %*% solve(rotmat), rotmat = rotmat, scale = bootstrap_scale(fit),
+    rotation = rotation,
+    factors = factor_settings(
+      sub("mle", "ml", fit$method), fit$factors, start, control, nrow(loadings)
+    )
   )
   table <- fitted_rows(fit, data %||% data_in_call(fit, parent.frame()), loadings)
   bootstrap_intervals(fit, table, model, loadings, parm, level, draws)
@@ -52,7 +55,8 @@ confint.mv_fa <- function(object, parm = NULL, level = 0.95, data = NULL, draws 
 confint.mv_pca <- function(object, parm = NULL, level = 0.95, data = NULL, draws = 1000, ...) {
   check_no_dots(...)
   fit <- as_mv_pca(object, "object")
-  if (is.null(data) && !is.null(fit[["x"]]) && ncol(fit$x) == nrow(fit$rotation) && is.null(fit$estimator)) {
+  if (is.null(data) && !is.null(fit[["x"]]) && ncol(fit$x) == nrow(fit$rotation) &&
+    is.null(fit$estimator)) {
     data <- fitted(fit)
     fit$terms <- NULL
   }
@@ -72,7 +76,9 @@ confint.mv_cca <- function(object, parm = NULL, level = 0.95, data = NULL, draws
   data <- data %||% data_in_call(object, parent.frame())
   if (!is.list(data) || is.data.frame(data)) data <- list(x = data, y = data)
   blocks <- lapply(c("x", "y"), function(side) {
-    matching_table(data[[side]], rownames(weights[[side]]), nrow(weights[[side]]), object$terms[[side]], "data")
+    matching_table(
+      data[[side]], rownames(weights[[side]]), nrow(weights[[side]]), object$terms[[side]], "data"
+    )
   })
   loadings <- rbind(object$xstructure, object$ystructure)
   rownames(loadings) <- make.unique(c(row_labels(weights$x, "x"), row_labels(weights$y, "y")))
@@ -109,8 +115,10 @@ checked_rows <- function(fit, table) {
   check_order(table$p)
   matches_fit <- function(table) {
     moments <- cpp_estimate(table, match(estimator, estimators))
-    is.numeric(fit$center) && length(fit$center) == table$p && isTRUE(abs(moments$n - fit$n.obs) < 1e-6) &&
-      isTRUE(all(abs(moments$center - fit$center) <= 1e-8 * moments$spread + 1e-13 * abs(fit$center))) &&
+    slack <- 1e-8 * moments$spread + 1e-13 * abs(moments$center)
+    is.numeric(fit$center) && length(fit$center) == table$p &&
+      isTRUE(abs(moments$n - fit$n.obs) < 1e-6) &&
+      isTRUE(all(abs(moments$center - fit$center) <= slack)) &&
       (is.null(fit$correlation) || isTRUE(max(abs(moments$correlation - fit$correlation)) < 1e-6))
   }
   for (action in c(na.omit, if (estimator != "pearson") keep_gaps)) {
@@ -121,31 +129,44 @@ checked_rows <- function(fit, table) {
   }
   fail(
     "no_data", "`data` does not give the fit's moments.",
-    i = "Pass exactly the rows that were fitted. Weights, imputation and given centres are not supported."
+    i = "Pass exactly the rows that were fitted.",
+    i = "Weights, imputation and given centres are not supported."
   )
 }
 
 bootstrap_intervals <- function(fit, table, model, estimate, parm, level, draws) {
   level <- check_number(level, "level", 0, 1, open = TRUE)
   draws <- check_count(draws, "draws", 10, 1e6)
-  if (as.double(draws) * length(estimate) > 2e8) fail("limit", "Draws times loadings must be at most 2e8.")
+  if (as.double(draws) * length(estimate) > 2e8) {
+    fail("limit", "Draws times loadings must be at most 2e8.")
+  }
   names <- paste0(rep(colnames(estimate), each = nrow(estimate)), ":", row_labels(estimate))
   rows <- if (is.character(parm)) {
     which(names %in% parm | colnames(estimate)[col(estimate)] %in% parm)
   } else if (is.null(parm) || (is.numeric(parm) && all(parm %in% seq_along(names)))) {
     parm %||% seq_along(names)
   }
-  if (length(rows) == 0) fail_argument("parm", "names of axes, or names or positions of loadings", parm)
+  if (length(rows) == 0) {
+    fail_argument("parm", "names of axes, or names or positions of loadings", parm)
+  }
 
   estimator <- match(fit$estimator %||% "pearson", estimators)
   found <- with_progress("Bootstrap", cpp_bootstrap(table, estimator, model, draws, draw_seed()))
   failed <- sum(is.na(found[, 1]))
-  if (failed > draws / 2) fail("convergence", paste(failed, "of", draws, "draws could not be fitted."))
-  if (failed > draws / 20) warn("convergence", paste(failed, "of", draws, "draws could not be fitted."))
+  if (failed > draws / 2) {
+    fail("convergence", paste(failed, "of", draws, "draws could not be fitted."))
+  }
+  if (failed > draws / 20) {
+    warn("convergence", paste(failed, "of", draws, "draws could not be fitted."))
+  }
   tails <- (1 + c(-level, level)) / 2
   limits <- cpp_describe(read_columns(found, quiet = TRUE), 0, tails)[rows, 11:12, drop = FALSE]
   dimnames(limits) <- list(names[rows], paste(format(100 * tails, trim = TRUE, digits = 3), "%"))
-  structure(limits, estimate = c(estimate)[rows], draws = draws - failed, class = c("mv_confint", "matrix", "array"))
+  structure(
+    limits,
+    estimate = c(estimate)[rows], draws = draws - failed,
+    class = c("mv_confint", "matrix", "array")
+  )
 }
 
 #' @export

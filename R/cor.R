@@ -46,7 +46,8 @@ mv_cor <- function(x, y = NULL, use = "everything", method = "pearson", data = N
   if (!is.null(y)) {
     result <- result[seq_len(left$p), -seq_len(left$p), drop = vectors]
     names <- list(left$names, right$names)
-  } else if (!is.null(moments$estimator) && nrow(result) <= 2000 && is.null(cpp_precision(result))) {
+  } else if (!is.null(moments$estimator) && nrow(result) <= 2000 &&
+    is.null(cpp_precision(result))) {
     check_semidefinite(cpp_eigen(result)$values, fatal = FALSE)
   }
   if (any(lengths(names) > 0)) dimnames(result) <- names

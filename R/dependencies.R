@@ -47,9 +47,10 @@ check_semidefinite <- function(values, fatal = TRUE) {
   least <- values[length(values)]
   if (least < -1e-10 * length(values) * values[1]) {
     (if (fatal) fail else warn)(
-      "indefinite", "The matrix is not positive definite, so no complete data could have produced it.",
+      "indefinite",
+      "The matrix is not positive definite, so no complete data could have produced it.",
       x = paste0("Its smallest eigenvalue is ", signif(least, 3), "."),
-      i = "Entries estimated pair by pair can disagree, and so can mistyped or heavily rounded ones.",
+      i = "Entries estimated pair by pair can disagree, as can mistyped or rounded ones.",
       i = "`use = \"em\"` gives a proper matrix, and `method = \"minres\"` can do without one."
     )
   }

@@ -10,6 +10,8 @@
 #' @param IQR Flag: whether to add the interquartile range.
 #' @param type 1, 2 or 3: the definition of skew and kurtosis in Joanes and Gill (1998). Type 3
 #'   divides the central moments by powers of the sample standard deviation.
+#' @param na.rm Flag: as in psych, `FALSE` drops every row that has a missing value.
+#' @param skew Flag: whether to give skew and kurtosis.
 #' @return A data frame with the variables as row names and the columns `vars` (the position in
 #'   `x`), `n`, `mean`, `sd`, `median`, `trimmed`, `mad`, `min`, `max`, `range`, `skew`, `kurtosis`
 #'   (excess) and `se`, then `IQR` and `Q0.25` and so on if asked for. A statistic that too few
@@ -19,13 +21,17 @@
 #' @examples
 #' mv_describe(airquality, quant = c(0.25, 0.75))
 #' @export
-mv_describe <- function(x, quant = NULL, trim = 0.1, IQR = FALSE, type = 3, data = NULL) {
+mv_describe <- function(
+  x, quant = NULL, trim = 0.1, IQR = FALSE, type = 3, data = NULL,
+  na.rm = TRUE,
+  skew = TRUE
+) {
   if (!is.null(quant) && (!is.numeric(quant) || anyNA(quant) || any(quant < 0 | quant > 1))) {
     fail_argument("quant", "probabilities between 0 and 1", quant)
   }
   type <- check_count(type, "type", 1, 3)
   probabilities <- as.double(c(quant, if (check_flag(IQR, "IQR")) c(0.25, 0.75)))
-  table <- any_table(x, data, na.pass)
+  table <- any_table(x, data, if (check_flag(na.rm, "na.rm")) na.pass else na.omit)
   found <- cpp_describe(table, check_number(trim, "trim", 0, 0.5), probabilities)
   found[is.nan(found)] <- NA
   infinite <- which(is.infinite(found[, 7]) | is.infinite(found[, 8]))
@@ -38,7 +44,8 @@ mv_describe <- function(x, quant = NULL, trim = 0.1, IQR = FALSE, type = 3, data
   result <- c(
     list(vars = if (anyNA(positions)) seq_along(names) else positions),
     setNames(column[1:8], c("n", "mean", "sd", "median", "trimmed", "mad", "min", "max")),
-    list(range = column[[8]] - column[[7]]), shape_of_type(column[[9]], column[[10]], n, type),
+    list(range = column[[8]] - column[[7]]),
+    if (check_flag(skew, "skew")) shape_of_type(column[[9]], column[[10]], n, type),
     list(se = column[[3]] / sqrt(n)),
     if (IQR) list(IQR = column[[ncol(found)]] - column[[ncol(found) - 1]]),
     setNames(column[10 + seq_along(quant)], paste0("Q", quant, recycle0 = TRUE))

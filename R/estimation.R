@@ -10,25 +10,35 @@ plain_plan <- list(estimator = "pearson", use = "everything")
 # `na.action` is set only where `use` overrides the user's.
 estimation_plan <- function(cor, use, more_uses = NULL, arg = "cor") {
   cor <- check_choice(cor, c("pearson", "spearman", "polychoric", "tetrachoric"), arg)
-  uses <- c("everything", "all.obs", "complete.obs", "na.or.complete", "pairwise.complete.obs", "em")
+  uses <- c(
+    "everything", "all.obs", "complete.obs", "na.or.complete", "pairwise.complete.obs", "em"
+  )
   use <- check_choice(use, c(uses, more_uses), "use")
   if (cor != "pearson" && !use %in% uses[1:5]) {
     fail("argument", paste0("`use = \"", use, "\"` goes only with Pearson correlations."))
   }
   gaps <- !use %in% uses[1:4]
   estimator <- switch(cor,
-    pearson = switch(use, pairwise.complete.obs = "pairwise", em = "em", "pearson"),
+    pearson = switch(use,
+      pairwise.complete.obs = "pairwise",
+      em = "em",
+      "pearson"
+    ),
     tetrachoric = "polychoric",
     cor
   )
-  list(estimator = estimator, use = use, gaps = gaps, na.action = if (gaps) keep_gaps else if (use %in% uses[3:4]) na.omit)
+  list(
+    estimator = estimator, use = use, gaps = gaps,
+    na.action = if (gaps) keep_gaps else if (use %in% uses[3:4]) na.omit
+  )
 }
 
 #' @param x Data, moments, a source of moments, or `NULL`.
 #' @param covmat,n.obs As for `mv_fa()`.
 #' @param subset,na.action,weights As for `as_table()`.
 #' @param plan List from `estimation_plan()`.
-#' @param wide Flag: whether to leave out the correlations if the rows are too few for their inverse.
+#' @param wide Flag: whether to leave out the correlations if the rows are too few for their
+#'   inverse.
 #' @return A list of `moments` and, if there is data, its `table`.
 #' @noRd
 moments_input <- function(x, covmat, n.obs, subset, na.action, weights, plan, wide = FALSE) {
@@ -37,7 +47,10 @@ moments_input <- function(x, covmat, n.obs, subset, na.action, weights, plan, wi
     covmat <- mv_moments(x, na.action = plan$na.action %||% na.action)
     x <- NULL
   }
-  table <- if (!is.null(x) || is.null(covmat)) as_table(x, subset, plan$na.action %||% na.action, weights)
+  if (is.null(covmat) && !identical(n.obs, NA)) fail("argument", "`n.obs` goes only with `covmat`.")
+  table <- if (!is.null(x) || is.null(covmat)) {
+    as_table(x, subset, plan$na.action %||% na.action, weights)
+  }
   if (is.null(covmat)) {
     moments <- if (plan$estimator == "pearson") {
       table_moments(table, correlation = !wide || table$n > table$p)
@@ -55,9 +68,20 @@ moments_input <- function(x, covmat, n.obs, subset, na.action, weights, plan, wi
   if (is.null(table)) list(moments = moments) else beside_covmat(table, moments)
 }
 
+# psych takes a correlation matrix in place of data, and no real table is symmetric.
+is_covmat <- function(x) {
+  if (is.data.frame(x) && nrow(x) == ncol(x)) x <- as.matrix(x)
+  is.matrix(x) && is.numeric(x) && nrow(x) == ncol(x) && nrow(x) > 1 && isTRUE(all(diag(x) > 0)) &&
+    isTRUE(all(abs(x - t(x)) <= 1e-8 * sqrt(tcrossprod(diag(x)))))
+}
+
 # For the functions that take a formula in `x` and want no scores.
 correlations_of <- function(x, data, covmat, n.obs, na.action, cor, use, arg = "cor") {
   plan <- estimation_plan(cor, use, arg = arg)
+  if (is.null(covmat) && arg == "cor" && is_covmat(x)) {
+    covmat <- x
+    x <- NULL
+  }
   if (is.null(covmat) && !is_summary(x)) x <- any_table(x, data, plan$na.action %||% na.action)
   moments <- moments_input(x, covmat, n.obs, NULL, na.action, NULL, plan)$moments
   check_varying(moments)
@@ -94,7 +118,9 @@ estimated_moments <- function(table, estimator, gaps = TRUE) {
   if (!moments$converged) warn("convergence", "The EM estimate did not converge.")
   moments <- c(moments, list(names = table$names, estimator = estimator, is_correlation = FALSE))
   if (estimator %in% c("spearman", "polychoric")) {
-    moments[c("own_spread", "spread", "is_correlation")] <- list(moments$spread, rep(1, length(names)), TRUE)
+    moments[c("own_spread", "spread", "is_correlation")] <- list(
+      moments$spread, rep(1, length(names)), TRUE
+    )
   }
   moments
 }
@@ -128,7 +154,8 @@ check_no_rows <- function(...) {
   if (any(lengths(list(...)) > 0)) {
     fail(
       "argument", "This fit is made from moments, so options that need the rows do not apply.",
-      i = "Those are `subset`, `weights`, `cor`, `use`, `supplementary` and `CV`. Filter the source first."
+      i = "Those are `subset`, `weights`, `cor`, `use`, `supplementary` and `CV`.",
+      i = "Filter the source first."
     )
   }
 }

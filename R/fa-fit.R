@@ -40,7 +40,9 @@ common_part <- function(fit) {
 
 fit_indices <- function(fit) {
   indices <- rep(NA_real_, 9)
-  names(indices) <- c("statistic", "df", "rmsea", "rmsea.low", "rmsea.high", "tli", "cfi", "srmr", "BIC")
+  names(indices) <- c(
+    "statistic", "df", "rmsea", "rmsea.low", "rmsea.high", "tli", "cfi", "srmr", "BIC"
+  )
   r <- fit$correlation
   if (is.null(r)) {
     return(indices)
@@ -54,11 +56,15 @@ fit_indices <- function(fit) {
   if (is.null(model)) {
     return(indices)
   }
-  discrepancy <- max(model$log_determinant - observed$log_determinant + sum(model$inverse * r) - p, 0)
+  discrepancy <- max(
+    model$log_determinant - observed$log_determinant + sum(model$inverse * r) - p, 0
+  )
   statistic <- bartlett_rows(n, p, fit$factors) * discrepancy
   baseline <- -bartlett_rows(n, p) * observed$log_determinant
   baseline_df <- p * (p - 1) / 2
-  excess <- c(max(statistic - df, 0), noncentrality(statistic, df, 0.95), noncentrality(statistic, df, 0.05))
+  excess <- c(
+    max(statistic - df, 0), noncentrality(statistic, df, 0.95), noncentrality(statistic, df, 0.05)
+  )
   indices[c("statistic", "rmsea", "rmsea.low", "rmsea.high", "tli", "cfi", "BIC")] <- c(
     statistic, sqrt(excess / (df * (n - 1))),
     (baseline / baseline_df - statistic / df) / (baseline / baseline_df - 1),
@@ -71,7 +77,11 @@ fit_indices <- function(fit) {
 # for large values, where the normal one serves.
 noncentrality <- function(statistic, df, probability) {
   below <- function(shift) {
-    if (statistic < 1e4) pchisq(statistic, df, shift) else pnorm(statistic, df + shift, sqrt(2 * df + 4 * shift))
+    if (statistic < 1e4) {
+      pchisq(statistic, df, shift)
+    } else {
+      pnorm(statistic, df + shift, sqrt(2 * df + 4 * shift))
+    }
   }
   if (below(0) <= probability) {
     return(0)

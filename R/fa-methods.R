@@ -74,7 +74,10 @@ print.summary.mv_fa <- function(x, digits = 3, cutoff = 0, sort = FALSE, ...) {
   digits <- check_count(digits, "digits", 0, 15)
   fit <- x$fit
   k <- fit$factors
-  title <- c(mle = "Maximum-likelihood", minres = "Minimum-residual", pa = "Principal-axis", pc = "Principal-component")
+  title <- c(
+    mle = "Maximum-likelihood", minres = "Minimum-residual", pa = "Principal-axis",
+    pc = "Principal-component"
+  )
   title <- paste(title[fit$method], "factors")
   cat_heading(title, nrow(x$table), fit)
   cat_wrapped(paste0("Rotation: ", fit$rotated_by %||% "none"))
@@ -113,4 +116,3 @@ cat_factor_test <- function(fit) {
   }
   if (!fit$converged) cat("The fit did not converge.\n")
 }
-

@@ -2,12 +2,12 @@
 #'
 #' With standardised data Z, correlations R, loadings L and uniquenesses Psi, regression scores are
 #' `Z R^-1 L Phi` and Bartlett's are `Z Psi^-1 L (L' Psi^-1 L)^-1`. Ten Berge's are the
-#' scores nearest the regression ones whose correlations are exactly `Phi`. New rows are standardised with
-#' the fit's means and standard deviations.
+#' scores nearest the regression ones whose correlations are exactly `Phi`. New rows are
+#' standardised with the fit's means and standard deviations.
 #'
 #' @param object A fit from [mv_fa()], or components rotated by [mv_rotate()].
-#' @param type String: `"regression"`, `"Bartlett"` or `"tenBerge"`. The default is the fit's own kind, or else
-#'   regression.
+#' @param type String: `"regression"`, `"Bartlett"` or `"tenBerge"`. The default is the fit's own
+#'   kind, or else regression.
 #' @inheritParams predict.mv_pca
 #' @return A numeric matrix with a column for each factor.
 #' @examples
@@ -36,20 +36,25 @@ score_weights <- function(fit, type) {
   if (type == "Bartlett" && any(fit$uniquenesses < 1e-10 * variable_sd(fit)^2)) {
     fail("no_scores", "Bartlett scores need every uniqueness to be above zero.")
   }
-  weights <- with_error_kind("no_scores", "Can't compute scores: some factor has no loadings of its own.", {
-    if (type == "Bartlett") {
-      weighted <- loadings / fit$uniquenesses
-      weighted %*% solve(crossprod(loadings, weighted))
-    } else if (type == "regression") {
-      regression_weights(fit, loadings)
-    } else {
-      # The regression scores have covariance C = W'L Phi. With F = Phi^1/2, this turns it into Phi.
-      regression <- regression_weights(fit, loadings)
-      half <- matrix_power(fit$Phi, 1 / 2)
-      covariance <- solve(half, crossprod(regression, loadings) %*% half)
-      regression %*% solve(half, matrix_power(covariance, -1 / 2)) %*% half
+  weights <- with_error_kind(
+    "no_scores",
+    "Can't compute scores: some factor has no loadings of its own.",
+    {
+      if (type == "Bartlett") {
+        weighted <- loadings / fit$uniquenesses
+        weighted %*% solve(crossprod(loadings, weighted))
+      } else if (type == "regression") {
+        regression_weights(fit, loadings)
+      } else {
+        # The regression scores have covariance C = W'L Phi. With F = Phi^1/2, this turns it into
+        # Phi.
+        regression <- regression_weights(fit, loadings)
+        half <- matrix_power(fit$Phi, 1 / 2)
+        covariance <- solve(half, crossprod(regression, loadings) %*% half)
+        regression %*% solve(half, matrix_power(covariance, -1 / 2)) %*% half
+      }
     }
-  })
+  )
   dimnames(weights) <- dimnames(loadings)
   weights
 }
@@ -60,7 +65,8 @@ matrix_power <- function(x, power) {
   spectrum$vectors %*% (spectrum$values^power * t(spectrum$vectors))
 }
 
-# R^-1 L Phi. Where L is made of eigenvectors that has a closed form, and R need not have an inverse.
+# R^-1 L Phi. Where L is made of eigenvectors that has a closed form, and R need not have an
+# inverse.
 regression_weights <- function(fit, loadings) {
   if (fit$method == "pc") {
     parts <- svd(loadings)
@@ -70,7 +76,10 @@ regression_weights <- function(fit, loadings) {
     weighted <- loadings / fit$uniquenesses
     return(weighted %*% solve(solve(fit$Phi) + crossprod(loadings, weighted)))
   }
-  moments <- list(correlation = fit$correlation, names = rownames(loadings), spread = fit$scale %||% variable_sd(fit))
+  moments <- list(
+    correlation = fit$correlation, names = rownames(loadings),
+    spread = fit$scale %||% variable_sd(fit)
+  )
   (cpp_precision(fit$correlation) %||% fail_singular(moments))$inverse %*% loadings %*% fit$Phi
 }
 

@@ -8,7 +8,8 @@
 #'
 #' A uniqueness at its lower bound (a Heywood case) is a warning of class
 #' `loadstone_warning_heywood`. It often means too many factors, or two variables that measure
-#' nearly the same thing. For maximum likelihood a singular matrix is an error that states the dependency.
+#' nearly the same thing. For maximum likelihood a singular matrix is an error that states the
+#' dependency.
 #'
 #' With no more rows than variables, maximum likelihood forms no p x p matrix (Dai, Dutta and Maitra
 #' 2020). The fit then has no `correlation` and no test, and its objective leaves out `log|R|`.
@@ -18,7 +19,8 @@
 #' regression scores and explained variance take `Phi` into account.
 #'
 #' @param x Numeric matrix, data frame or one-sided formula; see [mv_input]. Beside `covmat` it is
-#'   only scored.
+#'   only scored. A symmetric matrix is taken as `covmat`. Moments and their sources work too; see
+#'   [mv_moments()].
 #' @param factors Whole number: how many factors to fit.
 #' @param covmat Covariance or correlation matrix, or a list as [cov.wt()] gives.
 #' @param n.obs Number: the rows behind a bare `covmat`, needed for the test.
@@ -72,6 +74,10 @@ mv_fa <- function(x = NULL, factors, data = NULL, covmat = NULL, n.obs = NA, sub
     } else {
       formula_table(x, data, substitute(subset), na.action, substitute(weights))
     }
+  }
+  if (is.null(covmat) && is_covmat(x)) {
+    covmat <- x
+    x <- NULL
   }
   input <- moments_input(x, covmat, n.obs, subset, na.action, weights, plan, wide = method == "ml")
   check_varying(input$moments)
@@ -145,7 +151,9 @@ extract_factors <- function(input, factors, method, start, control) {
   wide <- length(moments$correlation) == 0
   if (wide) need_rows(input$table, factors + 3, paste("Fitting", count_of(factors, "factor")))
   if (!wide && method == "ml" && !is.na(moments$n)) {
-    need_rows(list(n = moments$n, p = p, names = moments$names), p + 1, "Maximum likelihood from moments")
+    need_rows(
+      list(n = moments$n, p = p, names = moments$names), p + 1, "Maximum likelihood from moments"
+    )
   }
   if (method != "ml" && is.null(cpp_precision(moments$correlation))) {
     check_semidefinite(cpp_eigen(moments$correlation)$values, fatal = method == "pc")
@@ -162,7 +170,9 @@ extract_factors <- function(input, factors, method, start, control) {
   if (!found$converged) {
     warn("convergence", "The factor analysis did not converge.", "Raise `control$opt$maxit`.")
   }
-  if (method != "pc") warn_heywood(found$uniquenesses <= control$lower, moments$names, control$lower)
+  if (method != "pc") {
+    warn_heywood(found$uniquenesses <= control$lower, moments$names, control$lower)
+  }
   c(found, list(method = if (method == "ml") "mle" else method, lower = control$lower))
 }
 
@@ -196,7 +206,8 @@ new_fa <- function(found, input, call) {
   if (!is.null(names) && !wide) dimnames(moments$correlation) <- list(names, names)
   fit <- list(
     converged = found$converged, loadings = found$loadings,
-    uniquenesses = setNames(found$uniquenesses, names), correlation = if (!wide) moments$correlation,
+    uniquenesses = setNames(found$uniquenesses, names),
+    correlation = if (!wide) moments$correlation,
     criteria = c(
       objective = found$objective, counts.function = found$evaluations,
       counts.gradient = found$evaluations
@@ -221,4 +232,3 @@ new_fa <- function(found, input, call) {
   class(fit) <- c("mv_fa", "factanal")
   fit
 }
-

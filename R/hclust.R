@@ -174,8 +174,8 @@ leaf_labels <- function(table) {
   if (is.null(table$labels) && !pads_rows(table)) {
     return(table$row_names)
   }
-  names <- row_identities(table$row_names, table$labels, 0)
-  if (length(names) == 0) NULL else if (pads_rows(table)) names[-table$na.action] else names
+  names <- row_identities(table$row_names, table$labels, table$height * pads_rows(table))
+  if (length(names) > 0) as.character(if (pads_rows(table)) names[-table$na.action] else names)
 }
 
 check_tree <- function(tree, arg = "tree") {

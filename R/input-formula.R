@@ -11,7 +11,8 @@ formula_table <- function(formula, data, subset, na.action, weights = NULL) {
   }
   data <- formula_data(data)
   choose_rows(
-    formula_columns(without_weights(formula, weights, data), data), formula_value(subset, data, formula), na.action,
+    formula_columns(without_weights(formula, weights, data), data),
+    formula_value(subset, data, formula), na.action,
     formula_weights(weights, data, formula)
   )
 }
@@ -43,7 +44,9 @@ formula_weights <- function(expression, data, formula) {
 without_weights <- function(formula, expression, data) {
   column <- weights_column(expression, data)
   right <- length(formula)
-  if (!is.null(column) && "." %in% all.vars(formula)) formula[[right]] <- call("-", formula[[right]], column)
+  if (!is.null(column) && "." %in% all.vars(formula)) {
+    formula[[right]] <- call("-", formula[[right]], column)
+  }
   formula
 }
 
@@ -53,27 +56,36 @@ in_formula <- function(code) with_error_kind("formula", "Can't evaluate the form
 #' @param formula Formula.
 #' @param data Data frame, list or `NULL`.
 #' @param indicators Flag: whether factors become indicator columns, or else are labels.
+#' @param response Flag: whether the table's terms keep the left side.
 #' @noRd
-formula_columns <- function(formula, data, indicators = FALSE) {
+formula_columns <- function(formula, data, indicators = FALSE, response = indicators) {
+  unreadable <- names(data)[!validEnc(names(data) %||% character())]
+  if (length(unreadable) > 0 && "." %in% all.vars(formula)) {
+    fail(
+      "formula",
+      paste0("A formula can't hold these names in this encoding: ", name_list(unreadable), "."),
+      i = "Read the file with `fileEncoding = \"latin1\"`, or pass the table itself.",
+      columns = unreadable
+    )
+  }
   terms <- in_formula(terms(formula, data = data))
   if (length(attr(terms, "factors")) == 0) fail("formula", "The formula names no variable.")
   # `~ . - id` still lists `id` as a variable, which new data would then have to supply.
   factors <- attr(delete.response(terms), "factors")
   if (any(rowSums(factors) == 0)) terms <- terms[seq_len(ncol(factors))]
   frame <- in_formula(
-    model.frame(if (indicators) terms else delete.response(terms), data, na.action = na.pass)
+    model.frame(if (response) terms else delete.response(terms), data, na.action = na.pass)
   )
   terms <- attr(frame, "terms")
   row_names <- as.character(attr(frame, "row.names"))
-  if (indicators) {
-    frame[[1]] <- NULL
-    attr(terms, "xlevels") <- predictor_levels(frame)
-  }
+  if (response) frame[[1]] <- NULL
+  if (indicators) attr(terms, "xlevels") <- predictor_levels(frame)
 
   columns <- term_columns(frame, terms)
   table <- read_columns(columns, "data")
   table$row_names <- row_names
-  if (!is.null(table$labels)) terms <- terms[which(!names(frame) %in% names(table$labels))]
+  used <- names(frame) %in% table$names | vapply(frame, NCOL, 0L) > 1
+  if (is.data.frame(columns) && !all(used)) terms <- terms[which(used)]
   attr(terms, "contrasts") <- attr(columns, "contrasts")
   attr(terms, "per_row") <- per_row_variables(delete.response(terms), data, table$height)
   table$terms <- terms

@@ -93,7 +93,9 @@ announce_roles <- function(role, names) {
 }
 
 inform_labels <- function(names) {
-  if (length(names) > 0) inform("labels", paste0("Set aside as labels: ", name_list(names), "."), names)
+  if (length(names) > 0) {
+    inform("labels", paste0("Set aside as labels: ", name_list(names), "."), names)
+  }
 }
 
 inform_empty_columns <- function(names) {

@@ -47,7 +47,9 @@ need_columns <- function(wanted, present) {
   if (length(absent) > 0) {
     fail(
       "columns", "The data lacks numeric columns that the fit uses.",
-      x = paste0("Not found: ", name_list(absent), "."), columns = absent
+      x = paste0("Not found: ", name_list(absent), "."),
+      i = if (is.null(present)) "Columns are matched by name, and these have none.",
+      columns = absent
     )
   }
 }
@@ -82,8 +84,4 @@ project_new <- function(newdata, center, weights, terms) {
     scores[lost, ] <- NA
   }
   scores
-}
-
-fail_damaged <- function() {
-  fail("damaged", "The fit is damaged: its fields are missing or disagree.", i = "Fit it again.")
 }

@@ -10,19 +10,21 @@ choose_rows <- function(table, subset = NULL, na.action = NULL, weights = NULL) 
   if (!is.null(weights)) table <- with_weights(table, weights)
   if (!is.null(subset)) {
     table <- keep_rows(table, subset_positions(subset, table), relabel = TRUE)
+    table$subset <- list(rows = table$rows, of = table$height)
   }
   omitted <- if (is.null(na.action)) empty_rows(table) else rows_to_omit(table, na.action)
-  if (!is.null(weights) && any(table$weights == 0)) {
-    kind <- oldClass(omitted) %||% "exclude"
-    omitted <- structure(sort(union(omitted, which(table$weights == 0))), class = if (length(omitted) > 0) kind else "exclude")
+  if (!is.null(weights) && any(table$weights == 0, na.rm = TRUE)) {
+    kind <- if (length(omitted) > 0) oldClass(omitted) else "exclude"
+    omitted <- structure(sort(union(omitted, which(table$weights == 0))), class = kind)
   }
   if (length(omitted) > 0) {
     if (!is.null(table$row_names)) names(omitted) <- table$row_names[omitted]
     table <- keep_rows(table, seq_len(table$n)[-omitted], !inherits(omitted, "exclude"))
     table$na.action <- omitted
   }
-  if (!is.null(weights) && any(table$weights != round(table$weights))) {
-    table$weights <- table$weights / mean(table$weights)
+  if (!is.null(weights)) {
+    if (anyNA(table$weights)) fail("missing", "`weights` is missing for some rows that are used.")
+    if (any(table$weights %% 1 != 0)) table$weights <- table$weights / mean(table$weights)
   }
   table
 }
@@ -34,9 +36,11 @@ with_weights <- function(table, weights) {
     table <- choose_columns(table, seq_len(table$p)[-position])
   }
   if (is.numeric(weights)) weights <- as_numbers(weights)
-  if (!is.numeric(weights) || length(weights) != table$n || !all(is.finite(weights) & weights >= 0) ||
-    sum(as.double(weights)) > 1e15) {
-    need <- paste("a column's name, or", count_of(table$n, "number"), "that are not negative or missing")
+  if (!is.numeric(weights) || length(weights) != table$n || any(weights < 0, na.rm = TRUE) ||
+    sum(as.double(weights), na.rm = TRUE) > 1e15) {
+    need <- paste(
+      "a column's name, or", count_of(table$n, "number"), "that are finite and not negative"
+    )
     fail_argument("weights", need, weights)
   }
   table$weights <- as.double(weights)
@@ -49,7 +53,8 @@ keep_rows <- function(table, positions, relabel) {
   table$rows <- if (is.null(table$rows)) positions else table$rows[positions]
   table$n <- length(positions)
   if (!is.null(table$weights)) table$weights <- table$weights[positions]
-  if (relabel && !is.null(table$row_names)) table$row_names <- table$row_names[positions]
+  # Rows keep their numbers from the input, as they do when a data frame is subset.
+  if (relabel) table$row_names <- table$row_names[positions] %||% as.character(table$rows)
   if (relabel && !is.null(table$labels)) {
     table$labels <- label_frame(lapply(table$labels, `[`, positions), table$n)
   }
@@ -75,7 +80,9 @@ check_na_action <- function(na.action) {
   if (is.character(na.action) && length(na.action) == 1 && !is_blank(na.action)) {
     na.action <- get0(na.action, mode = "function", ifnotfound = na.action)
   }
-  known <- list(omit = na.omit, exclude = na.exclude, fail = na.fail, fail = na.pass, keep = keep_gaps)
+  known <- list(
+    omit = na.omit, exclude = na.exclude, fail = na.fail, fail = na.pass, keep = keep_gaps
+  )
   for (i in seq_along(known)) {
     if (identical(na.action, known[[i]])) {
       return(names(known)[i])
@@ -84,11 +91,17 @@ check_na_action <- function(na.action) {
   fail_argument("na.action", "`na.omit`, `na.exclude` or `na.fail`", na.action)
 }
 
-drops_rows <- function(na.action) !is.null(na.action) && check_na_action(na.action) %in% c("omit", "exclude")
+drops_rows <- function(na.action) {
+  !is.null(na.action) && check_na_action(na.action) %in% c("omit", "exclude")
+}
 
 rows_to_omit <- function(table, na.action) {
   action <- check_na_action(na.action)
-  switch(action, fail = NULL, keep = empty_rows(table, labels = NULL), structure(cpp_incomplete_rows(table), class = action))
+  switch(action,
+    fail = NULL,
+    keep = empty_rows(table, labels = NULL),
+    structure(cpp_incomplete_rows(table), class = action)
+  )
 }
 
 # Spreadsheets leave rows with nothing in them. Such a row is missing in the first column too, so
@@ -135,13 +148,15 @@ pad_rows <- function(x, table) {
 #' @param allow_missing Flag: whether only infinite values are at fault.
 #' @noRd
 fail_not_finite <- function(table, suspects = seq_len(table$p), allow_missing = FALSE) {
-  input_rows <- table$rows %||% seq_len(table$n)
+  input_rows <- (table$rows %||% seq_len(table$n)) + (table$skipped %||% 0)
   report <- function(kind, test, noun, headline, hint) {
     rows <- lapply(suspects, function(j) input_rows[test(table_values(table, j))])
     names <- column_names(table)[suspects][lengths(rows) > 0]
     if (length(names) > 0) {
       lines <- vapply(utils::head(rows[lengths(rows) > 0], 5), function(found) {
-        paste0(" has ", count_of(length(found), noun), ", first in row ", found[1], ".")
+        paste0(
+          " has ", count_of(length(found), noun), ", first in row ", sprintf("%.0f", found[1]), "."
+        )
       }, "")
       lines <- faults(paste0(tick(names[seq_along(lines)]), lines), length(names))
       fail(kind, headline, lines, i = hint, columns = names)
@@ -164,5 +179,20 @@ fail_not_finite <- function(table, suspects = seq_len(table$p), allow_missing = 
       x = paste0("The spread of ", name_list(names), " is outside 1e-290 to 1e290."),
       i = "Change their units.", columns = names
     )
+  }
+}
+
+#' Where a fit's rows lie in something that the user passes beside it
+#' @param fit A fit, or a list with its `subset` and `na.action`.
+#' @param given Integer: the rows of what was passed, which may be the whole input.
+#' @param own Integer: the rows of the fit's results.
+#' @noRd
+fitted_positions <- function(fit, given, own) {
+  positions <- if (identical(fit$subset$of, as.integer(given))) fit$subset$rows else seq_len(given)
+  omitted <- if (inherits(fit$na.action, "omit")) fit$na.action
+  if (length(omitted) > 0 && length(positions) == own + length(omitted)) {
+    positions[-omitted]
+  } else {
+    positions
   }
 }

@@ -17,6 +17,11 @@ is_dressed_number <- function(x) {
     matches("^\\s*[-+]?\\d{1,3}((\\xc2?\\xa0|\\xe2\\x80\\xaf)\\d{3})+([.,]\\d+)?\\s*$", x)
 }
 
+# Only decimals, since "4 door" is a label.
+has_unit <- function(x) {
+  matches("^\\s*([a-z]{1,3}[ $]\\s*)?-?\\d+[.,]\\d+\\s*[a-z*/\\x80-\\xff]{0,6}\\s*$", x)
+}
+
 is_missing_marker <- function(x) {
   matches("^\\s*(#?n\\.?/?[ad]\\.?|nan|null|none|missing|[-?.*_]+|#[a-z/0]+[!?])\\s*$", x)
 }
@@ -27,7 +32,7 @@ spread_sample <- function(x, size = 100) {
 }
 
 holds_numbers <- function(column) {
-  if (!is.character(column) && !is.factor(column)) {
+  if ((!is.character(column) && !is.factor(column)) || is.ordered(column)) {
     return(FALSE)
   }
   if (is.factor(column) && !any(matches("\\d", spread_sample(levels(column))))) {
@@ -35,23 +40,23 @@ holds_numbers <- function(column) {
   }
   cells <- spread_sample(column)
   if (mean(is_blank(cells)) > 0.5) cells <- spread_sample(column[!is_blank(column)])
-  cells <- cells[!is_blank(cells) & !is_missing_marker(cells)]
-  zero_padded <- matches("^0\\d+$", cells)
-  if (length(cells) == 0 || any(zero_padded) || mean(is_dressed_number(cells)) <= 0.5) {
+  cells <- cells[!is_blank(cells)]
+  # A reader would have made numbers of zero-padded digits, so someone kept them as codes.
+  codes <- any(matches("^0\\d", cells)) && all(matches("^\\d+$", cells))
+  cells <- cells[!is_missing_marker(cells)]
+  if (length(cells) == 0 || codes || mean(is_dressed_number(cells) | has_unit(cells)) <= 0.5) {
     return(FALSE)
   }
   is.character(column) || factor_holds_numbers(levels(column))
 }
 
-# factor() on codes is deliberate. Measurements give many levels, or a reader's leftovers.
+# factor() on codes is deliberate. Measurements give many levels that are not all whole numbers,
+# or a reader's leftovers.
 factor_holds_numbers <- function(levels) {
-  levels <- spread_sample(levels, 1e4)
-  clean <- is_clean_number(levels)
-  if (all(clean)) {
-    return(length(levels) > 12 && any(matches("\\.\\d", levels)))
-  }
-  odd <- levels[!clean]
-  length(levels) > 12 || all(is_blank(odd) | is_missing_marker(odd) | matches("\\d[,%]|\\$", odd))
+  levels <- spread_sample(levels[!is_blank(levels)], 1e4)
+  odd <- levels[!is_clean_number(levels)]
+  leftovers <- length(odd) > 0 && all(is_missing_marker(odd) | matches("^-?\\d+,\\d+$", odd))
+  leftovers || (length(levels) > 12 && !all(matches("^\\s*[-<>]?\\d+\\+?\\s*$", levels)))
 }
 
 check_text_columns <- function(columns, names, other_columns) {
@@ -81,7 +86,7 @@ diagnose_text <- function(column, name) {
       ),
       cure = paste(
         "Convert measurements with `as.numeric(as.character())`;",
-        "make whole-number codes into labels with `factor()`."
+        "make codes into labels with `ordered()`."
       )
     ))
   }
@@ -94,7 +99,7 @@ diagnose_text <- function(column, name) {
 }
 
 text_cures <- function(cells, rows) {
-  dressed <- is_dressed_number(cells)
+  dressed <- is_dressed_number(cells) | has_unit(cells)
   marker <- is_missing_marker(cells)
   other <- !dressed & !marker
   comma <- dressed & matches(",(\\d{1,2}|\\d{4,})\\D*$", cells)
@@ -102,7 +107,7 @@ text_cures <- function(cells, rows) {
     if (any(comma)) "For decimal commas, read the file with `read.csv2()` or `dec = \",\"`.",
     if (any(dressed & matches("[^-\\d,\\s]", cells)) || (any(dressed) && !any(comma))) {
       paste(
-        "Remove currency signs, percent signs and thousands separators, as",
+        "Remove units, currency signs, percent signs and thousands separators, as",
         "`readr::parse_number()` does, once you know which mark is the decimal one."
       )
     },

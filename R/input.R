@@ -9,7 +9,8 @@
 #' `labels` field for plots. A column that only counts the rows is analysed, with a message.
 #'
 #' Text that mostly holds numbers is an error that shows the cells in the way, since setting it
-#' aside would drop a variable. Wrap codes in [factor()] to use them as labels. Duplicate column
+#' aside would drop a variable. Wrap whole-number codes in [factor()], or anything in [ordered()],
+#' to use them as labels. Duplicate column
 #' names are an error, because new data is matched by name.
 #'
 #' @section Missing values:
@@ -36,7 +37,12 @@
 #'
 #' @section Weights:
 #' Whole-number `weights` are counts: the result is that of repeating each row. Other weights are
-#' relative, and are rescaled to average 1. A row of weight 0 is left out and gets `NA` scores.
+#' relative, and are rescaled to average 1. A row of weight 0 is left out like one with
+#' missing values: it gets `NA` scores, or none beside rows that `na.omit()` drops. Clusters and
+#' discriminants of a weighted PCA take its weights.
+#'
+#' @section Limits:
+#' See [mv_limits].
 #'
 #' @section New data:
 #' `predict()` matches columns by name, ignores the others and evaluates a formula's terms afresh.
@@ -117,7 +123,13 @@ read_matrix <- function(x, arg, quiet) {
       i = "`as.matrix()` turns every column into text if one is. Pass the data frame itself."
     )
   }
-  if (!(is.numeric(x) || is.logical(x)) || length(dim(x)) > 2 || inherits(x, "dist")) {
+  if (inherits(x, "dist")) {
+    fail(
+      "argument", paste(tick(arg), "holds distances, not data."),
+      i = "To analyse them as data, use `as.matrix()`."
+    )
+  }
+  if (!(is.numeric(x) || is.logical(x)) || length(dim(x)) > 2) {
     fail_argument(arg, "a numeric matrix or a data frame", x)
   }
   if (is.object(x) && !inherits(x, c("ts", "table", "AsIs"))) x <- as_numbers(x)
@@ -191,6 +203,7 @@ need_rows <- function(table, least, purpose = NULL) {
 table_fields <- function(table) {
   fields <- list(
     na.action = table$na.action, labels = table$labels, terms = table$terms,
+    subset = table$subset, weights = unname(pad_rows(table$weights, table)),
     format_version = format_version
   )
   fields[lengths(fields) > 0]

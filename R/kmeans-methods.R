@@ -20,19 +20,14 @@ predict.mv_kmeans <- function(object, newdata = NULL, ...) {
   if (is.null(newdata)) {
     return(object$cluster)
   }
-  table <- matching_table(through_pca(newdata, object$pca), colnames(centers), ncol(centers), object$terms)
+  table <- matching_table(
+    through_pca(newdata, object$pca), colnames(centers), ncol(centers), object$terms
+  )
   cluster <- cpp_nearest_centers(table, centers)
-  if (anyNA(cluster)) fail_not_finite(keep_rows(table, which(is.na(cluster)), FALSE), allow_missing = TRUE)
-  setNames(cluster, table$row_names)
-}
-
-check_kmeans <- function(fit) {
-  centers <- fit$centers
-  if (!is.matrix(centers) || !is.double(centers) || length(centers) == 0 || !is.numeric(fit$cluster) ||
-    !all(is.finite(centers)) || length(fit$size) != nrow(centers)) {
-    fail_damaged()
+  if (anyNA(cluster)) {
+    fail_not_finite(keep_rows(table, which(is.na(cluster)), FALSE), allow_missing = TRUE)
   }
-  fit
+  setNames(cluster, table$row_names)
 }
 
 #' @rdname predict.mv_kmeans
@@ -40,7 +35,9 @@ check_kmeans <- function(fit) {
 summary.mv_kmeans <- function(object, ...) {
   check_kmeans(object)
   result <- list(
-    clusters = data.frame(size = object$size, withinss = object$withinss, object$centers, check.names = FALSE),
+    clusters = data.frame(
+      size = object$size, withinss = object$withinss, object$centers, check.names = FALSE
+    ),
     r.squared = object$betweenss / object$totss, n.obs = object$n.obs, na.action = object$na.action
   )
   structure(result, class = "summary.mv_kmeans")
@@ -59,6 +56,9 @@ print.summary.mv_kmeans <- function(x, digits = max(3, getOption("digits") - 3),
   cat_heading(count_of(nrow(x$clusters), "k-means cluster"), ncol(x$clusters) - 2, x)
   cat("\n")
   print_corner(x$clusters, digits, "centers")
-  cat("\nR-squared: ", percent(x$r.squared), " of the sum of squares lies between clusters.\n", sep = "")
+  cat(
+    "\nR-squared: ", percent(x$r.squared), " of the sum of squares lies between clusters.\n",
+    sep = ""
+  )
   invisible(x)
 }

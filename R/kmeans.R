@@ -13,7 +13,8 @@
 #'   are clustered. Columns are not scaled.
 #' @param centers Whole number of clusters, or a matrix with a starting centre in each row.
 #' @param nstart Whole number: how many random starts to take the best of.
-#' @param iter.max,algorithm,trace Accepted from scripts written for `kmeans()`; they have no effect.
+#' @param iter.max,algorithm,trace Accepted from scripts written for `kmeans()`; they have no
+#'   effect.
 #' @inheritParams mv_pca
 #' @return A list of class `c("mv_kmeans", "kmeans")` with the fields of [kmeans()]. `iter` counts
 #'   passes over all the rows, and `ifault` is always 0. It adds `n.obs`; `view`, the rows on their
@@ -30,9 +31,16 @@
 #' @export
 mv_kmeans <- function(x, centers, iter.max = NULL, nstart = 10, algorithm = NULL, trace = FALSE,
                       data = NULL, na.action = NULL, weights = NULL) {
-  if (missing(centers)) fail("argument", "`centers` must be given: a number of clusters, or centres.")
+  if (missing(centers)) {
+    fail("argument", "`centers` must be given: a number of clusters, or centres.")
+  }
+  if (inherits(x, "formula") && is.null(data) && is.data.frame(centers)) {
+    fail("argument", "The second argument is `centers`.", i = "Name the table: `data =`.")
+  }
   nstart <- check_count(nstart, "nstart", 1, 1e6)
-  table <- scores_or_table(x, data, na.action, if (inherits(x, "formula")) substitute(weights) else weights)
+  table <- scores_or_table(
+    x, data, na.action, if (inherits(x, "formula")) substitute(weights) else weights
+  )
   viewable <- table$p <= 100 && table$p <= table$n
   moments <- table_moments(table, correlation = viewable)
   found <- partition_table(table, moments, centers, nstart)

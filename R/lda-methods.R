@@ -7,7 +7,9 @@
 #' @param prior Numeric vector: other probabilities for the groups.
 #' @param dimen Whole number: how many discriminants to use.
 #' @param digits Whole number: significant digits to print.
-#' @param ... For `plot()`, arguments of [mv_plot_scores()].
+#' @param method String: `"plug-in"`, the only one.
+#' @param ... Given any, `plot()` hands over to the method in MASS; otherwise it draws
+#'   [mv_plot_scores()].
 #' @return `predict()` gives a list of `class` (the first most probable group), `posterior` and `x`
 #'   (the scores). `summary()` adds to the fit its `confusion` table and `accuracy` on the rows
 #'   that were fitted. Those flatter the rule; `mv_lda(CV = TRUE)` gives fairer ones.
@@ -16,8 +18,12 @@
 #' predict(fit, iris[c(1, 71, 150), ])
 #' summary(fit)$confusion
 #' @export
-predict.mv_lda <- function(object, newdata = NULL, prior = object$prior, dimen = NULL, ...) {
+predict.mv_lda <- function(
+  object, newdata = NULL, prior = object$prior, dimen = NULL,
+  method = "plug-in", ...
+) {
   check_no_dots(...)
+  check_choice(method, "plug-in", "method")
   check_lda(object)
   prior <- check_prior(prior, names(object$prior), object$lev)
   k <- min(check_count(dimen %||% ncol(object$scaling), "dimen"), ncol(object$scaling))
@@ -34,17 +40,14 @@ predict.mv_lda <- function(object, newdata = NULL, prior = object$prior, dimen =
     return(scores)
   }
   centroids <- sweep(object$means, 2, center) %*% scaling
-  found <- cpp_classify(read_columns(scores, quiet = TRUE), centroids, prior, list(rownames(scores), names(prior)))
+  found <- cpp_classify(
+    read_columns(scores, quiet = TRUE), centroids, prior, list(rownames(scores), names(prior))
+  )
   if (anyNA(found$class)) found$posterior[is.na(found$class), ] <- NA
-  list(class = group_factor(found$class, names(prior), object$lev), posterior = found$posterior, x = scores)
-}
-
-check_lda <- function(fit) {
-  sound <- is.matrix(fit$scaling) && is.double(fit$scaling) && is.double(fit$means) &&
-    identical(dim(fit$means), c(length(fit$prior), nrow(fit$scaling))) &&
-    length(fit$svd) == ncol(fit$scaling) && length(fit$svd) > 0 && all(names(fit$prior) %in% fit$lev) &&
-    (is.null(fit$scores) || identical(dim(fit$scores), c(length(fit$grouping), length(fit$svd))))
-  if (!sound) fail_damaged()
+  list(
+    class = group_factor(found$class, names(prior), object$lev), posterior = found$posterior,
+    x = scores
+  )
 }
 
 #' @rdname predict.mv_lda
@@ -54,7 +57,9 @@ summary.mv_lda <- function(object, ...) {
   result <- unclass(object)
   result[c("scores", "grouping", "weights", "labels")] <- NULL
   if (!is.null(object$scores)) {
-    result$confusion <- confusion_table(object$grouping, predict(object)$class, object$lev, object$weights)
+    result$confusion <- confusion_table(
+      object$grouping, predict(object)$class, object$lev, object$weights
+    )
     result$accuracy <- sum(diag(result$confusion)) / sum(result$confusion)
   }
   structure(result, class = "summary.mv_lda")
@@ -88,4 +93,10 @@ print.summary.mv_lda <- function(x, digits = max(3, getOption("digits") - 3), ..
 
 #' @rdname predict.mv_lda
 #' @export
-plot.mv_lda <- function(x, ...) print(mv_plot_scores(x, ...))
+plot.mv_lda <- function(x, ...) {
+  if (...length() == 0) {
+    return(print(mv_plot_scores(x)))
+  }
+  need_package("MASS", "for its arguments to `plot()`")
+  NextMethod()
+}

@@ -4,10 +4,11 @@
 #' Stands in for `MASS::lda()`.
 #'
 #' Results do not depend on the columns' units. A column that is constant within groups is an error.
-#' One that is a linear function of earlier columns within groups gets no weight, with a warning that
-#' states the dependency. Each discriminant's largest standardised weight is positive.
+#' One that is a linear function of earlier columns within groups gets no weight, with a warning
+#' that states the dependency. Each discriminant's largest standardised weight is positive.
 #'
-#' @param x Numeric matrix or data frame (see [mv_input]); a PCA, whose scores are used; or moments made with `by`, or a source that [mv_moments()] takes.
+#' @param x Numeric matrix or data frame (see [mv_input]); a PCA, whose scores are used; or moments
+#'   made with `by`, or a source that [mv_moments()] takes.
 #' @param grouping Factor or vector with each row's group, or the name of a column of `x`.
 #' @param prior Numeric vector of the groups' probabilities, in the order of the levels or named by
 #'   them. The default is their shares of the rows.
@@ -49,10 +50,14 @@ mv_lda.default <- function(x, grouping, prior = NULL, tol = 1e-10, method = c("m
   table <- input$table
   moments <- lda_moments(input)
   n <- sum(moments$sizes)
-  prior <- check_prior(prior %||% (moments$sizes / n), levels(input$groups) %||% input$lev, input$lev)
+  prior <- check_prior(
+    prior %||% (moments$sizes / n), levels(input$groups) %||% input$lev, input$lev
+  )
   freedom <- n - if (mle) 0 else length(prior)
   between <- n * prior / (length(prior) - !mle)
-  found <- cpp_discriminants(moments, freedom, between, tol, if (is_table(table)) table, input$groups)
+  found <- cpp_discriminants(
+    moments, freedom, between, tol, if (is_table(table)) table, input$groups
+  )
   if (length(found$svd) == 0) check_within(moments, TRUE, table)
   within <- list(spread = moments$spread / sqrt(freedom))
   warn_dependent(found$relations, found$whitening, within, column_names(table))
@@ -79,7 +84,10 @@ mv_lda.formula <- function(formula, data = NULL, ..., subset = NULL,
     return(mv_lda.default(mv_moments(data, formula_names(formula, data), by, na.action), ...))
   }
   data <- formula_data(data)
-  table <- formula_columns(without_weights(formula, substitute(weights), data), data, indicators = TRUE)
+  table <- formula_columns(
+    without_weights(formula, substitute(weights), data), data,
+    indicators = TRUE
+  )
   fit <- mv_lda.default(
     table, formula_value(formula[[2]], data, formula), ...,
     subset = formula_value(substitute(subset), data, formula), na.action = na.action,
@@ -103,8 +111,12 @@ lda_input <- function(x, grouping, subset, na.action, weights) {
   if (!is.null(pca)) {
     table$pca <- without_rows(pca)
     table["labels"] <- list(pca$labels)
+    weights <- weights %||% pca$weights
     if (pads_rows(pca)) na.action <- na.action %||% na.exclude
-    if (length(grouping) > table$n && !is.null(pca$na.action)) grouping <- grouping[-pca$na.action]
+    grouping <- grouping[fitted_positions(pca, length(grouping), table$n)]
+  }
+  if (is.character(grouping) && length(grouping) == 1 && table$n > 1) {
+    fail("columns", paste0("`grouping` names no column: ", tick(grouping), "."), columns = grouping)
   }
   if (!is.atomic(grouping) || length(grouping) != table$n) {
     fail_argument("grouping", paste("a vector of", count_of(table$n, "group label")), grouping)
@@ -113,24 +125,30 @@ lda_input <- function(x, grouping, subset, na.action, weights) {
   codes <- new_table(list(as.integer(groups)), table$height, "(grouping)", 1L)
   if (!is.null(weights)) table <- with_weights(table, weights)
   joined <- choose_rows(join_tables(table, codes), subset, na.action, table$weights)
-  kept <- c("weights", "rows", "n", "row_names", "labels", "na.action")
+  kept <- c("subset", "weights", "rows", "n", "row_names", "labels", "na.action")
   table[kept] <- joined[kept]
   if (!is.null(table$rows)) groups <- groups[table$rows]
   if (anyNA(groups)) fail_not_finite(joined, joined$p)
   present <- tabulate(groups, nlevels(groups)) > 0
   if (sum(present) < 2) fail("groups", "Discriminating needs rows from at least 2 groups.")
-  if (!all(present)) warn("empty_groups", paste0("No rows in: ", name_list(levels(groups)[!present]), "."))
-  list(table = table, groups = if (all(present)) groups else droplevels(groups), lev = levels(groups))
+  if (!all(present)) {
+    warn("empty_groups", paste0("No rows in: ", name_list(levels(groups)[!present]), "."))
+  }
+  list(
+    table = table, groups = if (all(present)) groups else droplevels(groups), lev = levels(groups)
+  )
 }
 
 # factor() turns numbers into text one by one, which would take longer than the fit.
 as_groups <- function(x) {
   if (is.factor(x)) {
-    return(x)
+    blank <- is_blank(levels(x))
+    return(if (any(blank)) factor(x, levels(x)[!blank]) else x)
   }
-  if (is.object(x)) {
-    return(factor(replace(as.vector(x), is.na(x), NA)))
+  if (inherits(x, c("Date", "POSIXt", "integer64"))) {
+    return(factor(as.character(x), as.character(sort(unique(x)))))
   }
+  if (is.object(x)) x <- replace(as.vector(unclass(x)), is.na(x), NA)
   values <- sort(unique(x))
   if (is.character(values)) values <- values[!is_blank(values)]
   structure(match(x, values), levels = make.unique(as.character(values)), class = "factor")
@@ -140,7 +158,9 @@ lda_moments <- function(input) {
   table <- input$table
   check_order(table$p)
   count <- length(levels(input$groups) %||% input$lev)
-  need_rows(table, table$p + count, paste("Separating", count, "groups on", count_of(table$p, "column")))
+  need_rows(
+    table, table$p + count, paste("Separating", count, "groups on", count_of(table$p, "column"))
+  )
   moments <- input$moments %||% cpp_group_moments(table, input$groups, count)
   check_spreads(moments$spread, table)
   check_within(moments, moments$spread <= 1e-14 * sqrt(sum(moments$sizes)) * moments$center, table)
@@ -166,28 +186,35 @@ check_prior <- function(prior, present, lev = present) {
   }
   if (!is.numeric(prior) || length(prior) != length(present) || anyNA(prior) || any(prior < 0) ||
     abs(sum(given) - 1) > 1e-5 || sum(prior) == 0) {
-    fail_argument("prior", paste(length(present), "probabilities that sum to 1"), given)
+    fail(
+      "argument", paste("`prior` must be", length(present), "probabilities that sum to 1."),
+      x = if (is.numeric(given)) {
+        paste0("It has ", length(given), ", which sum to ", signif(sum(given), 6), ".")
+      }
+    )
   }
   setNames(as.double(prior / sum(prior)), present)
 }
 
 new_lda <- function(found, moments, within_sd, prior, tol, input) {
   table <- input$table
-  if (found$svd[1] < 1e-12) fail("groups", "The groups have the same means, so nothing separates them.")
+  if (found$svd[1] < 1e-12) {
+    fail("groups", "The groups have the same means, so nothing separates them.")
+  }
   k <- sum(found$svd > max(tol, 1e-13) * found$svd[1])
   scaling <- leading(found$scaling, k)
   dimnames(scaling) <- list(table$names, paste0("LD", seq_len(k)))
   dimnames(moments$means) <- list(names(prior), table$names)
   fit <- list(
     prior = prior, counts = setNames(as_counts(moments$sizes), names(prior)), means = moments$means,
-    scaling = scaling, lev = input$lev, svd = found$svd[seq_len(k)], N = as_counts(sum(moments$sizes)),
+    scaling = scaling, lev = input$lev, svd = found$svd[seq_len(k)],
+    N = as_counts(sum(moments$sizes)),
     call = NA, structure = moments$correlation %*% (within_sd * scaling)
   )
   dimnames(fit$structure) <- dimnames(scaling)
   if (!is.null(input$groups)) {
     fit$scores <- project_table(table, drop(prior %*% moments$means), scaling)
     fit$grouping <- unname(pad_rows(input$groups, table))
-    fit$weights <- unname(pad_rows(table$weights, table))
   }
   fit$pca <- table$pca
   fit <- c(fit, table_fields(table))
@@ -197,7 +224,9 @@ new_lda <- function(found, moments, within_sd, prior, tol, input) {
 
 cross_validated <- function(table, input, moments, whitening, freedom, prior) {
   if (any(table$weights %% 1 != 0)) {
-    fail("argument", "`CV = TRUE` leaves out one observation at a time, so `weights` must be counts.")
+    fail(
+      "argument", "`CV = TRUE` leaves out one observation at a time, so `weights` must be counts."
+    )
   }
   names <- list(used_row_names(table), names(prior))
   found <- cpp_leave_one_out(table, input$groups, moments, whitening, freedom, prior, names)

@@ -8,17 +8,21 @@ terms_per_query <- 500
 
 sql_source <- function(table) {
   for (package in c("DBI", "dbplyr", "dplyr")) need_package(package, "for lazy tables")
-  table <- dplyr::ungroup(table)
+  table <- in_source(dplyr::ungroup(table))
   connection <- dbplyr::remote_con(table)
   list(
-    connection = connection, sample = in_source(as.data.frame(dplyr::collect(utils::head(table, 100)))),
+    connection = connection,
+    sample = in_source(as.data.frame(dplyr::collect(utils::head(table, 100)))),
     from = paste0("FROM (\n", in_source(dbplyr::sql_render(table)), "\n) loadstone_rows"),
     double = if (inherits(connection, "spark_connection")) "DOUBLE" else "DOUBLE PRECISION"
   )
 }
 
 sql_names <- function(source, names) {
-  vapply(names, function(name) as.character(DBI::dbQuoteIdentifier(source$connection, name)), "", USE.NAMES = FALSE)
+  vapply(
+    names, function(name) as.character(DBI::dbQuoteIdentifier(source$connection, name)), "",
+    USE.NAMES = FALSE
+  )
 }
 
 # As text, a number keeps all its digits in every engine.
@@ -43,11 +47,14 @@ sql_sums <- function(source, terms, rows, grouped) {
   batches <- split(terms, ceiling(seq_along(terms) / terms_per_query))
   found <- lapply(batches, function(batch) {
     query <- paste0(
-      "SELECT ", commas(if (grouped) "g", "COUNT(*) AS n", paste0(batch, " AS s", seq_along(batch))),
+      "SELECT ",
+      commas(if (grouped) "g", "COUNT(*) AS n", paste0(batch, " AS s", seq_along(batch))),
       " FROM (", rows, ") loadstone_terms", if (grouped) " GROUP BY g ORDER BY g"
     )
     result <- in_source(DBI::dbGetQuery(source$connection, query))
-    sums <- matrix(unlist(lapply(result[names(result) != "g"], as.double)), nrow(result), length(batch) + 1)
+    sums <- matrix(
+      unlist(lapply(result[names(result) != "g"], as.double)), nrow(result), length(batch) + 1
+    )
     `rownames<-`(sums, if (grouped) as.character(result$g) else "all")
   })
   counts <- lapply(found, function(sums) sums[, 1, drop = FALSE])
@@ -75,20 +82,35 @@ lazy_moments <- function(table, columns, by, na.action) {
   p <- length(columns)
   if (p > 1000) fail("limit", "A lazy table may have at most 1,000 numeric columns.")
   inner <- c(paste0("c", seq_len(p)), if (!is.null(by)) "g")
-  rows <- paste("SELECT", commas(paste(c(sql_values(source, columns), sql_names(source, by)), "AS", inner)), source$from)
+  rows <- paste(
+    "SELECT", commas(paste(c(sql_values(source, columns), sql_names(source, by)), "AS", inner)),
+    source$from
+  )
   x <- inner[seq_len(p)]
-  complete <- paste0("(", rows, ") loadstone_values WHERE ", sql_tree(paste(inner, "IS NOT NULL"), "AND"))
+  complete <- paste0(
+    "(", rows, ") loadstone_values WHERE ", sql_tree(paste(inner, "IS NOT NULL"), "AND")
+  )
   omit <- drops_rows(na.action)
 
-  first <- sql_sums(source, c(sprintf("AVG(%s)", x), sprintf("COUNT(%s)", inner)), if (omit) paste("SELECT * FROM", complete) else rows, FALSE)
+  first <- sql_sums(
+    source, c(sprintf("AVG(%s)", x), sprintf("COUNT(%s)", inner)),
+    if (omit) paste("SELECT * FROM", complete) else rows, FALSE
+  )
   if (first[1] == 0) {
     return(list())
   }
   check_lazy_values(first[1] - first[-seq_len(p + 1)], first[1 + seq_len(p)], c(columns, by))
   shift <- setNames(first[1 + seq_len(p)], columns)
-  centred <- paste("SELECT", commas(sprintf("%s - %s AS %s", x, sql_numbers(source, shift), x), inner[-seq_len(p)]), "FROM", complete)
+  centred <- paste(
+    "SELECT",
+    commas(sprintf("%s - %s AS %s", x, sql_numbers(source, shift), x), inner[-seq_len(p)]), "FROM",
+    complete
+  )
   pairs <- which(upper.tri(diag(p), diag = TRUE), arr.ind = TRUE)
-  sums <- sql_sums(source, c(sprintf("SUM(%s)", x), sprintf("SUM(%s * %s)", x[pairs[, 1]], x[pairs[, 2]])), centred, !is.null(by))
+  sums <- sql_sums(
+    source, c(sprintf("SUM(%s)", x), sprintf("SUM(%s * %s)", x[pairs[, 1]], x[pairs[, 2]])),
+    centred, !is.null(by)
+  )
   if (sum(sums[, 1]) != first[1]) fail_changed()
 
   lapply(setNames(seq_len(nrow(sums)), rownames(sums)), function(group) {
@@ -110,7 +132,10 @@ check_lazy_values <- function(missing, means, names) {
   }
   infinite <- names[which(!is.finite(means))]
   if (length(infinite) > 0) {
-    fail("infinite", paste0("The data has infinite values in ", name_list(infinite), "."), columns = infinite)
+    fail(
+      "infinite", paste0("The data has infinite values in ", name_list(infinite), "."),
+      columns = infinite
+    )
   }
 }
 
@@ -126,10 +151,20 @@ sql_tree <- function(terms, operator) {
 # The columns that the fit does not use stay, since a table has no row order to match scores by.
 lazy_scores <- function(table, center, weights) {
   source <- sql_source(table)
-  if (is.null(rownames(weights))) fail("columns", "The fit has no column names to match the table's with.")
-  values <- paste0("(", sql_values(source, rownames(weights)), " - ", sql_numbers(source, center), ")")
-  scores <- apply(weights, 2, function(column) sql_tree(paste(values, "*", sql_numbers(source, column)), "+"))
+  if (is.null(rownames(weights))) {
+    fail("columns", "The fit has no column names to match the table's with.")
+  }
+  values <- paste0(
+    "(", sql_values(source, rownames(weights)), " - ", sql_numbers(source, center), ")"
+  )
+  scores <- apply(
+    weights, 2, function(column) sql_tree(paste(values, "*", sql_numbers(source, column)), "+")
+  )
   others <- setdiff(names(source$sample), c(rownames(weights), colnames(weights)))
-  query <- paste("SELECT", commas(sql_names(source, others), paste(scores, "AS", sql_names(source, colnames(weights)))), source$from)
+  query <- paste(
+    "SELECT",
+    commas(sql_names(source, others), paste(scores, "AS", sql_names(source, colnames(weights)))),
+    source$from
+  )
   in_source(dplyr::tbl(source$connection, dbplyr::sql(query)))
 }

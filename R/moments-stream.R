@@ -12,7 +12,11 @@ chunk_reader <- function(source, columns, by) {
   if (is_arrow(source)) {
     return(arrow_reader(source, columns, by))
   }
-  chunks <- if (is.list(source) && !is.object(source)) Filter(Negate(is.null), source) else list(source)
+  chunks <- if (is.list(source) && !is.object(source)) {
+    Filter(Negate(is.null), source)
+  } else {
+    list(source)
+  }
   given <- 0
   function() {
     given <<- given + 1
@@ -32,7 +36,9 @@ arrow_reader <- function(source, columns, by) {
   parquet <- inherits(source, "FileSystemDataset") && identical(source$format$type, "parquet")
   structure(rows = if (parquet) in_source(source$num_rows), function() {
     batch <- reader$read_next_batch()
-    if (!is.null(batch)) list2DF(setNames(lapply(batch$columns, as.vector), names(batch)), batch$num_rows)
+    if (!is.null(batch)) {
+      list2DF(setNames(lapply(batch$columns, as.vector), names(batch)), batch$num_rows)
+    }
   })
 }
 
@@ -42,13 +48,16 @@ streamed_moments <- function(read, columns, by, na.action) {
   bar <- cli::cli_progress_bar("Reading rows", total = attr(read, "rows") %||% NA, current = FALSE)
   groups <- list()
   labels <- NULL
-  unreleased <- 0
+  rows <- unreleased <- 0
   while (!is.null(chunk <- in_source(read()))) {
-    if (NROW(chunk) == 0) next
+    if (is.null(dim(chunk))) fail_argument("source", "a table, or a source of tables", chunk)
+    if (nrow(chunk) == 0) next
     labels <- chunk_groups(chunk, by)
     if (is.data.frame(chunk) && !is.null(by)) chunk <- as.data.frame(chunk)[names(chunk) != by]
     table <- chunk_table(chunk, columns, by)
     columns <- table$names
+    table$skipped <- rows
+    rows <- rows + table$height
     groups <- merge_groups(groups, chunk_moments(table, labels, na.action))
     cli::cli_progress_update(table$height, id = bar)
     # R does not see Arrow's buffers, so it would keep spent chunks for too long.
@@ -59,7 +68,11 @@ streamed_moments <- function(read, columns, by, na.action) {
       unreleased <- 0
     }
   }
-  if (is.factor(labels)) groups[order(match(names(groups), levels(labels)), names(groups))] else groups
+  if (is.factor(labels)) {
+    groups[order(match(names(groups), levels(labels)), names(groups))]
+  } else {
+    groups
+  }
 }
 
 chunk_groups <- function(chunk, by) {
@@ -71,7 +84,9 @@ chunk_groups <- function(chunk, by) {
 
 # The first chunk settles the columns. One that is empty there may not be in the next, so it stays.
 chunk_table <- function(chunk, columns, by) {
-  if (is.matrix(chunk) && is.null(colnames(chunk))) colnames(chunk) <- paste0("V", seq_len(ncol(chunk)))
+  if (is.matrix(chunk) && is.null(colnames(chunk))) {
+    colnames(chunk) <- sprintf("V%d", seq_len(ncol(chunk)))
+  }
   if (is.null(columns)) {
     if (is.data.frame(chunk)) {
       text <- vapply(chunk, function(column) is.character(column) && is_empty(column), NA)
@@ -91,7 +106,10 @@ chunk_moments <- function(table, labels, na.action) {
     table <- choose_rows(table, NULL, na.action)
     return(if (table$n > 0) list(all = sums_of(table)))
   }
-  joined <- choose_rows(join_tables(table, new_table(list(as.integer(labels)), table$height, "(by)", 1L)), NULL, na.action)
+  joined <- choose_rows(
+    join_tables(table, new_table(list(as.integer(labels)), table$height, "(by)", 1L)), NULL,
+    na.action
+  )
   rows <- joined$rows %||% seq_len(table$n)
   if (anyNA(labels[rows])) fail_not_finite(joined, joined$p)
   members <- split(rows, labels[rows], drop = TRUE)
@@ -101,7 +119,9 @@ chunk_moments <- function(table, labels, na.action) {
 sums_of <- function(table) {
   n <- table$n + 0
   moments <- table_moments(if (n == 1) keep_rows(table, c(1L, 1L), FALSE) else table)
-  if (any(moments$spread > 0 & moments$spread < 1e-153)) fail("range", "Some squares underflow.", i = "Change the units.")
+  if (any(moments$spread > 0 & moments$spread < 1e-153)) {
+    fail("range", "Some squares underflow.", i = "Change the units.")
+  }
   comoments <- moments$correlation * tcrossprod(moments$spread) * (n - 1)
   dimnames(comoments) <- list(table$names, table$names)
   list(n = n, means = setNames(moments$center, table$names), comoments = comoments)

@@ -1,15 +1,16 @@
 #' Moments of data too large for memory
 #'
 #' Counts, means and co-moments are all that PCA, factor analysis, CCA and discriminant analysis
-#' need, and those of two sets of rows merge exactly. `mv_moments()` makes them and `c()` merges them.
+#' need, and those of two sets of rows merge exactly. `mv_moments()` makes them and `c()` merges
+#' them.
 #' The fits take moments in place of data, and take a source directly too.
 #'
 #' \describe{
 #'   \item{A data frame or matrix}{See [mv_input].}
 #'   \item{Chunks}{A list of such tables, or a function that returns the next one at each call and
 #'     `NULL` at the end. Columns are matched by name.}
-#'   \item{Arrow}{A dataset (Parquet or CSV), table, query or record batch reader, streamed a batch at
-#'     a time.}
+#'   \item{Arrow}{A dataset (Parquet or CSV), table, query or record batch reader, streamed a batch
+#'     at a time.}
 #'   \item{A lazy dplyr table}{Summed inside the engine, so that only the result travels. Tested on
 #'     DuckDB, PostgreSQL and Spark. The table is read once for the means, and once for every 500
 #'     centred products.}
@@ -52,7 +53,9 @@ mv_moments <- function(source, columns = NULL, by = NULL, na.action = NULL) {
 }
 
 is_summary <- function(x) {
-  is.function(x) || (is.object(x) && !is.data.frame(x) && (inherits(x, "mv_moments") || is_lazy(x) || is_arrow(x)))
+  is.function(x) || (is.object(x) && !is.data.frame(x) && (inherits(
+    x, "mv_moments"
+  ) || is_lazy(x) || is_arrow(x)))
 }
 
 new_moments <- function(groups, by) {
@@ -60,7 +63,10 @@ new_moments <- function(groups, by) {
   all <- Reduce(merge_moments, groups)
   overflowed <- names(all$means)[!is.finite(diag(all$comoments))]
   if (length(overflowed) > 0) {
-    fail("range", paste0("The squares of ", name_list(overflowed), " overflow."), columns = overflowed)
+    fail(
+      "range", paste0("The squares of ", name_list(overflowed), " overflow."),
+      columns = overflowed
+    )
   }
   fields <- list(by = by, groups = if (!is.null(by)) groups, format_version = format_version)
   structure(c(all, fields), class = "mv_moments")
@@ -88,7 +94,8 @@ groups_of <- function(moments) moments$groups %||% list(all = unclass(moments)[1
 
 chosen_moments <- function(moments, columns, by) {
   sound <- function(part) {
-    is_number(part$n) && is.double(part$means) && !is.null(names(part$means)) && is.double(part$comoments) &&
+    is.list(part) && is_number(part$n) && is.double(part$means) && !is.null(names(part$means)) &&
+      is.double(part$comoments) &&
       identical(dim(part$comoments), rep(length(moments$means), 2)) && !anyNA(part$comoments)
   }
   if (!sound(moments) || !all(vapply(moments$groups, sound, NA))) fail_damaged()
@@ -100,7 +107,10 @@ chosen_moments <- function(moments, columns, by) {
   }
   need_columns(columns, names(moments$means))
   new_moments(lapply(groups_of(moments), function(part) {
-    list(n = part$n, means = part$means[columns], comoments = part$comoments[columns, columns, drop = FALSE])
+    list(
+      n = part$n, means = part$means[columns],
+      comoments = part$comoments[columns, columns, drop = FALSE]
+    )
   }), moments$by)
 }
 
@@ -112,7 +122,9 @@ c.mv_moments <- function(...) {
   new_moments(by = first$by, Reduce(merge_groups, lapply(parts, function(part) {
     check_fit(part, "mv_moments", "moments", "...")
     need_columns(names(part$means), names(first$means))
-    if (!identical(part$by, first$by)) fail("argument", "Moments merge only if made with the same `by`.")
+    if (!identical(part$by, first$by)) {
+      fail("argument", "Moments merge only if made with the same `by`.")
+    }
     groups_of(chosen_moments(part, names(first$means), NULL))
   })))
 }
@@ -121,7 +133,9 @@ c.mv_moments <- function(...) {
 print.mv_moments <- function(x, digits = max(3, getOption("digits") - 3), ...) {
   moments <- pooled_moments(x)
   cat_heading("Moments", length(x$means), list(n.obs = x$n))
-  if (!is.null(x$by)) cat_wrapped(paste0("Groups of ", tick(x$by), ": ", name_list(names(x$groups)), "."))
+  if (!is.null(x$by)) {
+    cat_wrapped(paste0("Groups of ", tick(x$by), ": ", name_list(names(x$groups)), "."))
+  }
   cat("\n")
   print_corner(cbind(mean = x$means, sd = moments$spread), digits, "means")
   invisible(x)
@@ -144,25 +158,34 @@ summarised_blocks <- function(given, na.action) {
   source <- Find(is_summary, given)
   blocks <- Filter(is.character, given)
   if (length(blocks) == 0) fail("argument", "With moments, `x` and `y` must be column names.")
-  moments <- mv_moments(source, if (length(blocks) == 2) unique(unlist(blocks)), na.action = na.action)
+  moments <- mv_moments(
+    source, if (length(blocks) == 2) unique(unlist(blocks)),
+    na.action = na.action
+  )
   if (length(blocks) == 1) blocks <- list(setdiff(names(moments$means), blocks[[1]]), blocks[[1]])
   if (anyDuplicated(unlist(blocks)) || any(lengths(blocks) == 0)) {
     fail("argument", "The two blocks must each name columns of their own.")
   }
   described <- lapply(blocks, function(names) list(names = names, p = length(names)))
-  list(x = described[[1]], y = described[[2]], moments = pooled_moments(mv_moments(moments, unlist(blocks))))
+  list(
+    x = described[[1]], y = described[[2]],
+    moments = pooled_moments(mv_moments(moments, unlist(blocks)))
+  )
 }
 
 summarised_groups <- function(source, by, na.action) {
   moments <- mv_moments(source, by = by, na.action = na.action)
   groups <- moments$groups
-  if (length(groups) < 2) fail("groups", "Discriminating needs moments made with `by`, of at least 2 groups.")
+  if (length(groups) < 2) {
+    fail("groups", "Discriminating needs moments made with `by`, of at least 2 groups.")
+  }
   means <- do.call(rbind, lapply(groups, `[[`, "means"))
   within <- cpp_covmat_moments(Reduce(`+`, lapply(groups, `[[`, "comoments")))
   list(
     table = list(n = moments$n, p = ncol(means), names = colnames(means)), lev = names(groups),
     moments = list(
-      sizes = unname(vapply(groups, `[[`, 0, "n")), means = means, center = apply(abs(means), 2, max),
+      sizes = unname(vapply(groups, `[[`, 0, "n")), means = means,
+      center = apply(abs(means), 2, max),
       spread = within$spread, correlation = within$correlation
     )
   )
@@ -170,11 +193,18 @@ summarised_groups <- function(source, by, na.action) {
 
 # A formula on a source can only choose columns.
 formula_names <- function(formula, source) {
-  available <- if (inherits(source, "mv_moments")) c(names(source$means), source$by) else source_names(source)
+  available <- if (inherits(source, "mv_moments")) {
+    c(names(source$means), source$by)
+  } else {
+    source_names(source)
+  }
   template <- list2DF(setNames(rep(list(0), length(available)), available))
   labels <- lapply(attr(in_formula(terms(formula, data = template)), "term.labels"), str2lang)
   if (length(labels) == 0 || !all(vapply(labels, is.name, NA))) {
-    fail("formula", "On moments, a formula can only list columns.", i = "Transform them in the source.")
+    fail(
+      "formula", "On moments, a formula can only list columns.",
+      i = "Transform them in the source."
+    )
   }
   vapply(labels, as.character, "")
 }

@@ -4,10 +4,11 @@
 #' The score distance measures the first, as a Mahalanobis distance, and the orthogonal distance the
 #' second. Rows of the second kind hide in a plot of the scores.
 #'
-#' The cut-offs are those of Hubert, Rousseeuw and Vanden Branden (2005): a chi-square quantile for
-#' the score distance, and a normal one, from the median and MAD, for the orthogonal distance to the
-#' power 2/3. Each flags about `1 - level` of normal data. The components themselves are not robust,
-#' so a large group of outliers can pull them along and escape.
+#' The cut-offs count each row once, whatever its weight. They are those of Hubert, Rousseeuw and
+#' Vanden Branden (2005): a chi-square quantile for the score distance, and a normal one, from the
+#' median and MAD, for the orthogonal distance to the power 2/3. Each flags about `1 - level` of
+#' normal data. The components themselves are not robust, so a large group of outliers can pull them
+#' along and escape.
 #'
 #' @inheritParams mv_importance
 #' @param k Whole number: how many leading components to use. The default is all that the fit kept,
@@ -42,9 +43,6 @@ mv_outliers <- function(fit, k = NULL, level = 0.975, data = NULL) {
   kind <- 1L + (score > cutoffs[[1]]) + 2L * (orthogonal > cutoffs[[2]])
   labels <- if (is.null(data)) fit$labels else if (is.data.frame(data)) data
   rows <- row_identities(rownames(inside), labels, length(score))
-  if (is.numeric(rows) && is.null(data) && inherits(fit$na.action, "omit")) {
-    rows <- seq_len(length(rows) + length(fit$na.action))[-fit$na.action]
-  }
   kinds <- c("regular", "extreme", "off the space", "both")
   result <- list2DF(lapply(list(
     row = rows, score_distance = score, orthogonal_distance = orthogonal, outlier = kind > 1,
@@ -68,7 +66,8 @@ pca_distances <- function(fit, k, data) {
 
 # The space is that of the loadings, with axes on which the data is uncorrelated.
 fa_distances <- function(fit, k, data) {
-  fit <- with_standardisation(as_mv_fa(fit), data %||% fail_needs_data())
+  if (is.null(data)) fail_needs_data()
+  fit <- with_standardisation(as_mv_fa(fit), data)
   loadings <- unclass_loadings(fit$loadings)
   loadings <- leading(loadings, check_count(k %||% ncol(loadings), "k", 1, ncol(loadings)))
   basis <- svd(loadings)$u

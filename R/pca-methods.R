@@ -77,7 +77,10 @@ defining_variables <- function(correlations) {
 print.mv_pca <- function(x, digits = max(3, getOption("digits") - 3), ...) {
   scaled <- if (isFALSE(x$scale)) "unscaled" else "scaled"
   if (isFALSE(x$center)) scaled <- paste("uncentred,", scaled)
-  cat_heading(if (is.null(x$total_sd)) "Principal components" else "Leading principal components", nrow(x$rotation), x, scaled)
+  cat_heading(
+    if (is.null(x$total_sd)) "Principal components" else "Leading principal components",
+    nrow(x$rotation), x, scaled
+  )
   cat("\nStandard deviations:\n")
   print_corner(setNames(x$sdev, paste0("PC", seq_along(x$sdev))), digits)
   cat("\nRotation:\n")
@@ -108,8 +111,8 @@ print.summary.mv_pca <- function(x, digits = max(3, getOption("digits") - 3), ..
 #'
 #' @param object A fit from [mv_pca()].
 #' @param newdata Numeric matrix or data frame with the fit's columns; see [mv_input]. If left
-#'   out, the fit's own scores are returned. A sparse matrix works too, and a lazy dplyr table gives a
-#'   lazy table of the scores beside the columns that the fit does not use.
+#'   out, the fit's own scores are returned. A sparse matrix works too, and a lazy dplyr table gives
+#'   a lazy table of the scores beside the columns that the fit does not use.
 #' @param scores Numeric matrix or data frame of scores on the leading components. The default is
 #'   the fit's own.
 #' @param k Whole number: how many leading components to use.

@@ -7,7 +7,10 @@ split_supplementary <- function(x, names) {
   }
   absent <- setdiff(names, names(x))
   if (length(absent) > 0) {
-    fail("columns", paste0("Supplementary columns not found: ", name_list(absent), "."), columns = absent)
+    fail(
+      "columns", paste0("Supplementary columns not found: ", name_list(absent), "."),
+      columns = absent
+    )
   }
   x <- as.data.frame(x)
   list(active = x[!names(x) %in% names], supplementary = x[unique(names)])

@@ -27,8 +27,14 @@ is_sparse <- function(x) isS4(x) && inherits(x, "sparseMatrix")
 # The core trusts the slots, so a damaged matrix must not reach it.
 as_compressed <- function(x) {
   need_package("Matrix", "for sparse matrices")
-  with_error_kind("argument", "The sparse matrix is not valid.", methods::validObject(x, complete = TRUE))
-  if (inherits(x, "dgCMatrix")) x else Reduce(methods::as, c("CsparseMatrix", "generalMatrix", "dMatrix"), x)
+  with_error_kind(
+    "argument", "The sparse matrix is not valid.", methods::validObject(x, complete = TRUE)
+  )
+  if (inherits(x, "dgCMatrix")) {
+    x
+  } else {
+    Reduce(methods::as, c("CsparseMatrix", "generalMatrix", "dMatrix"), x)
+  }
 }
 
 truncated_input <- function(x, subset, na.action, weights, others) {
@@ -39,7 +45,10 @@ truncated_input <- function(x, subset, na.action, weights, others) {
     return(as_table(x, subset, na.action, weights))
   }
   if (!is.null(subset) || !is.null(na.action) || !is.null(weights)) {
-    fail("argument", "A sparse matrix takes no `subset`, `na.action` or `weights`.", i = "Choose its rows first.")
+    fail(
+      "argument", "A sparse matrix takes no `subset`, `na.action` or `weights`.",
+      i = "Choose its rows first."
+    )
   }
   x <- as_compressed(x)
   table <- new_table(NULL, nrow(x), colnames(x), ncol(x), rownames(x))
@@ -52,7 +61,8 @@ check_sparse_finite <- function(x, names) {
   if (length(lost) > 0) {
     names <- names[unique(findInterval(lost - 1, x@p))]
     fail(
-      if (anyNA(x@x)) "missing" else "infinite", "The sparse matrix has values that are not finite.",
+      if (anyNA(x@x)) "missing" else "infinite",
+      "The sparse matrix has values that are not finite.",
       x = paste0("They are in ", name_list(names), "."), columns = names
     )
   }
@@ -62,7 +72,9 @@ sparse_moments <- function(table, center) {
   need_rows(table, 2)
   moments <- cpp_sparse_moments(table$sparse, center)
   if (!all(is.finite(moments$spread))) check_sparse_finite(table$sparse, column_names(table))
-  if (!all(is.finite(moments$spread) & moments$spread < 1e290)) fail("range", "Some values are too large.")
+  if (!all(is.finite(moments$spread) & moments$spread < 1e290)) {
+    fail("range", "Some values are too large.")
+  }
   c(moments, list(n = table$n, names = table$names))
 }
 
@@ -71,16 +83,28 @@ truncated_pca <- function(table, center, scale., keep) {
     fail("argument", "A truncated or sparse PCA needs `rank.`, and takes no `tol`.")
   }
   if (table$p == 0) fail_no_numbers(table, "x")
-  k <- check_count(min(keep$rank, max(table$n, 1), table$p), "rank.", 1, 1000)
+  k <- min(keep$rank, max(table$n, 1), table$p)
+  if (k > 1000) fail("limit", "A truncated PCA finds at most 1,000 components.")
   about <- check_center(center, "center", table)
-  moments <- if (is.null(table$sparse)) table_moments(table, about, FALSE) else sparse_moments(table, about)
+  moments <- if (is.null(table$sparse)) {
+    table_moments(table, about, FALSE)
+  } else {
+    sparse_moments(table, about)
+  }
   scale <- pca_scale(scale., moments, table)
   names <- list(table$names, used_row_names(table), paste0("PC", seq_len(k)))
-  found <- with_progress("Components", cpp_truncated_pca(table$sparse %||% table, moments, scale, keep$scores, names))
-  if (!found$converged) warn("convergence", paste0("The components' residual is still ", signif(found$residual, 2), "."))
+  found <- with_progress(
+    "Components", cpp_truncated_pca(table$sparse %||% table, moments, scale, keep$scores, names)
+  )
+  if (!found$converged) {
+    warn(
+      "convergence", paste0("The components' residual is still ", signif(found$residual, 2), ".")
+    )
+  }
   column_sd <- moments$spread / scale
   fit <- new_pca(
-    found, if (!isFALSE(center)) moments$center, if (!isFALSE(scale.)) scale, column_sd, moments$n, table
+    found, if (!isFALSE(center)) moments$center, if (!isFALSE(scale.)) scale, column_sd, moments$n,
+    table
   )
   total_sd <- max(column_sd) * sqrt(sum((column_sd / max(column_sd))^2))
   c(fit, list(total_sd = total_sd, residual = found$residual, converged = found$converged))
@@ -88,7 +112,9 @@ truncated_pca <- function(table, center, scale., keep) {
 
 sparse_scores <- function(x, center, weights) {
   x <- as_compressed(x)
-  chosen <- matching_table(new_table(NULL, nrow(x), colnames(x), ncol(x)), rownames(weights), nrow(weights))
+  chosen <- matching_table(
+    new_table(NULL, nrow(x), colnames(x), ncol(x)), rownames(weights), nrow(weights)
+  )
   if (!is.null(chosen$columns)) x <- x[, chosen$columns, drop = FALSE]
   check_sparse_finite(x, column_names(chosen))
   cpp_sparse_project(x, center, weights, list(rownames(x), colnames(weights)))

@@ -26,13 +26,14 @@
 #' @param na.action Function: [na.omit()] or [na.exclude()] to drop incomplete rows.
 #' @param weights Numeric vector with a weight for each row, or the name of the column that holds
 #'   them; see [mv_input].
-#' @param cor String: `"pearson"`, or `"spearman"` or `"polychoric"` as in [mv_cor()]. With those two
-#'   the weights found are applied to the standardised values to give scores.
+#' @param cor String: `"pearson"`, or `"spearman"` or `"polychoric"` as in [mv_cor()]. With those
+#'   two the weights found are applied to the standardised values to give scores.
 #' @param use String: `"everything"`, which leaves missing values to `na.action`; `"complete.obs"`;
 #'   or `"pairwise.complete.obs"`, `"em"` or, for a PCA, `"impute"`; see [mv_input].
 #' @param supplementary Character vector: columns that take no part in the fit but are placed on its
-#'   components, in the field of this name. Numbers give `variables`, their correlations. Labels give
-#'   `categories`, each one's mean scores, and `v.test`, those means as standard normal deviates.
+#'   components, in the field of this name. Numbers give `variables`, their correlations. Labels
+#'   give `categories`, each one's mean scores, and `v.test`, those means as standard normal
+#'   deviates.
 #' @param truncate Flag: whether to compute only the first `rank.` components, by iteration. Sparse
 #'   matrices always are; see [mv_truncated].
 #' @param formula One-sided formula, such as `~ a + log(b)` or `~ .`.
@@ -79,12 +80,19 @@ mv_pca.default <- function(x = NULL, retx = TRUE, center = TRUE, scale. = FALSE,
   }
   table <- NULL
   if (is_sparse(x) || check_flag(truncate, "truncate")) {
-    others <- list(covmat = covmat, cor = if (plan$estimator != "pearson") cor, use = if (plan$use == "impute") use)
+    others <- list(
+      covmat = covmat, cor = if (plan$estimator != "pearson") cor,
+      use = if (plan$use == "impute") use
+    )
     table <- truncated_input(x, subset, plan$na.action %||% na.action, weights, others)
     fit <- truncated_pca(table, center, scale., keep)
   } else if (is.null(covmat) && plan$estimator == "pearson" && !is_summary(x)) {
     table <- as_table(x, subset, plan$na.action %||% na.action, weights)
-    fit <- if (plan$use == "impute") imputed_pca(table, center, scale., keep) else pca_of_table(table, center, scale., keep)
+    fit <- if (plan$use == "impute") {
+      imputed_pca(table, center, scale., keep)
+    } else {
+      pca_of_table(table, center, scale., keep)
+    }
   } else {
     input <- moments_input(x, covmat, NA, subset, na.action, weights, plan)
     table <- input$table
@@ -106,7 +114,9 @@ mv_pca.formula <- function(formula, data = NULL, subset = NULL,
   }
   na.action <- estimation_plan("pearson", use, "impute")$na.action %||% na.action
   parts <- if (!is.null(supplementary)) split_supplementary(formula_data(data), supplementary)
-  table <- formula_table(formula, parts$active %||% data, substitute(subset), na.action, substitute(weights))
+  table <- formula_table(
+    formula, parts$active %||% data, substitute(subset), na.action, substitute(weights)
+  )
   fit <- mv_pca.default(table, ..., use = use)
   if (!is.null(parts)) fit <- with_supplementary(fit, parts$supplementary, table)
   fit$call <- generic_call(match.call(), "mv_pca")
@@ -158,17 +168,24 @@ imputed_pca <- function(table, center, scale., keep) {
   most <- min(table$n - 2, table$p - 1)
   if (keep$rank > most || !isTRUE(center) || !is.logical(scale.)) {
     fail(
-      "argument", paste0("Imputing needs `rank.`, at most ", max(most, 0), ", and the data's own centre and scale."),
+      "argument",
+      paste0(
+        "Imputing needs `rank.`, at most ", max(most, 0), ", and the data's own centre and scale."
+      ),
       i = "`mv_retain(x, use = \"pairwise\")` suggests how many components."
     )
   }
   counts <- cpp_describe(table, 0, numeric())
   if (any(is.infinite(counts[, 7:8]))) fail_not_finite(table, allow_missing = TRUE)
   spread <- replace(counts[, 3], is.na(counts[, 3]), 0)
-  check_varying(list(center = replace(counts[, 2], spread == 0, 0), spread = spread, names = table$names))
+  check_varying(
+    list(center = replace(counts[, 2], spread == 0, 0), spread = spread, names = table$names)
+  )
   gaps <- sum(table$n - counts[, 1])
   found <- cpp_impute(table, keep$rank, check_flag(scale., "scale."))
-  if (!found$converged) warn("convergence", "The imputation did not converge.", "Try a lower `rank.`.")
+  if (!found$converged) {
+    warn("convergence", "The imputation did not converge.", "Try a lower `rank.`.")
+  }
   table[c("parts", "height", "rows", "columns")] <- list(list(found$values), table$n, NULL, NULL)
   c(pca_of_table(table, center, scale., keep), list(imputed = gaps, converged = found$converged))
 }
@@ -193,7 +210,9 @@ pca_of_moments <- function(moments, table, center, scale., keep) {
     found <- c(found, cpp_scores(table, moments$center, scale, found$rotation, names))
   }
   center <- moments$center %||% rep(NA_real_, p)
-  fit <- new_pca(found, center, if (standardise || !isFALSE(scale.)) scale, column_sd, moments$n, table)
+  fit <- new_pca(
+    found, center, if (standardise || !isFALSE(scale.)) scale, column_sd, moments$n, table
+  )
   fit$estimator <- moments$estimator
   fit
 }
@@ -210,4 +229,3 @@ new_pca <- function(found, center, scale, column_sd, n, table) {
   fit$row_squares <- pad_rows(found$row_squares, table)
   c(fit, table_fields(table))
 }
-

@@ -29,21 +29,34 @@ mv_plot_dendrogram <- function(tree, k = NULL, h = NULL, label = NULL) {
   named <- check_flag(label %||% (n <= 100), "label")
   names <- short_names((tree$labels %||% seq_len(n))[tree$order], 22)
   ggplot2::ggplot(branches, branch_mapping()) +
-    ggplot2::geom_segment(ggplot2::aes(colour = .data$cluster), linewidth = if (n > 500) 0.25 else 0.5, lineend = "square") +
+    ggplot2::geom_segment(
+      ggplot2::aes(colour = .data$cluster),
+      linewidth = if (n > 500) 0.25 else 0.5,
+      lineend = "square"
+    ) +
     (if (k > 1 && k < n) {
-      ggplot2::geom_hline(yintercept = h %||% mean(tree$height[n - k + 0:1]), colour = ink$guide, linetype = 2)
+      ggplot2::geom_hline(
+        yintercept = h %||% mean(tree$height[n - k + 0:1]), colour = ink$guide, linetype = 2
+      )
     }) +
     ggplot2::scale_colour_manual(
       "Cluster",
       values = colours, breaks = as.character(seq_len(k)), na.value = ink$guide,
-      guide = if (k > 1 && k <= length(group_colours)) ggplot2::guide_legend(override.aes = list(linewidth = 2)) else "none"
+      guide = if (k > 1 && k <= length(group_colours)) {
+        ggplot2::guide_legend(override.aes = list(linewidth = 2))
+      } else {
+        "none"
+      }
     ) +
     ggplot2::scale_x_continuous(
       NULL,
-      breaks = if (named) seq_len(n), labels = if (named) names, expand = ggplot2::expansion(0.005, 0.6)
+      breaks = if (named) seq_len(n), labels = if (named) names,
+      expand = ggplot2::expansion(0.005, 0.6)
     ) +
     ggplot2::scale_y_continuous(expand = ggplot2::expansion(c(0.005, 0.04))) +
-    ggplot2::labs(y = paste0("Height", if (!is.null(tree$method)) paste0(" (", tree$method, ")")), caption = caption(
+    ggplot2::labs(y = paste0(
+      "Height", if (!is.null(tree$method)) paste0(" (", tree$method, ")")
+    ), caption = caption(
       if (!named) paste0(format(n, big.mark = ","), " leaves."),
       if (n > 2000) "Branches too close to tell apart are drawn once."
     )) +
@@ -71,6 +84,7 @@ tree_branches <- function(tree, cut = NULL) {
   }
   across <- function(v) round(v / n * 1500)
   up <- function(v) round((v - min(y)) / max(diff(range(y)), 1e-300) * 500)
-  cell <- ((across(branches$x) * 1501 + across(branches$xend)) * 501 + up(branches$y)) * 501 + up(branches$yend)
+  cell <- ((across(branches$x) * 1501 + across(branches$xend)) * 501 + up(branches$y)) * 501 +
+    up(branches$yend)
   branches[!duplicated(cell, fromLast = TRUE), ]
 }

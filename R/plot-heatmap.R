@@ -35,14 +35,23 @@ mv_plot_heatmap <- function(x, scale. = TRUE, method = "ward", metric = "euclide
   cells <- rowsum(values[rows$order, columns$order], band) / tabulate(band)
   row_names <- (leaf_labels(table) %||% table$rows %||% seq_len(n))[rows$order]
   data <- data.frame(
-    x = c(col(cells)), y = (c(row(cells)) - 0.5) * n / bands + 0.5, row = row_names[!duplicated(band)],
+    x = c(col(cells)), y = (c(row(cells)) - 0.5) * n / bands + 0.5,
+    row = row_names[!duplicated(band)],
     column = rep(column_names(table)[columns$order], each = bands), value = c(cells)
   )
   beside <- margin_tree(rows, 0.5, -0.18 * p)
   names(beside) <- c("y", "x", "yend", "xend")
   branches <- rbind(beside, margin_tree(columns, n + 0.5, 0.15 * n))
-  fill <- if (scale.) diverging_fill("Standard\nscore", 3) else ggplot2::scale_fill_viridis_c("Value")
-  shown <- if (scale.) ggplot2::aes(fill = pmin(pmax(.data$value, -3), 3)) else ggplot2::aes(fill = .data$value)
+  fill <- if (scale.) {
+    diverging_fill("Standard\nscore", 3)
+  } else {
+    ggplot2::scale_fill_viridis_c("Value")
+  }
+  shown <- if (scale.) {
+    ggplot2::aes(fill = pmin(pmax(.data$value, -3), 3))
+  } else {
+    ggplot2::aes(fill = .data$value)
+  }
   name_rows <- n <= 80
   name_columns <- seq(1, p, by = ceiling(p / 100))
   ggplot2::ggplot(data, ggplot2::aes(.data$x, .data$y)) +
@@ -59,9 +68,12 @@ mv_plot_heatmap <- function(x, scale. = TRUE, method = "ward", metric = "euclide
       breaks = if (name_rows) seq_len(n), labels = if (name_rows) short_names(row_names),
       position = "right", expand = c(0.005, 0)
     ) +
-    ggplot2::labs(caption = if (bands < n) paste("Neighbouring rows are averaged into", bands, "bands.")) +
+    ggplot2::labs(
+      caption = if (bands < n) paste("Neighbouring rows are averaged into", bands, "bands.")
+    ) +
     plot_theme(
-      panel.grid.major = blank(), axis.text.x = slanted(axis_text_size(length(name_columns)), if (p > 25) 90 else 45),
+      panel.grid.major = blank(),
+      axis.text.x = slanted(axis_text_size(length(name_columns)), if (p > 25) 90 else 45),
       axis.text.y = ggplot2::element_text(size = axis_text_size(1.25 * n))
     )
 }

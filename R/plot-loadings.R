@@ -40,7 +40,9 @@ mv_plot_loadings <- function(fit, axes = NULL, type = c("heatmap", "bars"), sort
   )
   plot <- if (type == "bars") loading_bars(data, noun) else loading_tiles(data, noun)
   if (!is.null(intervals)) {
-    plot <- plot + interval_layer(intervals, data, rownames(all_axes$correlations)[rows], all_axes$names[chosen])
+    plot <- plot + interval_layer(
+      intervals, data, rownames(all_axes$correlations)[rows], all_axes$names[chosen]
+    )
   }
   plot + ggplot2::scale_y_discrete(labels = short_names) +
     ggplot2::labs(y = NULL, caption = caption(
@@ -85,5 +87,8 @@ interval_layer <- function(intervals, data, variables, axes) {
     fail("argument", "`intervals` must cover the loadings of this very fit.")
   }
   data[c("low", "high")] <- list(intervals[rows, 1], intervals[rows, 2])
-  ggplot2::geom_linerange(ggplot2::aes(xmin = .data$low, xmax = .data$high), data, colour = ink$text, linewidth = 0.45)
+  ggplot2::geom_linerange(
+    ggplot2::aes(xmin = .data$low, xmax = .data$high), data,
+    colour = ink$text, linewidth = 0.45
+  )
 }

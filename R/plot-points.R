@@ -19,11 +19,11 @@ row_values <- function(value, arg, axes) {
         i = "Pass the column itself, or the rows as `data`."
       )
     }
-    value <- axes$labels[[value]]
+    return(axes$labels[[value]])
   }
   if (inherits(value, "kmeans")) value <- factor(value$cluster)
-  if (length(axes$omitted) > 0 && length(value) == n + length(axes$omitted)) {
-    value <- value[-axes$omitted]
+  if (is.atomic(value) && length(value) > 0) {
+    value <- value[fitted_positions(axes$chosen, length(value), n)]
   }
   if (!is.null(value) && (!is.atomic(value) || length(value) != n)) {
     fail_argument(arg, paste("a label's name or a vector of", count_of(n, "value")), value)
@@ -48,7 +48,8 @@ as_grouping <- function(value, always = FALSE) {
     return(NULL)
   }
   graded <- is.numeric(value) || inherits(value, c("Date", "POSIXt"))
-  numbered <- is.integer(value) && max(value, 0, na.rm = TRUE) <= 12 && setequal(na.omit(value), seq_len(max(value, 0, na.rm = TRUE)))
+  numbered <- is.integer(value) && max(value, 0, na.rm = TRUE) <= 12 &&
+    setequal(na.omit(value), seq_len(max(value, 0, na.rm = TRUE)))
   if (graded && !always && !numbered && length(unique(value[!is.na(value)])) > 2) {
     return(if (inherits(value, "POSIXt")) as.Date(format(value)) else value)
   }
@@ -262,11 +263,15 @@ point_layer <- function(panels, titles, under, most, plain) {
   points$alpha <- pmax(min(0.9, 2.6 / n^0.2), points$rare, 0.8 * points$alone)
   mapped <- intersect(c("colour", "shape"), names(points))
   settings <- c(
-    list(ggplot2::aes(size = I(.data$size), alpha = I(.data$alpha)), stroke = 0.4 * ("shape" %in% mapped)),
+    list(
+      ggplot2::aes(size = I(.data$size), alpha = I(.data$alpha)),
+      stroke = 0.4 * ("shape" %in% mapped)
+    ),
     list(colour = plain, shape = 16)[setdiff(c("colour", "shape"), mapped)]
   )
   mapping <- ggplot2::aes(.data$x, .data$y, colour = .data$colour, shape = .data$shape)
-  plot <- ggplot2::ggplot(points, mapping[c("x", "y", mapped)]) + under +
+  plot <- ggplot2::ggplot(points, mapping[c("x", "y", mapped)]) +
+    under +
     do.call(ggplot2::geom_point, settings)
   if (!is.null(points$colour)) {
     plot <- plot + colour_scale(panels[[1]]$colour, titles$colour, colours = titles$palette)

@@ -1,6 +1,7 @@
 #' Plot the rows of a fit
 #'
-#' Draws component scores, factor scores, canonical variates, discriminant scores by group, or k-means clusters on their principal components.
+#' Draws component scores, factor scores, canonical variates, discriminant scores by group, or
+#' k-means clusters on their principal components.
 #'
 #' Rare groups are drawn on top. Past twelve groups the colours repeat and groups are named where
 #' they lie. Past 50,000 rows the points are binned, or thinned if they are grouped, and the caption
@@ -11,16 +12,16 @@
 #'   successive pairs; and a list of pairs, those panels. For a CCA, each number gives a panel of
 #'   that x variate against its y variate.
 #' @param colour,color,shape The name of a label that the fit kept or of a column of `data`, or a
-#'   vector with a value for each row, or a k-means fit. For a PCA, `colour = "cos2"` shows how much of each row the
-#'   drawn axes capture.
+#'   vector with a value for each row, or a k-means fit. For a PCA, `colour = "cos2"` shows how much
+#'   of each row the drawn axes capture.
 #' @param ellipse Flag, or a probability: whether to outline each colour group as normal data.
 #' @param label Flag, label name or vector: the rows' names. By default up to 60 named rows are.
 #' @param data Numeric matrix or data frame: rows to draw in place of the fit's own.
 #' @param interactive Flag: whether to return a plotly widget that can be turned and zoomed.
 #' @param frame The name of a label, or a vector: what to animate an interactive plot over. More
 #'   than 60 dates are grouped into months, or years.
-#' @return A ggplot whose data has the columns `x`, `y`, `panel`, `row` (its position in the scores) and, if used, `colour` and `shape`;
-#'   or a plotly widget.
+#' @return A ggplot whose data has the columns `x`, `y`, `panel`, `row` (its position in the scores)
+#'   and, if used, `colour` and `shape`; or a plotly widget.
 #' @family plots
 #' @examples
 #' fit <- mv_pca(iris, scale. = TRUE)
@@ -57,7 +58,8 @@ mv_plot_scores <- function(fit, axes = NULL, colour = NULL, shape = NULL, ellips
     )
   }
   sides <- axis_titles(view$axes, view$sets[[1]])
-  plot + category_layers(if (is.null(data)) fit$supplementary$categories, view$sets[[1]]) + ggplot2::labs(x = sides[1], y = sides[2], subtitle = pair_note(view$axes, view$sets[[1]]))
+  plot + category_layers(if (is.null(data)) fit$supplementary$categories, view$sets[[1]]) +
+    ggplot2::labs(x = sides[1], y = sides[2], subtitle = pair_note(view$axes, view$sets[[1]]))
 }
 
 # Two groups have only one discriminant.
@@ -66,7 +68,11 @@ score_histograms <- function(view) {
   ggplot2::ggplot(points, ggplot2::aes(.data$x, fill = .data$colour)) +
     ggplot2::geom_histogram(bins = min(ceiling(2 * sqrt(nrow(points))), 60), show.legend = FALSE) +
     ggplot2::scale_fill_manual(values = palette_for(nlevels(points$colour))) +
-    ggplot2::facet_wrap("colour", ncol = 1, scales = "free_y", labeller = ggplot2::as_labeller(function(x) paste(view$titles$colour, short_names(x)))) +
+    ggplot2::facet_wrap(
+      "colour",
+      ncol = 1, scales = "free_y",
+      labeller = ggplot2::as_labeller(function(x) paste(view$titles$colour, short_names(x)))
+    ) +
     ggplot2::labs(x = view$axes$titles[view$sets[[1]]], y = "Rows") +
     plot_theme()
 }
@@ -172,7 +178,11 @@ category_layers <- function(means, pair) {
   if (!is.null(means) && length(pair) == 2) {
     points <- arrow_data(means, pair, rownames(means))
     list(
-      ggplot2::geom_point(ggplot2::aes(.data$x, .data$y), points, shape = 22, size = 2.6, fill = "white", inherit.aes = FALSE),
+      ggplot2::geom_point(
+        ggplot2::aes(.data$x, .data$y), points,
+        shape = 22, size = 2.6, fill = "white",
+        inherit.aes = FALSE
+      ),
       repelled_text(utils::head(points, 60), "variable", fontface = 2, bg.colour = "white")
     )
   }

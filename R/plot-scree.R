@@ -96,7 +96,9 @@ autoplot.mv_retain <- function(object, ...) {
       xmin = 0.5, xmax = object$recommended + 0.5, ymin = -Inf, ymax = Inf, fill = ink$main,
       alpha = 0.07
     ) +
-    ggplot2::geom_hline(yintercept = if (length(lines) == 3) 1 else 0, colour = ink$muted, linetype = 3) +
+    ggplot2::geom_hline(
+      yintercept = if (length(lines) == 3) 1 else 0, colour = ink$muted, linetype = 3
+    ) +
     ggplot2::geom_line(ggplot2::aes(linetype = .data$line)) +
     ggplot2::geom_point(
       data = data[startsWith(as.character(data$line), "Data"), ], show.legend = FALSE
@@ -107,7 +109,8 @@ autoplot.mv_retain <- function(object, ...) {
     ggplot2::labs(
       x = "Component", y = "Eigenvalue", subtitle = paste("Recommended:", object$recommended),
       caption = caption(
-        object$reason, if (length(lines) == 3) "The dotted line is Kaiser's rule.", first_of(shown, nrow(table))
+        object$reason, if (length(lines) == 3) "The dotted line is Kaiser's rule.",
+        first_of(shown, nrow(table))
       )
     ) +
     plot_theme(legend.position = "top")

@@ -30,7 +30,12 @@ mv_plot_variables <- function(fit, axes = 1:2, top = 25) {
     origin_lines() +
     ggplot2::annotate("path", cos(angle), sin(angle), colour = ink$muted) +
     arrow_layers(data, 0.06) +
-    (if (!is.null(extra)) arrow_layers(extra, 0.06, colour = ink$accent, linetype = 2, inherit.aes = FALSE, text_colour = ink$accent)) +
+    (if (!is.null(extra)) {
+      arrow_layers(
+        extra, 0.06,
+        colour = ink$accent, linetype = 2, inherit.aes = FALSE, text_colour = ink$accent
+      )
+    }) +
     ggplot2::scale_colour_viridis_c("Contribution (%)", begin = 0.8, end = 0) +
     ggplot2::coord_equal(xlim = c(-room, room), ylim = c(-1.1, 1.1)) +
     ggplot2::labs(x = all_axes$titles[pair[1]], y = all_axes$titles[pair[2]], caption = caption(

@@ -22,7 +22,9 @@ report_data <- function(run) {
   need_rows(complete, 10, "A report")
   constant <- used[is_constant(table_moments(complete, correlation = FALSE))]
   used <- setdiff(used, constant)
-  if (length(used) < 2) fail("too_few_columns", "A report needs at least 2 numeric columns that vary.")
+  if (length(used) < 2) {
+    fail("too_few_columns", "A report needs at least 2 numeric columns that vary.")
+  }
 
   run$code <- c("library(loadstone)", "# `data` is the table that was given to mv_report().")
   record(run, set.seed(1))
@@ -38,7 +40,9 @@ report_data <- function(run) {
     listed("Left out as empty", heard$loadstone_message_empty_columns),
     listed("Left out as mostly missing", sparse), listed("Left out as constant", constant),
     listed("Left out as row numbers", counters),
-    if (run$n < table$n) paste0("Left out for missing values: ", count_of(table$n - run$n, "row"), ".")
+    if (run$n < table$n) {
+      paste0("Left out for missing values: ", count_of(table$n - run$n, "row"), ".")
+    }
   )
 }
 
@@ -49,9 +53,14 @@ report_descriptives <- function(run) {
     as_text(if (length(skewed) == 0) {
       "No variable is strongly skewed."
     } else {
-      c(listed("Strongly skewed (beyond 2)", skewed), "A few rows can steer results that use these; a logarithm often helps.")
+      c(
+        listed("Strongly skewed (beyond 2)", skewed),
+        "A few rows can steer results that use these; a logarithm often helps."
+      )
     }),
-    as_html_table(cbind(variable = rownames(table), table[c("n", "mean", "sd", "min", "median", "max", "skew")]))
+    as_html_table(
+      cbind(variable = rownames(table), table[c("n", "mean", "sd", "min", "median", "max", "skew")])
+    )
   )
 }
 
@@ -59,11 +68,15 @@ report_correlations <- function(run) {
   r <- fit_correlation(run$pca)
   pairs <- which(upper.tri(r), arr.ind = TRUE)
   top <- pairs[utils::head(order(-abs(r[pairs])), 3), , drop = FALSE]
-  strongest <- apply(top, 1, function(pair) sprintf("%s (%.2f)", quoted(rownames(r)[pair]), r[pair[1], pair[2]]))
+  strongest <- apply(
+    top, 1, function(pair) sprintf("%s (%.2f)", quoted(rownames(r)[pair]), r[pair[1], pair[2]])
+  )
   list(
     as_text(
       paste0("Most strongly related: ", paste(strongest, collapse = "; "), "."),
-      paste0("Beyond 0.5 in size: ", sum(abs(r[pairs]) > 0.5), " of ", count_of(nrow(pairs), "pair"), ".")
+      paste0(
+        "Beyond 0.5 in size: ", sum(abs(r[pairs]) > 0.5), " of ", count_of(nrow(pairs), "pair"), "."
+      )
     ),
     as_figure(record(run, mv_plot_cor(pca, order = "cluster")), "Correlation matrix", 6)
   )
@@ -88,55 +101,89 @@ axis_sentences <- function(defining, shares) {
       if (any(r > 0)) paste("rises with", quoted(names(r)[r > 0], 5)),
       if (any(r < 0)) paste("falls with", quoted(names(r)[r < 0], 5))
     )
-    htmltools::tags$li(paste0(names(defining)[j], " (", percent(shares[j]), ") ", paste(sides, collapse = ", and "), "."))
+    htmltools::tags$li(
+      paste0(
+        names(defining)[j], " (", percent(shares[j]), ") ", paste(sides, collapse = ", and "), "."
+      )
+    )
   }))
 }
 
 report_components <- function(run) {
   shares <- variance_share(run$pca)[seq_len(run$k)]
   details <- record(run, summary(pca))
-  groups <- Filter(function(label) !inherits(label, c("Date", "POSIXt")) && length(unique(label)) %in% 2:8, run$pca$labels)
+  groups <- Filter(
+    function(label) !inherits(label, c("Date", "POSIXt")) && length(unique(label)) %in% 2:8,
+    run$pca$labels
+  )
   list(
-    as_text(paste0("With ", count_of(run$k, "component"), ", ", percent(sum(shares)), " of the variance is kept.")),
+    as_text(
+      paste0(
+        "With ", count_of(run$k, "component"), ", ", percent(sum(shares)),
+        " of the variance is kept."
+      )
+    ),
     axis_sentences(details$defining, shares),
     as_figure(record(run, mv_plot_variables(pca)), "Correlation circle", 5.2),
-    as_figure(record(run, mv_plot_scores(pca, colour = .(if (length(groups) > 0) names(groups)[1]))), "Component scores")
+    as_figure(
+      record(run, mv_plot_scores(pca, colour = .(if (length(groups) > 0) names(groups)[1]))),
+      "Component scores"
+    )
   )
 }
 
 report_factors <- function(run) {
   if (run$p < 3 || run$n < 2 * run$p) {
-    return(as_text("Factors are not fitted: that needs 3 variables, and twice as many rows as variables."))
+    return(
+      as_text(
+        "Factors are not fitted: that needs 3 variables, and twice as many rows as variables."
+      )
+    )
   }
   adequacy <- record(run, mv_adequacy(data, na.action = na.omit))
   verdict <- c(
-    if (length(adequacy$redundant) > 0) c(gsub("`", "\"", adequacy$dependencies), listed("Left out here", adequacy$redundant)),
+    if (length(adequacy$redundant) > 0) {
+      c(gsub("`", "\"", adequacy$dependencies), listed("Left out here", adequacy$redundant))
+    },
     sprintf("The Kaiser-Meyer-Olkin measure is %.2f,", adequacy$kmo)
   )
   kept <- names(adequacy$kmo_by_variable)
   k <- min(run$retained$recommended, sum(factor_dof(length(kept), seq_along(kept)) >= 0))
   if (!isTRUE(adequacy$kmo >= 0.6) || k == 0) {
-    return(as_text(verdict, "and the variables share too little for common factors, so none are fitted."))
+    return(
+      as_text(verdict, "and the variables share too little for common factors, so none are fitted.")
+    )
   }
   record(run, numbers <- mv_cor(data, na.action = na.omit))
   if (length(kept) < run$p) {
     dropped <- match(adequacy$redundant, rownames(run$numbers))
     record(run, numbers <- numbers[-.(dropped), -.(dropped)])
   }
-  suppressWarnings(record(run, factors <- mv_fa(covmat = numbers, factors = .(k), n.obs = .(run$n))), "loadstone_warning")
+  suppressWarnings(
+    record(run, factors <- mv_fa(covmat = numbers, factors = .(k), n.obs = .(run$n))),
+    "loadstone_warning"
+  )
   fit <- run$factors
   shares <- factor_variance(fit) / total_variance(fit)
   list(
     as_text(
       verdict, "enough to look for common factors.",
-      paste0("Maximum likelihood with ", count_of(k, "factor"), if (k > 1) " and varimax rotation", " explains"),
+      paste0(
+        "Maximum likelihood with ", count_of(k, "factor"), if (k > 1) " and varimax rotation",
+        " explains"
+      ),
       percent(sum(shares)), "of the variance.",
       listed("Under 20% explained", kept[fit$communalities < 0.2]),
-      listed("Fitted with almost no variance of their own, a sign that the model is strained", kept[fit$uniquenesses <= 0.005]),
+      listed(
+        "Fitted with almost no variance of their own, a sign that the model is strained",
+        kept[fit$uniquenesses <= 0.005]
+      ),
       if (!fit$converged) "The fit did not converge."
     ),
     axis_sentences(defining_variables(factor_structure(fit)), shares),
-    as_figure(record(run, mv_plot_loadings(factors)), "Factor loadings", 2 + min(length(kept), 40) / 6)
+    as_figure(
+      record(run, mv_plot_loadings(factors)), "Factor loadings", 2 + min(length(kept), 40) / 6
+    )
   )
 }
 
@@ -156,10 +203,19 @@ report_clusters <- function(run) {
   }
   list(
     as_text(
-      paste0("k-means was run on the first ", count_of(k, "component"), "."), choose_k_note(run$choice),
-      paste0("The clusters account for ", percent(summary(run$clusters)$r.squared), " of the variance in those components.")
+      paste0("k-means was run on the first ", count_of(k, "component"), "."),
+      choose_k_note(run$choice),
+      paste0(
+        "The clusters account for ", percent(summary(run$clusters)$r.squared),
+        " of the variance in those components."
+      )
     ),
-    as_html_table(data.frame(cluster = rownames(profile), high = extremes(1), low = extremes(-1), rows = run$clusters$size)),
+    as_html_table(
+      data.frame(
+        cluster = rownames(profile), high = extremes(1), low = extremes(-1),
+        rows = run$clusters$size
+      )
+    ),
     as_figure(record(run, ggplot2::autoplot(choice)), "Choice of the number of clusters", 3.2),
     as_figure(record(run, mv_plot_scores(clusters)), "Clusters")
   )
@@ -168,12 +224,19 @@ report_clusters <- function(run) {
 report_outliers <- function(run) {
   found <- record(run, outliers <- mv_outliers(pca, k = .(run$k)))
   cutoffs <- attr(found, "cutoffs")
-  excess <- pmax(found$score_distance / cutoffs[1], found$orthogonal_distance / cutoffs[2], na.rm = TRUE)
+  excess <- pmax(
+    found$score_distance / cutoffs[1], found$orthogonal_distance / cutoffs[2],
+    na.rm = TRUE
+  )
   worst <- found[utils::head(order(-excess), min(sum(found$outlier), 6)), ]
   list(
     as_text(
-      paste0("Past a cut-off: ", count_of(sum(found$outlier), "row"), " (", percent(mean(found$outlier)), ")."),
-      "About 5% would be in normal data. Extreme rows are far out along the components; rows off the",
+      paste0(
+        "Past a cut-off: ", count_of(sum(found$outlier), "row"), " (",
+        percent(mean(found$outlier)), ")."
+      ),
+      "About 5% would be in normal data.",
+      "Extreme rows are far out along the components; rows off the",
       "space break the usual relations between variables, and are worth checking for entry errors."
     ),
     if (nrow(worst) > 0) {

@@ -47,7 +47,10 @@ check_writable <- function(file, overwrite) {
     fail("file", paste0(tick(file), " is not a file in an existing folder."))
   }
   if (file.exists(file) && !overwrite) {
-    fail("file", paste0(tick(file), " exists."), i = "Choose another name, or set `overwrite = TRUE`.")
+    fail(
+      "file", paste0(tick(file), " exists."),
+      i = "Choose another name, or set `overwrite = TRUE`."
+    )
   }
 }
 
@@ -105,10 +108,13 @@ report_page <- function(title, sections) {
     }
     tags$section(id = anchor, tags$h2(heading), section$content, code)
   }, names(sections), sections, anchors)
-  links <- Map(function(heading, anchor) tags$a(href = paste0("#", anchor), heading), names(sections), anchors)
+  links <- Map(
+    function(heading, anchor) tags$a(href = paste0("#", anchor), heading), names(sections), anchors
+  )
   as.character(htmltools::htmlTemplate(
     system.file("report", "page.html", package = "loadstone"),
-    title = title, links = htmltools::tagList(unname(links)), body = htmltools::tagList(unname(body)),
+    title = title, links = htmltools::tagList(unname(links)),
+    body = htmltools::tagList(unname(body)),
     version = mv_info()$version, document_ = FALSE
   ))
 }

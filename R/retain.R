@@ -12,9 +12,9 @@
 #'     available when variables outnumber rows.}
 #'   \item{Parallel analysis}{Leading eigenvalues that beat the `level` quantile of those from
 #'     uncorrelated normal data of the same size. The draws come straight from the Wishart
-#'     distribution, so their cost does not grow with the rows. They follow [set.seed()]. For common factors, squared multiple
-#'     correlations replace the diagonal, in the data and in each draw. That is the definition of
-#'     EFAtools; psych's default uses one-factor communalities.}
+#'     distribution, so their cost does not grow with the rows. They follow [set.seed()]. For common
+#'     factors, squared multiple correlations replace the diagonal, in the data and in each draw.
+#'     That is the definition of EFAtools; psych's default uses one-factor communalities.}
 #'   \item{BIC}{The maximum-likelihood factor model with the least BIC, searched upwards until two
 #'     more factors bring no gain. It needs a matrix that has an inverse.}
 #' }
@@ -42,7 +42,10 @@
 mv_retain <- function(x = NULL, threshold = c(0.7, 0.95), draws = 100, level = 0.95, data = NULL,
                       covmat = NULL, n.obs = NA, na.action = NULL, model = NULL, cor = "pearson",
                       use = "everything") {
-  model <- check_choice(model %||% if (inherits(x, "factanal")) "factors" else "components", c("components", "factors"), "model")
+  model <- check_choice(
+    model %||% if (inherits(x, "factanal")) "factors" else "components",
+    c("components", "factors"), "model"
+  )
   threshold <- vapply(threshold, check_number, 0, "threshold", 0, 1)
   draws <- check_count(draws, "draws", 2, 1e5)
   level <- check_number(level, "level", 0, 1)
@@ -75,7 +78,8 @@ mv_retain <- function(x = NULL, threshold = c(0.7, 0.95), draws = 100, level = 0
     "Parallel analysis, factors" = leading_run(table$reduced > pmax(table$reduced_parallel, 0)),
     BIC = c(which.min(bic) - 1L, NA)[1]
   )
-  result <- c(recommend(keep, level, model == "factors" && common), list(model = model,
+  result <- c(recommend(keep, level, model == "factors" && common), list(
+    model = model,
     rules = data.frame(rule = names(keep), keep = as.integer(keep)), eigenvalues = table,
     n.obs = found$n, p = p
   ))
@@ -99,12 +103,16 @@ null_quantiles <- function(n, p, draws, level, reduced) {
 # For 0, 1, ... factors, until it has twice failed to improve.
 bic_by_factors <- function(moments) {
   p <- nrow(moments$correlation)
-  penalised <- function(objective, k) bartlett_rows(moments$n, p, k) * objective - factor_dof(p, k) * log(moments$n)
+  penalised <- function(objective, k) {
+    bartlett_rows(moments$n, p, k) * objective - factor_dof(p, k) * log(moments$n)
+  }
   bic <- penalised(-(cpp_precision(moments$correlation)$log_determinant %||% NA), 0)
   control <- list(nstart = if (p > 50) 1L else 4L, lower = 0.005, maxit = 100L)
   for (k in seq_len(sum(factor_dof(p, seq_len(p)) >= 0))) {
     if (is.na(bic[1]) || k - which.min(bic) > 2) break
-    bic[k + 1] <- penalised(cpp_factors(moments$correlation, factor_settings("ml", k, NULL, control, p))$objective, k)
+    bic[k + 1] <- penalised(
+      cpp_factors(moments$correlation, factor_settings("ml", k, NULL, control, p))$objective, k
+    )
   }
   bic
 }
@@ -114,7 +122,8 @@ retention_values <- function(x, data, covmat, n.obs, na.action, cor, use) {
     covmat <- scaled_fit_correlation(x)
     n.obs <- (if (is_pca(x)) as_mv_pca(x, "x") else x)$n.obs
     x <- NULL
-  } else if (is.null(covmat) && !is_summary(x) && identical(c(cor, use), c("pearson", "everything"))) {
+  } else if (is.null(covmat) && !is_summary(x) && !is_covmat(x) &&
+    identical(c(cor, use), c("pearson", "everything"))) {
     x <- any_table(x, data, na.action)
     data <- NULL
     need_rows(x, 3)

@@ -13,12 +13,14 @@
 #' | `"promax"` | correlated | `m`, the power (4) | yes, in its varimax stage |
 #' | `"oblimin"` | correlated | `gam` (0) | no |
 #' | `"geomin"` | correlated | `delta` (0.01) | no |
-#' | `"target"` | correlated, unless `oblique = FALSE` | `target`, a matrix with `NA` where free | no |
+#' | `"target"` | correlated, unless `oblique = FALSE` | `target`, a matrix with `NA` where free |
+#' no |
 #'
 #' The defaults are those of `stats` and GPArotation. SPSS normalises every method.
 #'
 #' Factors come out ordered by the variance that they explain, with loadings that sum to at least
-#' zero. Promax factors go by their sums of squared loadings, as in [factanal()], and a target keeps its own order and signs.
+#' zero. Promax factors go by their sums of squared loadings, as in [factanal()], and a target keeps
+#' its own order and signs.
 #'
 #' @param x Numeric matrix of loadings, or a fit from [mv_fa()], [mv_pca()], [factanal()] or
 #'   [prcomp()]. A rotated fit is rotated afresh from its unrotated loadings.
@@ -67,7 +69,9 @@ mv_rotate <- function(x, method = "varimax", normalize = NULL, nstart = 10, ...,
   rotate_loadings(check_loadings(x), method, settings)[c("loadings", "rotmat", "Phi", "converged")]
 }
 
-own_rotations <- c("none", "varimax", "quartimax", "equamax", "promax", "oblimin", "geomin", "target")
+own_rotations <- c(
+  "none", "varimax", "quartimax", "equamax", "promax", "oblimin", "geomin", "target"
+)
 
 # The name of one of our own methods, or else the user's function.
 find_rotation <- function(method, env, arg = "rotation") {
@@ -98,7 +102,9 @@ check_loadings <- function(x) {
 
 rotate_loadings <- function(loadings, method, arguments) {
   k <- ncol(loadings)
-  settings <- if (!is.function(method)) do.call(rotation_settings, c(list(loadings = loadings, method = method), arguments))
+  settings <- if (!is.function(method)) {
+    do.call(rotation_settings, c(list(loadings = loadings, method = method), arguments))
+  }
   found <- if (k == 1 || identical(method, "none")) {
     list(rotmat = diag(k), converged = TRUE)
   } else if (is.function(method)) {
@@ -106,7 +112,11 @@ rotate_loadings <- function(loadings, method, arguments) {
   } else {
     c(cpp_rotate(loadings, settings), label = settings$label)
   }
-  order <- if (identical(method, "target") && k > 1) 1L else if (identical(method, "promax")) 2L else 3L
+  order <- if (identical(method, "target") && k > 1) {
+    1L
+  } else {
+    if (identical(method, "promax")) 2L else 3L
+  }
   result <- if (length(found$rotmat) > 0) cpp_arrange(loadings, found$rotmat, order)
   if (length(result$Phi) == 0) {
     fail("rotation", "Can't rotate: the factors are linearly dependent.", i = "Use fewer factors.")
@@ -122,9 +132,12 @@ rotate_loadings <- function(loadings, method, arguments) {
 }
 
 rotation_settings <- function(loadings, method, ..., normalize = NULL, nstart = 10, m = 4, gam = 0,
-                              delta = 0.01, target = NULL, oblique = TRUE, eps = NULL, maxit = NULL) {
+                              delta = 0.01, target = NULL, oblique = TRUE, eps = NULL,
+                              maxit = NULL) {
   check_no_dots(...)
-  if (!missing(oblique) && method != "target") fail("argument", "`oblique` applies only to a target.")
+  if (!missing(oblique) && method != "target") {
+    fail("argument", "`oblique` applies only to a target.")
+  }
   if (method == "target" || !is.null(target)) target <- check_target(target, loadings, method)
   parameter <- switch(method,
     promax = c(m = check_number(m, "m", 1, 20)),
@@ -142,15 +155,19 @@ rotation_settings <- function(loadings, method, ..., normalize = NULL, nstart = 
     oblique = method %in% c("oblimin", "geomin", "target") && check_flag(oblique, "oblique"),
     label = paste0(
       method, if (!is.null(names(parameter))) paste0(" (", names(parameter), " = ", parameter, ")"),
-      if (normalize) ", with" else ", without", " Kaiser normalisation, best of ", count_of(nstart, "start")
+      if (normalize) ", with" else ", without", " Kaiser normalisation, best of ",
+      count_of(nstart, "start")
     )
   )
 }
 
 check_target <- function(target, loadings, method) {
   if (method != "target") fail("argument", "`target` needs the rotation \"target\".")
-  if (!is.numeric(target) || !identical(dim(target), dim(loadings)) || any(is.infinite(target)) || all(is.na(target))) {
-    fail_argument("target", paste("a numeric matrix of", nrow(loadings), "x", ncol(loadings)), target)
+  if (!is.numeric(target) || !identical(dim(target), dim(loadings)) || any(is.infinite(target)) ||
+    all(is.na(target))) {
+    fail_argument(
+      "target", paste("a numeric matrix of", nrow(loadings), "x", ncol(loadings)), target
+    )
   }
   by_name <- !is.null(rownames(loadings)) && all(rownames(loadings) %in% rownames(target))
   unclass_loadings(target)[if (by_name) rownames(loadings) else TRUE, , drop = FALSE] + 0
@@ -224,7 +241,10 @@ components_as_factors <- function(pca, k) {
     fit$scores <- fit$x <- pca$x
     fit$score_sd <- colSums(loadings * leading(pca$rotation, k))
   }
-  kept <- c("n.obs", "center", "scale", "column_sd", "estimator", "imputed", "na.action", "labels", "terms")
+  kept <- c(
+    "n.obs", "center", "scale", "column_sd", "estimator", "imputed", "subset", "weights",
+    "na.action", "labels", "terms"
+  )
   fit <- c(fit, unclass(pca)[intersect(kept, names(pca))], format_version = format_version)
   class(fit) <- c("mv_fa", "factanal")
   fit

@@ -1,18 +1,6 @@
 # Moments are a list of `n`, `names`, `center`, `spread` (standard deviations about `center`) and
 # `correlation`. They come from a table or from a `covmat` argument.
 
-# Past this, one p x p matrix takes 3.2 GB and a fit needs several.
-most_variables <- 20000L
-
-check_order <- function(size, what = "variables") {
-  if (size > most_variables) {
-    fail(
-      "limit", paste0("This needs a square matrix over ", count_of(size, sub("s$", "", what)), "."),
-      x = paste0("The limit is ", format(most_variables, big.mark = ","), ".")
-    )
-  }
-}
-
 #' @param table The data, from `as_table()`.
 #' @param center Numeric vector, `NA` where a column's mean is wanted.
 #' @param correlation Flag: whether to compute the p x p matrix.
@@ -22,7 +10,10 @@ table_moments <- function(table, center = rep(NA_real_, table$p), correlation = 
   if (correlation) check_order(table$p)
   moments <- cpp_moments(table, center, correlation)
   check_spreads(moments$spread, table)
-  c(moments, list(n = if (is.null(table$weights)) table$n else sum(table$weights), names = table$names))
+  c(
+    moments,
+    list(n = if (is.null(table$weights)) table$n else sum(table$weights), names = table$names)
+  )
 }
 
 check_spreads <- function(spread, table) {
@@ -41,7 +32,8 @@ check_center <- function(center, arg, table) {
 
 # A column that varies only in its last bit, as 0.3 and 0.1 + 0.2 do, is constant too.
 is_constant <- function(moments) {
-  moments$spread <= .Machine$double.eps * abs(moments$center %||% 0)
+  spread <- if (isTRUE(moments$is_correlation)) moments$own_spread %||% Inf else moments$spread
+  moments$spread == 0 | spread <= .Machine$double.eps * abs(moments$center %||% 0)
 }
 
 check_varying <- function(moments, hint = "Drop them.") {
@@ -94,4 +86,3 @@ check_n_obs <- function(n.obs) {
   if (!(is.atomic(n.obs) && length(n.obs) == 1 && is.na(n.obs))) check_number(n.obs, "n.obs", 2)
   n.obs
 }
-

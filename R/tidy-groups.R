@@ -5,8 +5,8 @@
 #'     adds `.cluster`.}
 #'   \item{Trees}{`tidy()` gives each `step`, what it joined (`left` and `right`, coded as in
 #'     `merge`) and its `height`. `augment()` adds `.cluster` for a cut into `k`.}
-#'   \item{Discriminants}{`tidy()` gives `column`, `LD`, `weight` and `correlation`. `augment()` adds
-#'     `.class`, a `.posterior_` column for each group, and `.fittedLD1` and so on.}
+#'   \item{Discriminants}{`tidy()` gives `column`, `LD`, `weight` and `correlation`. `augment()`
+#'     adds `.class`, a `.posterior_` column for each group, and `.fittedLD1` and so on.}
 #' }
 #'
 #' @inheritParams mv_tidy
@@ -47,7 +47,9 @@ cluster_factor <- function(cluster, k) {
 #' @rawNamespace S3method(generics::augment, mv_kmeans)
 augment.mv_kmeans <- function(x, data = NULL, newdata = NULL, ...) {
   cluster <- predict(x, newdata)
-  augmented(x, list(.cluster = cluster_factor(cluster, length(x$size))), names(cluster), data, newdata)
+  augmented(
+    x, list(.cluster = cluster_factor(cluster, length(x$size))), names(cluster), data, newdata
+  )
 }
 
 #' @rdname mv_tidy_groups
@@ -76,7 +78,9 @@ augment.hclust <- function(x, data = NULL, k = NULL, ...) {
   check_tree(x, "x")
   k <- check_count(k, "k", 1, length(x$order))
   dropped <- list(na.action = if (!is.null(x$na.action)) structure(x$na.action, class = "omit"))
-  augmented(dropped, list(.cluster = cluster_factor(cut_tree(x, k)$leaves, k)), x$labels, data, NULL)
+  augmented(
+    dropped, list(.cluster = cluster_factor(cut_tree(x, k)$leaves, k)), x$labels, data, NULL
+  )
 }
 
 #' @rdname mv_tidy_groups
@@ -85,7 +89,8 @@ augment.hclust <- function(x, data = NULL, k = NULL, ...) {
 tidy.mv_lda <- function(x, ...) {
   check_lda(x)
   as_tidy(c(
-    long_form(x$scaling, "column", "LD"), list(weight = by_row(x$scaling), correlation = by_row(x$structure))
+    long_form(x$scaling, "column", "LD"),
+    list(weight = by_row(x$scaling), correlation = by_row(x$structure))
   ))
 }
 
@@ -105,7 +110,8 @@ glance.mv_lda <- function(x, ...) {
 augment.mv_lda <- function(x, data = NULL, newdata = NULL, ...) {
   found <- predict(x, rows_to_score(x$scores, data, newdata))
   added <- c(
-    list(.class = found$class), matrix_columns(found$posterior, paste0(".posterior_", names(x$prior))),
+    list(.class = found$class),
+    matrix_columns(found$posterior, paste0(".posterior_", names(x$prior))),
     matrix_columns(found$x, paste0(".fitted", colnames(found$x)))
   )
   augmented(x, added, score_names(found$x), data, newdata)

@@ -58,14 +58,15 @@ augmented <- function(fit, added, row_names, data, newdata) {
   n <- length(added[[1]])
   beside <- newdata %||% data %||% fit$labels
   if (!is.null(beside)) beside <- as.data.frame(beside)
-  if (!is.null(beside) && nrow(beside) != n) {
-    if (nrow(beside) != n + length(fit$na.action) || !inherits(fit$na.action, "omit")) {
+  if (is.null(newdata) && !is.null(data)) {
+    positions <- fitted_positions(fit, nrow(beside), n)
+    if (length(positions) != n) {
       fail(
         "rows", paste0("`data` has ", count_of(nrow(beside), "row"), " and the fit has ", n, "."),
         i = "Pass other rows as `newdata`."
       )
     }
-    beside <- beside[-fit$na.action, , drop = FALSE]
+    if (!identical(positions, seq_len(nrow(beside)))) beside <- beside[positions, , drop = FALSE]
   }
   beside <- as.list(beside)[!names(beside) %in% c(".rownames", names(added))]
   as_tidy(c(if (!is.null(row_names)) list(.rownames = row_names), beside, added))
@@ -123,7 +124,7 @@ rows_to_score <- function(own, data, newdata) newdata %||% if (is.null(own)) dat
 augment.mv_pca <- function(x, data = NULL, newdata = NULL, ...) {
   scores <- predict(x, rows_to_score(x[["x"]], data, newdata))
   added <- matrix_columns(scores, paste0(".fitted", colnames(scores)))
-  augmented(x, added, score_names(scores), data, newdata)
+  augmented(x, added, score_names(scores), data, rows_to_score(x[["x"]], data, newdata))
 }
 
 #' @rdname mv_tidy
@@ -156,7 +157,7 @@ glance.mv_fa <- function(x, ...) {
 augment.mv_fa <- function(x, data = NULL, newdata = NULL, ...) {
   scores <- predict(x, rows_to_score(x$scores, data, newdata))
   added <- matrix_columns(scores, paste0(".fs", seq_len(ncol(scores))))
-  augmented(x, added, score_names(scores), data, newdata)
+  augmented(x, added, score_names(scores), data, rows_to_score(x$scores, data, newdata))
 }
 
 #' @rdname mv_tidy
@@ -187,5 +188,7 @@ augment.mv_cca <- function(x, data = NULL, newdata = NULL, ...) {
   added <- lapply(names(variates), function(side) {
     matrix_columns(variates[[side]], paste0(".", side, colnames(variates[[side]])))
   })
-  augmented(x, do.call(c, added), score_names(variates[[1]]), data, newdata)
+  augmented(
+    x, do.call(c, added), score_names(variates[[1]]), data, rows_to_score(x$xscores, data, newdata)
+  )
 }

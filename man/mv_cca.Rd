@@ -63,7 +63,7 @@ fitted, which flatter them; the field \code{ridge} has the \code{penalty}, the \
 pairs and, after a search, the \code{held_out} correlations.}
 
 \item{formula}{Formula with the y variables on the left and the x variables on the right, as in
-\code{y1 + y2 ~ x1 + x2} or \code{cbind(y1, y2) ~ x1 + x2}.}
+\code{y1 + y2 ~ x1 + x2} or \code{cbind(y1, y2) ~ x1 + x2}. A factor that it names becomes indicator columns.}
 
 \item{data}{Data frame: the variables of the formula.}
 }

@@ -4,7 +4,16 @@
 \alias{mv_describe}
 \title{Descriptive statistics}
 \usage{
-mv_describe(x, quant = NULL, trim = 0.1, IQR = FALSE, type = 3, data = NULL)
+mv_describe(
+  x,
+  quant = NULL,
+  trim = 0.1,
+  IQR = FALSE,
+  type = 3,
+  data = NULL,
+  na.rm = TRUE,
+  skew = TRUE
+)
 }
 \arguments{
 \item{x}{Numeric matrix, data frame or one-sided formula (see \link{mv_input}), or anything that
@@ -21,6 +30,10 @@ them by default.}
 divides the central moments by powers of the sample standard deviation.}
 
 \item{data}{Data frame: the variables of a formula.}
+
+\item{na.rm}{Flag: as in psych, \code{FALSE} drops every row that has a missing value.}
+
+\item{skew}{Flag: whether to give skew and kurtosis.}
 }
 \value{
 A data frame with the variables as row names and the columns \code{vars} (the position in

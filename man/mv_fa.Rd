@@ -26,7 +26,8 @@ mv_fa(
 }
 \arguments{
 \item{x}{Numeric matrix, data frame or one-sided formula; see \link{mv_input}. Beside \code{covmat} it is
-only scored.}
+only scored. A symmetric matrix is taken as \code{covmat}. Moments and their sources work too; see
+\code{\link[=mv_moments]{mv_moments()}}.}
 
 \item{factors}{Whole number: how many factors to fit.}
 

@@ -14,7 +14,8 @@ leaves. Text, factor and date columns are set aside with a message and kept in t
 \code{labels} field for plots. A column that only counts the rows is analysed, with a message.
 
 Text that mostly holds numbers is an error that shows the cells in the way, since setting it
-aside would drop a variable. Wrap codes in \code{\link[=factor]{factor()}} to use them as labels. Duplicate column
+aside would drop a variable. Wrap whole-number codes in \code{\link[=factor]{factor()}}, or anything in \code{\link[=ordered]{ordered()}},
+to use them as labels. Duplicate column
 names are an error, because new data is matched by name.
 }
 
@@ -47,7 +48,14 @@ With the first two, incomplete rows get \code{NA} scores.
 \section{Weights}{
 
 Whole-number \code{weights} are counts: the result is that of repeating each row. Other weights are
-relative, and are rescaled to average 1. A row of weight 0 is left out and gets \code{NA} scores.
+relative, and are rescaled to average 1. A row of weight 0 is left out like one with
+missing values: it gets \code{NA} scores, or none beside rows that \code{na.omit()} drops. Clusters and
+discriminants of a weighted PCA take its weights.
+}
+
+\section{Limits}{
+
+See \link{mv_limits}.
 }
 
 \section{New data}{

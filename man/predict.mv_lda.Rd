@@ -8,7 +8,14 @@
 \alias{plot.mv_lda}
 \title{Use a discriminant rule}
 \usage{
-\method{predict}{mv_lda}(object, newdata = NULL, prior = object$prior, dimen = NULL, ...)
+\method{predict}{mv_lda}(
+  object,
+  newdata = NULL,
+  prior = object$prior,
+  dimen = NULL,
+  method = "plug-in",
+  ...
+)
 
 \method{summary}{mv_lda}(object, ...)
 
@@ -29,7 +36,10 @@ A lazy table gives a lazy table of scores.}
 
 \item{dimen}{Whole number: how many discriminants to use.}
 
-\item{...}{For \code{plot()}, arguments of \code{\link[=mv_plot_scores]{mv_plot_scores()}}.}
+\item{method}{String: \code{"plug-in"}, the only one.}
+
+\item{...}{Given any, \code{plot()} hands over to the method in MASS; otherwise it draws
+\code{\link[=mv_plot_scores]{mv_plot_scores()}}.}
 
 \item{digits}{Whole number: significant digits to print.}
 }

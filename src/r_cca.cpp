@@ -19,14 +19,16 @@ SEXP cpp_cca(SEXP table, SEXP moments, double rows, int x_columns) {
 
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_cca_permutations(SEXP x_variates, SEXP y_variates, int permutations, int seed) {
-  return to_r(permutation_p_values(matrix_from(x_variates), matrix_from(y_variates), permutations, seed));
+  return to_r(
+      permutation_p_values(matrix_from(x_variates), matrix_from(y_variates), permutations, seed));
 }
 
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_ridge_pairs(SEXP x, SEXP y, SEXP ridge) {
   const RidgeProblem problem(matrix_from(x), matrix_from(y));
   const RidgePairs found = problem.solve(vector_from(ridge)[0], vector_from(ridge)[1]);
-  return named_list({{"x", to_r(found.x)}, {"y", to_r(found.y)}, {"criterion", to_r(found.criterion)}});
+  return named_list(
+      {{"x", to_r(found.x)}, {"y", to_r(found.y)}, {"criterion", to_r(found.criterion)}});
 }
 
 // [[Rcpp::export(rng = false)]]

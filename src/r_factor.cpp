@@ -7,14 +7,20 @@ using namespace loadstone;
 namespace {
 
 FactorSettings factor_settings(const Rcpp::List& list) {
-  return {static_cast<Extraction>(Rcpp::as<int>(list["method"]) - 1), Rcpp::as<int>(list["factors"]),
-          matrix_from(list["starts"]), Rcpp::as<int>(list["nstart"]), Rcpp::as<double>(list["lower"]),
+  return {static_cast<Extraction>(Rcpp::as<int>(list["method"]) - 1),
+          Rcpp::as<int>(list["factors"]),
+          matrix_from(list["starts"]),
+          Rcpp::as<int>(list["nstart"]),
+          Rcpp::as<double>(list["lower"]),
           Rcpp::as<int>(list["maxit"])};
 }
 
 RotationSettings rotation_settings(const Rcpp::List& list) {
-  return {static_cast<Criterion>(Rcpp::as<int>(list["criterion"]) - 1), Rcpp::as<double>(list["parameter"]),
-          Rcpp::as<bool>(list["oblique"]), Rcpp::as<bool>(list["normalize"]), Rcpp::as<int>(list["nstart"]),
+  return {static_cast<Criterion>(Rcpp::as<int>(list["criterion"]) - 1),
+          Rcpp::as<double>(list["parameter"]),
+          Rcpp::as<bool>(list["oblique"]),
+          Rcpp::as<bool>(list["normalize"]),
+          Rcpp::as<int>(list["nstart"]),
           matrix_from(list["target"])};
 }
 
@@ -31,41 +37,51 @@ Rcpp::List fit_to_r(const FactorFit& fit) {
 
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_factors(SEXP correlation, SEXP settings) {
-  const std::optional<FactorFit> fit = extract_factors(matrix_from(correlation), factor_settings(settings));
+  const std::optional<FactorFit> fit =
+      extract_factors(matrix_from(correlation), factor_settings(settings));
   return fit ? SEXP(fit_to_r(*fit)) : R_NilValue;
 }
 
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_wide_factors(SEXP table, SEXP center, SEXP spread, SEXP settings) {
   const Table data = table_from(table);
-  const Scaling scaling{vector_from(center), vector_from(spread).cwiseInverse() / std::sqrt(data.count() - 1)};
+  const Scaling scaling{vector_from(center),
+                        vector_from(spread).cwiseInverse() / std::sqrt(data.count() - 1)};
   Matrix factor(data.cols(), data.rows);
   columns_of(data, scaling).fill(0, output(factor));
   return fit_to_r(wide_factors(factor, factor_settings(settings)));
 }
 
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_relations(SEXP correlation) { return to_r(correlation_relations(matrix_from(correlation))); }
+SEXP cpp_relations(SEXP correlation) {
+  return to_r(correlation_relations(matrix_from(correlation)));
+}
 
 // NULL unless the matrix is clearly positive definite.
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_precision(SEXP correlation) {
   const std::optional<Precision> found = precision_of(matrix_from(correlation));
   if (!found) return R_NilValue;
-  return named_list({{"inverse", to_r(found->inverse())}, {"log_determinant", Rf_ScalarReal(found->log_determinant)}});
+  return named_list({{"inverse", to_r(found->inverse())},
+                     {"log_determinant", Rf_ScalarReal(found->log_determinant)}});
 }
 
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_rotate(SEXP loadings, SEXP settings) {
   const Index k = Rf_ncols(loadings);
-  const Rotation found = rotate(matrix_from(loadings), rotation_settings(settings), Matrix::Identity(k, k));
-  return named_list({{"rotmat", to_r(found.transform)}, {"converged", Rf_ScalarLogical(static_cast<int>(found.converged))}});
+  const Rotation found =
+      rotate(matrix_from(loadings), rotation_settings(settings), Matrix::Identity(k, k));
+  return named_list({{"rotmat", to_r(found.transform)},
+                     {"converged", Rf_ScalarLogical(static_cast<int>(found.converged))}});
 }
 
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_arrange(SEXP loadings, SEXP rotmat, int order) {
-  const RotatedLoadings result = arrange(matrix_from(loadings), matrix_from(rotmat), static_cast<FactorOrder>(order - 1));
-  return named_list({{"loadings", to_r(result.loadings)}, {"rotmat", to_r(result.transform)}, {"Phi", to_r(result.phi)}});
+  const RotatedLoadings result =
+      arrange(matrix_from(loadings), matrix_from(rotmat), static_cast<FactorOrder>(order - 1));
+  return named_list({{"loadings", to_r(result.loadings)},
+                     {"rotmat", to_r(result.transform)},
+                     {"Phi", to_r(result.phi)}});
 }
 
 // `model` has `loadings` and `scale`; then `x_columns` for a CCA, or `rotmat`, `factors` and
@@ -75,10 +91,13 @@ SEXP cpp_bootstrap(SEXP table, int estimator, const Rcpp::List& model, int draws
   const Matrix loadings = matrix_from(model["loadings"]);
   const Vector scale = vector_from(model["scale"]);
   const auto run = [&](const Refit& refit) {
-    return to_r(bootstrap(table_from(table), static_cast<Estimator>(estimator - 1), refit, loadings.size(), draws, seed));
+    return to_r(bootstrap(table_from(table), static_cast<Estimator>(estimator - 1), refit,
+                          loadings.size(), draws, seed));
   };
-  if (model.containsElementNamed("x_columns")) return run(refit_canonical(loadings, Rcpp::as<int>(model["x_columns"])));
+  if (model.containsElementNamed("x_columns"))
+    return run(refit_canonical(loadings, Rcpp::as<int>(model["x_columns"])));
   if (!model.containsElementNamed("rotmat")) return run(refit_components(loadings, scale));
-  return run(refit_factors(loadings, matrix_from(model["rotmat"]), scale, factor_settings(model["factors"]),
+  return run(refit_factors(loadings, matrix_from(model["rotmat"]), scale,
+                           factor_settings(model["factors"]),
                            rotation_settings(model["rotation"])));
 }

@@ -65,7 +65,8 @@ Eigen::Map<Vector> vector_from(SEXP vector) { return {REAL(vector), Rf_xlength(v
 
 Moments moments_from(const Rcpp::List& moments) {
   const auto correlation = matrix_from(moments["correlation"]);
-  Moments result{vector_from(moments["center"]), vector_from(moments["spread"]), fresh_matrix(correlation.rows(), correlation.cols())};
+  Moments result{vector_from(moments["center"]), vector_from(moments["spread"]),
+                 fresh_matrix(correlation.rows(), correlation.cols())};
   result.correlation = correlation;
   return result;
 }

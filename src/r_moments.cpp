@@ -66,5 +66,6 @@ SEXP cpp_impute(SEXP table, int components, bool scale) {
   const Rcpp::RObject values = new_matrix(data.rows, data.cols());
   for (Index j = 0; j < data.cols(); ++j) data.read(j, 0, data.rows, REAL(values) + j * data.rows);
   const bool converged = impute_by_components(matrix_from(values), data.weights, components, scale);
-  return named_list({{"values", values}, {"converged", Rf_ScalarLogical(static_cast<int>(converged))}});
+  return named_list(
+      {{"values", values}, {"converged", Rf_ScalarLogical(static_cast<int>(converged))}});
 }

@@ -13,16 +13,22 @@ SparseTable sparse_from(SEXP matrix) {
 }
 
 template <class Data>
-Rcpp::List truncated(const Data& data, SEXP moments, SEXP scale, bool with_scores, const Rcpp::List& names) {
+Rcpp::List truncated(const Data& data, SEXP moments, SEXP scale, bool with_scores,
+                     const Rcpp::List& names) {
   const Index k = Rf_xlength(names[2]);
-  const Rcpp::RObject rotation = new_matrix(Rf_xlength(scale), k, Rcpp::List::create(names[0], names[2]));
+  const Rcpp::RObject rotation =
+      new_matrix(Rf_xlength(scale), k, Rcpp::List::create(names[0], names[2]));
   Rcpp::RObject scores;
   Rcpp::RObject row_squares;
   if (with_scores) scores = new_matrix(data.rows, k, Rcpp::List::create(names[1], names[2]));
   if (with_scores) row_squares = new_vector(REALSXP, data.rows);
   const Truncation found = truncated_pca(data, moments_from(moments), vector_from(scale),
-                                         {matrix_from(rotation), output(matrix_from(scores)), with_scores ? REAL(row_squares) : nullptr});
-  return named_list({{"sdev", to_r(found.sdev)}, {"rotation", rotation}, {"x", scores}, {"row_squares", row_squares},
+                                         {matrix_from(rotation), output(matrix_from(scores)),
+                                          with_scores ? REAL(row_squares) : nullptr});
+  return named_list({{"sdev", to_r(found.sdev)},
+                     {"rotation", rotation},
+                     {"x", scores},
+                     {"row_squares", row_squares},
                      {"residual", Rf_ScalarReal(found.residual)},
                      {"converged", Rf_ScalarLogical(static_cast<int>(found.converged))}});
 }
@@ -31,7 +37,8 @@ Rcpp::List truncated(const Data& data, SEXP moments, SEXP scale, bool with_score
 
 // `data` is a table or a dgCMatrix, and `names` is as for cpp_pca().
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_truncated_pca(SEXP data, SEXP moments, SEXP scale, bool with_scores, const Rcpp::List& names) {
+SEXP cpp_truncated_pca(SEXP data, SEXP moments, SEXP scale, bool with_scores,
+                       const Rcpp::List& names) {
   return Rf_isS4(data) ? truncated(sparse_from(data), moments, scale, with_scores, names)
                        : truncated(table_from(data), moments, scale, with_scores, names);
 }
@@ -39,7 +46,9 @@ SEXP cpp_truncated_pca(SEXP data, SEXP moments, SEXP scale, bool with_scores, co
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_sparse_moments(SEXP matrix, SEXP center) {
   const Moments found = sparse_moments(sparse_from(matrix), vector_from(center));
-  return named_list({{"center", to_r(found.center)}, {"spread", to_r(found.spread)}, {"correlation", R_NilValue}});
+  return named_list({{"center", to_r(found.center)},
+                     {"spread", to_r(found.spread)},
+                     {"correlation", R_NilValue}});
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -33,5 +33,8 @@ print(
 heading("Report")
 install_lacking(requirements("Suggests")[c("base64enc", "htmltools")])
 page <- file.path(dirname(project_library), "king-county.html")
-mv_report(houses[names(houses) != "zipcode"], page, title = "King County house sales", overwrite = TRUE)
+mv_report(
+  houses[names(houses) != "zipcode"], page,
+  title = "King County house sales", overwrite = TRUE
+)
 cat("Open", page, "in a browser.\n")

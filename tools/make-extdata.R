@@ -9,7 +9,9 @@ cran_table <- function(package, name) {
     untar(archive, exdir = tempdir())
   }
   found <- new.env()
-  load(list.files(file.path(folder, "data"), paste0("^", name, "\\.\\w+$"), full.names = TRUE), found)
+  load(
+    list.files(file.path(folder, "data"), paste0("^", name, "\\.\\w+$"), full.names = TRUE), found
+  )
   as.data.frame(found[[name]])
 }
 

@@ -68,7 +68,9 @@ time_peer <- function(peer) {
     return(c(seconds(peer$run), NA))
   }
   results <- list()
-  time <- seconds(function() results <<- c(list(peer$run()), results[seq_len(min(length(results), 8))]))
+  time <- seconds(
+    function() results <<- c(list(peer$run()), results[seq_len(min(length(results), 8))])
+  )
   c(time, median(vapply(results, peer$measure, 0)))
 }
 

@@ -23,7 +23,9 @@ efatools <- function(name) get(name, asNamespace("EFAtools"))
 factor_jobs <- list(
   "Varimax, 1,000 x 20" = function() {
     x <- turned_loadings()
-    theirs <- function() efatools(".rotate_cf_orth")(x, kappa = 1 / 1000, normalize = TRUE, random_starts = 0L)
+    theirs <- function() {
+      efatools(".rotate_cf_orth")(x, kappa = 1 / 1000, normalize = TRUE, random_starts = 0L)
+    }
     compare(
       function() mv_rotate(x, nstart = 1),
       varimax = peer(function() varimax(x), 3, measure = varimax_value),
@@ -47,7 +49,8 @@ factor_jobs <- list(
     objective <- function(fit) {
       weighted <- unclass(fit$loadings) / fit$uniquenesses
       inner <- diag(5) + crossprod(weighted, unclass(fit$loadings))
-      sum(log(fit$uniquenesses) + 1 / fit$uniquenesses) + log(det(inner)) - sum(diag(solve(inner, crossprod(z %*% weighted))))
+      sum(log(fit$uniquenesses) + 1 / fit$uniquenesses) +
+        log(det(inner)) - sum(diag(solve(inner, crossprod(z %*% weighted))))
     }
     compare(
       function() mv_fa(x, 5, nstart = 1),
@@ -66,7 +69,9 @@ factor_jobs <- list(
   "Bootstrap of 5 oblimin factors, 2,436 x 25, 200 draws" = function() {
     x <- na.omit(mv_example("personality"))
     theirs <- function() {
-      suppressMessages(EFAtools::EFA(x, 5, method = "ML", rotation = "oblimin", se = "np-boot", b_boot = 200))
+      suppressMessages(
+        EFAtools::EFA(x, 5, method = "ML", rotation = "oblimin", se = "np-boot", b_boot = 200)
+      )
     }
     compare(
       function() confint(mv_fa(x, 5, rotation = "oblimin"), draws = 200),

@@ -42,14 +42,20 @@ group_jobs <- list(
     )
   },
   "Average linkage, King County" = function() {
-    tree_job("average", "dist + fastcluster" = fastcluster_peer("average", 6), SciPy = scipy_peer("average", 6))
+    tree_job(
+      "average",
+      "dist + fastcluster" = fastcluster_peer("average", 6),
+      SciPy = scipy_peer("average", 6)
+    )
   },
   "Complete linkage, King County" = function() {
     tree_job("complete", "dist + fastcluster" = fastcluster_peer("complete", 6))
   },
   "Single linkage, King County" = function() {
     x <- scale(king_county())
-    mst <- peer(function() quitefastmst::mst_euclid(x), 2, "quitefastmst", function(found) sum(found$mst.dist))
+    mst <- peer(
+      function() quitefastmst::mst_euclid(x), 2, "quitefastmst", function(found) sum(found$mst.dist)
+    )
     tree_job("single", quitefastmst = mst, SciPy = scipy_peer("single", 2))
   },
   "Average linkage from a dist, 10,000 rows" = function() {

@@ -7,7 +7,9 @@ truncated_job <- function(x, k, target, truth) {
   means <- function() if (is.matrix(x)) colMeans(x) else Matrix::colMeans(x)
   compare(
     function() mv_pca(x, rank. = k, truncate = TRUE),
-    RSpectra = peer(function() RSpectra::svds(x, k, opts = list(center = TRUE)), target, "RSpectra", of_svd),
+    RSpectra = peer(
+      function() RSpectra::svds(x, k, opts = list(center = TRUE)), target, "RSpectra", of_svd
+    ),
     irlba = peer(function() irlba::irlba(x, k, center = means()), 2, "irlba", of_svd),
     measure = function(fit) error(fit$sdev)
   )
@@ -26,7 +28,10 @@ large_jobs <- list(
   "Top 20 of sparse 1e5 x 20,000, 1% filled, flat" = function() {
     set.seed(1)
     x <- Matrix::rsparsematrix(1e5, 20000, 0.01)
-    truth <- RSpectra::svds(x, 20, 0, 0, opts = list(center = TRUE, tol = 1e-12, ncv = 120))$d / sqrt(1e5 - 1)
+    truth <- RSpectra::svds(
+      x, 20, 0, 0,
+      opts = list(center = TRUE, tol = 1e-12, ncv = 120)
+    )$d / sqrt(1e5 - 1)
     truncated_job(x, 20, 2, truth)
   }
 )

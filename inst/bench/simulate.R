@@ -31,8 +31,13 @@ coverage <- rowMeans(replicate(300, {
 size <- function(strength, pair) {
   rowMeans(replicate(2000, {
     shared <- strength * rnorm(100)
-    fit <- mv_cca(matrix(rnorm(300), 100) + shared, matrix(rnorm(400), 100) + shared, permutations = 199)
-    unlist(summary(fit)$tests[pair, c("p.value", "p.pillai", "p.hotelling", "p.permutation")]) <= 0.05
+    fit <- mv_cca(
+      matrix(rnorm(300), 100) + shared, matrix(rnorm(400), 100) + shared,
+      permutations = 199
+    )
+    unlist(
+      summary(fit)$tests[pair, c("p.value", "p.pillai", "p.hotelling", "p.permutation")]
+    ) <= 0.05
   }))
 }
 
@@ -41,7 +46,10 @@ matrices <- c(
   lapply(list(mtcars, attitude, swiss, USJudgeRatings, state.x77, longley, LifeCycleSavings), cor),
   list(cor(na.omit(mv_example("personality")))),
   if (requireNamespace("psych")) {
-    names <- c("Thurstone", "Thurstone.33", "Holzinger", "Holzinger.9", "Bechtoldt", "Bechtoldt.1", "Bechtoldt.2", "Reise", "Harman.8", "Gorsuch", "Tucker")
+    names <- c(
+      "Thurstone", "Thurstone.33", "Holzinger", "Holzinger.9", "Bechtoldt", "Bechtoldt.1",
+      "Bechtoldt.2", "Reise", "Harman.8", "Gorsuch", "Tucker"
+    )
     lapply(names, function(name) as.matrix(getExportedValue("psych", name)))
   }
 )
@@ -50,7 +58,10 @@ fits <- do.call(rbind, lapply(matrices, function(r) {
   t(vapply(feasible, function(k) {
     ours <- suppressWarnings(mv_fa(covmat = r, factors = k))
     theirs <- tryCatch(factanal(covmat = r, factors = k)$criteria[[1]], error = function(error) Inf)
-    c(failed = !ours$converged, worse = ours$criteria[[1]] > theirs + 1e-8, better = ours$criteria[[1]] < theirs - 1e-5) + 0
+    c(
+      failed = !ours$converged, worse = ours$criteria[[1]] > theirs + 1e-8,
+      better = ours$criteria[[1]] < theirs - 1e-5
+    ) + 0
   }, numeric(3)))
 }))
 
@@ -58,7 +69,9 @@ tests <- c("Wilks", "Pillai", "Hotelling-Lawley", "permutation")
 results <- data.frame(
   measure = c(
     "Largest error of a planted loading, mean over 300 samples of 500",
-    paste("Coverage of 95% intervals:", c("oblimin loadings", "first component", "first canonical pair")),
+    paste(
+      "Coverage of 95% intervals:", c("oblimin loadings", "first component", "first canonical pair")
+    ),
     paste("Size at 5%, first pair, 2,000 samples of 100:", tests),
     paste("Size at 5%, second pair after a true first:", tests),
     "Factor models fitted to example matrices", "Of those, not converged",

@@ -17,7 +17,8 @@ void sparse_strip(SparseBand x, Input from, Output to, Index offset) {
     for (int line = 0; line < 3; ++line) __builtin_prefetch(x.positions + ahead + 16 * line);
     Lanes held[Count] = {};
     LOADSTONE_UNROLL
-    for (Index r = 0; r < (Gather ? 0 : Count); ++r) held[r] = load(from.column(j) + offset + r * kLanes);
+    for (Index r = 0; r < (Gather ? 0 : Count); ++r)
+      held[r] = load(from.column(j) + offset + r * kLanes);
     for (int at = x.begins[j], end = x.ends[j]; at < end; ++at) {
       const Index row = x.positions[at] - x.first_row;
       const double value = x.values[at];
@@ -32,14 +33,16 @@ void sparse_strip(SparseBand x, Input from, Output to, Index offset) {
       }
     }
     LOADSTONE_UNROLL
-    for (Index r = 0; r < (Gather ? Count : 0); ++r) store(to.column(j) + offset + r * kLanes, held[r]);
+    for (Index r = 0; r < (Gather ? Count : 0); ++r)
+      store(to.column(j) + offset + r * kLanes, held[r]);
   }
 }
 
 template <bool Gather>
 void sparse_product(SparseBand x, Input from, Output to) {
   Index offset = 0;
-  for (; offset + 24 <= to.rows; offset += 24) sparse_strip<Gather, 24 / kLanes>(x, from, to, offset);
+  for (; offset + 24 <= to.rows; offset += 24)
+    sparse_strip<Gather, 24 / kLanes>(x, from, to, offset);
   if (to.rows - offset == 16) sparse_strip<Gather, 16 / kLanes>(x, from, to, offset);
   if (to.rows - offset == 8) sparse_strip<Gather, 8 / kLanes>(x, from, to, offset);
 }

@@ -26,7 +26,11 @@ struct Tridiagonal {
 class Reduction {
  public:
   explicit Reduction(Matrix a)
-      : p_(a.rows()), result_{Vector(p_), Vector::Zero(p_), std::move(a)}, v_(Vector::Zero(p_)), w_(v_), parts_(p_, kParts) {}
+      : p_(a.rows()),
+        result_{Vector(p_), Vector::Zero(p_), std::move(a)},
+        v_(Vector::Zero(p_)),
+        w_(v_),
+        parts_(p_, kParts) {}
 
   // A step is too short to start threads for, so one loop hands out the parts of all the large
   // steps, and whoever ends a step begins the next.
@@ -82,8 +86,9 @@ class Reduction {
   void sweep(Index j, Index part, Index parts) {
     const Index first = part_start(j, part, parts);
     Matrix& a = result_.reflectors;
-    kernels().update_and_apply(output(a.block(first, first, p_ - first, part_start(j, part + 1, parts) - first)),
-                               &v_[first], &w_[first], &a(first, j), &parts_(first, part));
+    kernels().update_and_apply(
+        output(a.block(first, first, p_ - first, part_start(j, part + 1, parts) - first)),
+        &v_[first], &w_[first], &a(first, j), &parts_(first, part));
   }
 
   void end_step(Index j, Index parts) {
@@ -127,7 +132,8 @@ void apply_reflectors(const Matrix& reflectors, Matrix& z) {
 }
 
 Spectrum solve_small(const Matrix& a, bool with_vectors) {
-  const Eigen::SelfAdjointEigenSolver<Matrix> solver(a, with_vectors ? Eigen::ComputeEigenvectors : Eigen::EigenvaluesOnly);
+  const Eigen::SelfAdjointEigenSolver<Matrix> solver(
+      a, with_vectors ? Eigen::ComputeEigenvectors : Eigen::EigenvaluesOnly);
   if (solver.info() != Eigen::Success) throw std::runtime_error("The eigenproblem failed.");
   if (!with_vectors) return {solver.eigenvalues().reverse(), Matrix()};
   return {solver.eigenvalues().reverse(), solver.eigenvectors().rowwise().reverse()};
@@ -152,12 +158,15 @@ Spectrum symmetric_eigen(const Matrix& a, const Choose& choose) {
     ends = choose(result.values);
   }
   // Vectors found in two calls are orthogonal only if their values are far apart.
-  const bool apart = ends.leading == 0 || ends.trailing == 0 ||
-                     result.values[ends.leading - 1] - result.values[p - ends.trailing] > 1e-3 * size;
+  const bool apart =
+      ends.leading == 0 || ends.trailing == 0 ||
+      result.values[ends.leading - 1] - result.values[p - ends.trailing] > 1e-3 * size;
   if (4 * (ends.leading + ends.trailing) > p || !apart) ends = {p, 0};
   result.vectors = fresh_matrix(p, ends.leading + ends.trailing);
-  const Vector found = tridiagonal_vectors(reduced.diagonal, reduced.below, 0, result.vectors.leftCols(ends.leading));
-  tridiagonal_vectors(reduced.diagonal, reduced.below, p - ends.trailing, result.vectors.rightCols(ends.trailing));
+  const Vector found = tridiagonal_vectors(reduced.diagonal, reduced.below, 0,
+                                           result.vectors.leftCols(ends.leading));
+  tridiagonal_vectors(reduced.diagonal, reduced.below, p - ends.trailing,
+                      result.vectors.rightCols(ends.trailing));
   if (!choose) result.values = unit * found;
   if (result.vectors.cols() > 0) apply_reflectors(reduced.reflectors, result.vectors);
   return result;

@@ -21,7 +21,9 @@ Matrix new_directions(const MatrixView& basis, Matrix block, Random& random) {
     block -= product(basis, cross(basis, block));
     const Vector lengths = block.colwise().norm();
     if (lengths.minCoeff() > 1e-10 && orthonormalise(block)) {
-      clean = (cross(block, block) - Matrix::Identity(block.cols(), block.cols())).norm() < 1e-3 ? clean + 1 : 0;
+      clean = (cross(block, block) - Matrix::Identity(block.cols(), block.cols())).norm() < 1e-3
+                  ? clean + 1
+                  : 0;
     } else {
       block += 1e-6 / std::sqrt(block.rows()) * random_matrix(block.rows(), block.cols(), random);
       clean = 0;
@@ -33,7 +35,8 @@ Matrix new_directions(const MatrixView& basis, Matrix block, Random& random) {
 Spectrum by_whole_matrix(const Operator& a, Index size, Index width) {
   Matrix whole(size, pieces(size, width) * width);
   for (Index first = 0; first < size; first += width) {
-    whole.middleCols(first, width) = a(Matrix::Identity(size, whole.cols()).middleCols(first, width));
+    whole.middleCols(first, width) =
+        a(Matrix::Identity(size, whole.cols()).middleCols(first, width));
   }
   return symmetric_eigen(whole.leftCols(size));
 }
@@ -70,15 +73,19 @@ LeadingPairs leading_pairs(const Operator& a, Index size, Index wanted) {
       projected.block(used, 0, width, used) = added.topRows(used).transpose();
       used += width;
       ritz = symmetric_eigen(projected.topLeftCorner(used, used));
-      found = {ritz.values.head(width), product(basis.leftCols(used), ritz.vectors.leftCols(width))};
+      found = {ritz.values.head(width),
+               product(basis.leftCols(used), ritz.vectors.leftCols(width))};
       next = product(image.leftCols(used), ritz.vectors.leftCols(width));
     }
     next -= found.vectors * found.values.asDiagonal();
     // Rounding leaves a residual near eps times the largest eigenvalue.
     const Vector scales = found.values.head(wanted).cwiseMax(1e-6 * found.values[0]);
-    const double residual = next.leftCols(wanted).colwise().norm().cwiseQuotient(scales.transpose()).maxCoeff();
+    const double residual =
+        next.leftCols(wanted).colwise().norm().cwiseQuotient(scales.transpose()).maxCoeff();
     if (residual <= kTolerance || whole || step == kMostSteps) {
-      return {{found.values.head(wanted), found.vectors.leftCols(wanted)}, residual, residual <= kTolerance};
+      return {{found.values.head(wanted), found.vectors.leftCols(wanted)},
+              residual,
+              residual <= kTolerance};
     }
     report_progress(std::clamp(std::log(residual) / std::log(kTolerance), 0.0, 1.0));
     if (used == room) {

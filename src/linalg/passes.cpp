@@ -142,14 +142,16 @@ Matrix gather_rows(const RowSource& z, const std::vector<Index>& rows) {
 }
 
 GroupMeans group_means(const RowSource& z, const int* groups, Index count, const double* weights) {
-  const Matrix sums = Pass(z, kProjectRows, 20).sum(z.cols + 1, count, [&](Index first, Output block, Matrix& part) {
-    for (Index i = 0; i < block.rows; ++i) {
-      const double weight = weights == nullptr ? 1 : weights[first + i];
-      double* sum = &part(0, groups[first + i]);
-      for (Index j = 0; j < z.cols; ++j) sum[j] += weight * block.column(j)[i];
-      sum[z.cols] += weight;
-    }
-  });
+  const Matrix sums = Pass(z, kProjectRows, 20)
+                          .sum(z.cols + 1, count, [&](Index first, Output block, Matrix& part) {
+                            for (Index i = 0; i < block.rows; ++i) {
+                              const double weight = weights == nullptr ? 1 : weights[first + i];
+                              double* sum = &part(0, groups[first + i]);
+                              for (Index j = 0; j < z.cols; ++j)
+                                sum[j] += weight * block.column(j)[i];
+                              sum[z.cols] += weight;
+                            }
+                          });
   const Vector sizes = sums.row(z.cols);
   const Vector shares = (sizes.array() > 0).select(sizes.cwiseInverse(), 0);
   return {shares.asDiagonal() * sums.topRows(z.cols).transpose(), sizes};

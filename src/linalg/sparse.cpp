@@ -15,8 +15,10 @@ Moments sparse_moments(const SparseTable& x, const Vector& center) {
     const double first = zeros > 0 ? 0 : values[0];
     if (std::isnan(center[j])) result.center[j] = first + (values - first).sum() / n;
     const double middle = result.center[j];
-    const double unit = normaliser(std::max(std::abs(middle), values.size() > 0 ? values.abs().maxCoeff() : 0));
-    const double squares = ((values - middle) * unit).square().sum() + zeros * std::pow(middle * unit, 2);
+    const double unit =
+        normaliser(std::max(std::abs(middle), values.size() > 0 ? values.abs().maxCoeff() : 0));
+    const double squares =
+        ((values - middle) * unit).square().sum() + zeros * std::pow(middle * unit, 2);
     result.spread[j] = std::sqrt(squares / (n - 1)) / unit;
   });
   return result;
@@ -24,20 +26,24 @@ Moments sparse_moments(const SparseTable& x, const Vector& center) {
 
 // Bands are taller where that is needed to keep a few dozen entries in each piece of a column.
 SparseRows::SparseRows(const SparseTable& x, const Scaling& scaling)
-    : x_(x), scaling_(scaling),
+    : x_(x),
+      scaling_(scaling),
       band_rows_(std::max<Index>(4096, pieces(x.rows, 1 + x.starts[x.cols] / (32 * x.cols)))),
-      bands_(pieces(x.rows, band_rows_)), cuts_((bands_ + 1) * x.cols) {
-  parallel_for(x.cols, team_size(x.cols, 1e3 * static_cast<double>(cuts_.size())), [&](Index j, int) {
-    const int* at = x.positions + x.starts[j];
-    for (Index band = 0; band <= bands_; ++band) {
-      at = std::lower_bound(at, x.positions + x.starts[j + 1], band * band_rows_);
-      cuts_[band * x.cols + j] = static_cast<int>(at - x.positions);
-    }
-  });
+      bands_(pieces(x.rows, band_rows_)),
+      cuts_((bands_ + 1) * x.cols) {
+  parallel_for(x.cols, team_size(x.cols, 1e3 * static_cast<double>(cuts_.size())),
+               [&](Index j, int) {
+                 const int* at = x.positions + x.starts[j];
+                 for (Index band = 0; band <= bands_; ++band) {
+                   at = std::lower_bound(at, x.positions + x.starts[j + 1], band * band_rows_);
+                   cuts_[band * x.cols + j] = static_cast<int>(at - x.positions);
+                 }
+               });
 }
 
 SparseBand SparseRows::band_of(Index band) const {
-  return {&cuts_[band * x_.cols], &cuts_[(band + 1) * x_.cols], x_.positions, x_.values, x_.cols, band * band_rows_};
+  return {&cuts_[band * x_.cols], &cuts_[(band + 1) * x_.cols], x_.positions, x_.values, x_.cols,
+          band * band_rows_};
 }
 
 SparseRows::Prepared SparseRows::prepare(const MatrixView& weights) const {

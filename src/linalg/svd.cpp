@@ -39,7 +39,9 @@ void refine(const RowSource& z, Spectrum& spectrum, double noise) {
 }  // namespace
 
 Spectrum right_singular(const RowSource& z, const Matrix& cross, Index wanted) {
-  const Choose choose = [&](const Vector& values) { return Ends{wanted, trusted(values, 0) ? 0 : count_redone(values)}; };
+  const Choose choose = [&](const Vector& values) {
+    return Ends{wanted, trusted(values, 0) ? 0 : count_redone(values)};
+  };
   Spectrum spectrum = symmetric_eigen(cross, 4 * wanted < cross.rows() ? choose : Choose());
   const double noise = kNoise * spectrum.values[0];
   if (!trusted(spectrum.values, noise)) refine(z, spectrum, noise);

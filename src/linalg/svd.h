@@ -11,11 +11,13 @@ namespace loadstone {
 // Singular values and right singular vectors of Z, given cross = Z'Z. Each value is right to 1e-8
 // of itself or 1e-13 of the largest. Z is read, once, only if it is ill-conditioned.
 // Of the vectors, only the first `wanted` are sure to be there.
-Spectrum right_singular(const RowSource& z, const Matrix& cross, Index wanted = std::numeric_limits<int>::max());
+Spectrum right_singular(const RowSource& z, const Matrix& cross,
+                        Index wanted = std::numeric_limits<int>::max());
 
 // The first left.cols left singular vectors, orthonormal even where the singular value is 0, or
 // under `noise` times the largest.
-void left_singular(const RowSource& z, const Spectrum& right, MatrixSlot left, double noise = 1e-13);
+void left_singular(const RowSource& z, const Spectrum& right, MatrixSlot left,
+                   double noise = 1e-13);
 
 // A square R with R'R = Z'Z, as accurate as right_singular().
 inline Matrix data_root(const RowSource& z, const Matrix& cross) {

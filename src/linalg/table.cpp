@@ -13,7 +13,8 @@ namespace loadstone {
 namespace {
 
 double as_real(int value) {
-  return value == std::numeric_limits<int>::min() ? std::numeric_limits<double>::quiet_NaN() : value;
+  return value == std::numeric_limits<int>::min() ? std::numeric_limits<double>::quiet_NaN()
+                                                  : value;
 }
 
 }  // namespace
@@ -32,7 +33,8 @@ void Table::read(Index col, Index first, Index count, double* out, double shift,
     if (column.real != nullptr) {
       for (Index i = 0; i < count; ++i) out[i] = (column.real[chosen[i] - 1] - shift) * multiplier;
     } else {
-      for (Index i = 0; i < count; ++i) out[i] = (as_real(column.whole[chosen[i] - 1]) - shift) * multiplier;
+      for (Index i = 0; i < count; ++i)
+        out[i] = (as_real(column.whole[chosen[i] - 1]) - shift) * multiplier;
     }
   } else if (column.real != nullptr) {
     kernels().standardise_real(column.real + first, count, shift, multiplier, out);
@@ -43,7 +45,8 @@ void Table::read(Index col, Index first, Index count, double* out, double shift,
 
 Table table_of(const Matrix& matrix, const double* weights) {
   Table table{{}, matrix.rows(), nullptr, weights};
-  for (Index j = 0; j < matrix.cols(); ++j) table.columns.push_back({matrix.data() + j * matrix.rows(), nullptr});
+  for (Index j = 0; j < matrix.cols(); ++j)
+    table.columns.push_back({matrix.data() + j * matrix.rows(), nullptr});
   return table;
 }
 

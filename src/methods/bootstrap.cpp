@@ -33,7 +33,8 @@ Spectrum components_of(const Moments& moments, const Vector& scale) {
   if (scale.size() == 0) return symmetric_eigen(moments.correlation);
   const Vector spread = moments.spread.cwiseQuotient(scale);
   const double unit = spread.maxCoeff();
-  Spectrum spectrum = symmetric_eigen((spread / unit).asDiagonal() * moments.correlation * (spread / unit).asDiagonal());
+  Spectrum spectrum = symmetric_eigen((spread / unit).asDiagonal() * moments.correlation *
+                                      (spread / unit).asDiagonal());
   spectrum.values *= unit * unit;
   return spectrum;
 }
@@ -43,7 +44,8 @@ Spectrum components_of(const Moments& moments, const Vector& scale) {
 Matrix bootstrap(const Table& table, Estimator estimator, const Refit& refit, Index loadings,
                  Index draws, std::uint64_t seed) {
   Matrix result = Matrix::Constant(draws, loadings, std::nan(""));
-  const double flops = static_cast<double>(draws * table.cols()) * static_cast<double>((table.rows + 1000) * (table.cols() + 100));
+  const double flops = static_cast<double>(draws * table.cols()) *
+                       static_cast<double>((table.rows + 1000) * (table.cols() + 100));
   parallel_for(draws, team_size(draws, flops), [&](Index draw, int) {
     Random random(seed, draw);
     Vector times = Vector::Zero(table.rows);
@@ -62,7 +64,9 @@ Matrix bootstrap(const Table& table, Estimator estimator, const Refit& refit, In
     const Estimate estimate = estimate_moments(drawn, estimator);
     const Moments& found = estimate.moments;
     report_progress(static_cast<double>(draw) / static_cast<double>(draws));
-    if (!(found.spread.array() > 0).all() || found.correlation.size() == 0 || !found.correlation.allFinite()) return;
+    if (!(found.spread.array() > 0).all() || found.correlation.size() == 0 ||
+        !found.correlation.allFinite())
+      return;
     const Matrix refitted = refit(found, estimate.rows);
     if (refitted.size() == loadings) result.row(draw) = Vector::Map(refitted.data(), loadings);
   });
@@ -70,7 +74,9 @@ Matrix bootstrap(const Table& table, Estimator estimator, const Refit& refit, In
 }
 
 Refit refit_components(const Matrix& rotation, const Vector& scale) {
-  return [&](const Moments& moments, double) { return aligned(components_of(moments, scale).vectors, rotation); };
+  return [&](const Moments& moments, double) {
+    return aligned(components_of(moments, scale).vectors, rotation);
+  };
 }
 
 // Each draw starts from the fit's solution, so that it stays with the same local optimum.
@@ -80,15 +86,19 @@ Refit refit_factors(const Matrix& unrotated, const Matrix& transform, const Vect
     Matrix loadings;
     if (factors.method == Extraction::kComponents) {
       const Spectrum spectrum = components_of(moments, scale);
-      loadings = spectrum.vectors.leftCols(factors.factors) * spectrum.values.head(factors.factors).cwiseMax(0).cwiseSqrt().asDiagonal();
+      loadings = spectrum.vectors.leftCols(factors.factors) *
+                 spectrum.values.head(factors.factors).cwiseMax(0).cwiseSqrt().asDiagonal();
     } else {
       const std::optional<FactorFit> fit = extract_factors(moments.correlation, factors);
       if (!fit || !fit->converged) return Matrix();
       loadings = fit->loadings;
     }
-    if (rotation.criterion != Criterion::kNone) loadings = product(loadings, procrustes(loadings, unrotated));
+    if (rotation.criterion != Criterion::kNone)
+      loadings = product(loadings, procrustes(loadings, unrotated));
     const Rotation turn = rotate(loadings, rotation, transform);
-    return turn.converged && turn.transform.size() > 0 ? aligned(product(loadings, turn.transform), reference) : Matrix();
+    return turn.converged && turn.transform.size() > 0
+               ? aligned(product(loadings, turn.transform), reference)
+               : Matrix();
   };
 }
 

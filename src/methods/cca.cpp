@@ -45,9 +45,12 @@ Cca cca(const Moments& moments, double rows, Index x_columns, const Table* table
   const auto varies = moments.spread.array() > 0;
   const Vector inverse_spread = varies.select(moments.spread.cwiseInverse(), 0);
   const Scaling scaling{moments.center, inverse_spread / std::sqrt(rows - 1)};
-  const Matrix root = table == nullptr ? square_root(moments.correlation)
-                                       : data_root(weighted(rows_of(*table, scaling), table->weights), moments.correlation);
-  const Vector noise = rounding_noise(moments.center, inverse_spread).array() + (table == nullptr ? kRootNoise : 0);
+  const Matrix root =
+      table == nullptr
+          ? square_root(moments.correlation)
+          : data_root(weighted(rows_of(*table, scaling), table->weights), moments.correlation);
+  const Vector noise =
+      rounding_noise(moments.center, inverse_spread).array() + (table == nullptr ? kRootNoise : 0);
 
   const Index y_columns = root.cols() - x_columns;
   const OrderedQr x = ordered_qr(root.leftCols(x_columns), noise.head(x_columns));

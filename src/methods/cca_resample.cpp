@@ -16,8 +16,10 @@ namespace {
 Vector log_wilks(const Matrix& cross_products) {
   Vector logs(std::min(cross_products.rows(), cross_products.cols()));
   for (Index k = 0; k < logs.size(); ++k) {
-    const auto rest = cross_products.bottomRightCorner(cross_products.rows() - k, cross_products.cols() - k);
-    const std::optional<Matrix> root = cholesky(Matrix::Identity(rest.cols(), rest.cols()) - cross(rest, rest));
+    const auto rest =
+        cross_products.bottomRightCorner(cross_products.rows() - k, cross_products.cols() - k);
+    const std::optional<Matrix> root =
+        cholesky(Matrix::Identity(rest.cols(), rest.cols()) - cross(rest, rest));
     logs[k] = root ? 2 * root->diagonal().array().log().sum() : -HUGE_VAL;
   }
   return logs;
@@ -32,7 +34,8 @@ Vector permutation_p_values(const Matrix& x_variates, const Matrix& y_variates, 
   const Matrix& moved = x_narrower ? x_variates : y_variates;
   const Index n = fixed.rows();
   const Vector observed = log_wilks(cross(fixed, moved));
-  const double flops = static_cast<double>(permutations * moved.size()) * static_cast<double>(2 * fixed.cols() + 100);
+  const double flops = static_cast<double>(permutations * moved.size()) *
+                       static_cast<double>(2 * fixed.cols() + 100);
   const int team = team_size(permutations, flops);
   std::vector<Vector> counts(team, Vector::Zero(observed.size()));
   parallel_for(permutations, team, [&](Index draw, int worker) {
@@ -44,7 +47,8 @@ Vector permutation_p_values(const Matrix& x_variates, const Matrix& y_variates, 
     for (Index j = 0; j < moved.cols(); ++j) {
       for (Index i = 0; i < n; ++i) shuffled(i, j) = moved(order[i], j);
     }
-    counts[worker].array() += (log_wilks(cross(fixed, shuffled)).array() <= observed.array() + 1e-12).cast<double>();
+    counts[worker].array() +=
+        (log_wilks(cross(fixed, shuffled)).array() <= observed.array() + 1e-12).cast<double>();
     report_progress(static_cast<double>(draw) / static_cast<double>(permutations));
   });
   Vector p_values = Vector::Ones(observed.size());
@@ -65,7 +69,8 @@ RidgePairs RidgeProblem::solve(double x_ridge, double y_ridge) const {
   const Vector y_scale = (y_variances_.array() + y_ridge).rsqrt();
   const Matrix kernel = x_scale.asDiagonal() * covariance_ * y_scale.asDiagonal();
   const Spectrum right = symmetric_eigen(cross(kernel, kernel));
-  const Index pairs = std::clamp<Index>((right.values.array() > 1e-10 * right.values[0]).count(), 1, kernel.rows());
+  const Index pairs =
+      std::clamp<Index>((right.values.array() > 1e-10 * right.values[0]).count(), 1, kernel.rows());
   const auto directions = right.vectors.leftCols(pairs);
   return {x_scale.asDiagonal() * product(kernel, directions), y_scale.asDiagonal() * directions,
           right.values.head(pairs).cwiseMax(0).cwiseSqrt()};
@@ -73,7 +78,8 @@ RidgePairs RidgeProblem::solve(double x_ridge, double y_ridge) const {
 
 Matrix RidgeProblem::held_out(const Matrix& x, const Matrix& y, const Vector& grid) const {
   Matrix correlations(grid.size(), grid.size());
-  const double flops = 20.0 * static_cast<double>(correlations.size() * covariance_.size()) * static_cast<double>(y.cols() + 50);
+  const double flops = 20.0 * static_cast<double>(correlations.size() * covariance_.size()) *
+                       static_cast<double>(y.cols() + 50);
   parallel_for(correlations.size(), team_size(correlations.size(), flops), [&](Index cell, int) {
     const RidgePairs pairs = solve(grid[cell % grid.size()], grid[cell / grid.size()]);
     Vector a = product(x, pairs.x.leftCols(1));

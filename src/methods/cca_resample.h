@@ -26,7 +26,8 @@ class RidgeProblem {
 
   RidgePairs solve(double x_ridge, double y_ridge) const;
 
-  // The correlation of the first pair on new rows, for each x penalty (down) and y penalty (across).
+  // The correlation of the first pair on new rows, for each x penalty (down) and y penalty
+  // (across).
   Matrix held_out(const Matrix& x, const Matrix& y, const Vector& grid) const;
 
  private:

@@ -57,10 +57,12 @@ Estimate pairwise_pearson(const Table& table, Moments moments) {
   const Eigen::ArrayXXd raw = sums.block(p, 2 * p, p, p);
   Eigen::ArrayXXd squares = raw - x * x / n;
   squares = (squares > 1e-13 * raw).select(squares, std::nan(""));
-  const Eigen::ArrayXXd r = (sums.topLeftCorner(p, p).array() - x * x.transpose() / n) / (squares * squares.transpose()).sqrt();
+  const Eigen::ArrayXXd r = (sums.topLeftCorner(p, p).array() - x * x.transpose() / n) /
+                            (squares * squares.transpose()).sqrt();
   moments.correlation = r.isNaN().select(r, r.min(1).max(-1));
   moments.correlation.diagonal().setOnes();
-  return {moments, p == 1 ? n(0) : (n.sum() - n.matrix().trace()) / static_cast<double>(p * (p - 1))};
+  return {moments,
+          p == 1 ? n(0) : (n.sum() - n.matrix().trace()) / static_cast<double>(p * (p - 1))};
 }
 
 // The mean rank of each level less the mean of all, among the rows where `other` is present too.
@@ -125,8 +127,9 @@ Matrix ordinal_correlation(const Table& table, Estimator estimator, bool complet
   });
   if (ranked) return moments(table_of(ranks, table.weights), Vector::Zero(p)).correlation;
   return by_pairs(table, [&](Index i, Index j) {
-    return estimator == Estimator::kSpearman ? pairwise_spearman(codes[i], codes[j], table.weights)
-                                             : polychoric(codes[i], cuts[i], codes[j], cuts[j], table.weights);
+    return estimator == Estimator::kSpearman
+               ? pairwise_spearman(codes[i], codes[j], table.weights)
+               : polychoric(codes[i], cuts[i], codes[j], cuts[j], table.weights);
   });
 }
 
@@ -139,7 +142,8 @@ Codes encode_column(const Table& table, Index column) {
   table.read(column, 0, table.rows, values.data());
   std::vector<double> few;
   const auto position = [&](double value) {
-    return static_cast<int>(std::count_if(few.begin(), few.end(), [&](double level) { return !(level >= value); }));
+    return static_cast<int>(
+        std::count_if(few.begin(), few.end(), [&](double level) { return !(level >= value); }));
   };
   for (Index i = 0; i < table.rows && few.size() <= kFew; ++i) {
     const auto at = few.begin() + position(values[i]);
@@ -154,7 +158,8 @@ Codes encode_column(const Table& table, Index column) {
   for (int i = 0; i < table.rows; ++i) {
     if (!std::isnan(values[i])) sorted.emplace_back(values[i], i);
   }
-  std::sort(sorted.begin(), sorted.end(), [](const auto& a, const auto& b) { return a.first < b.first; });
+  std::sort(sorted.begin(), sorted.end(),
+            [](const auto& a, const auto& b) { return a.first < b.first; });
   result.levels = 0;
   for (std::size_t i = 0; i < sorted.size(); ++i) {
     result.levels += static_cast<int>(i == 0 || sorted[i].first != sorted[i - 1].first);
@@ -174,8 +179,10 @@ Estimate estimate_moments(const Table& table, Estimator estimator) {
   if (!result.moments.spread.allFinite() || result.moments.spread.minCoeff() == 0) return result;
   if (estimator == Estimator::kEm) return em_moments(table, result.moments);
   const bool complete = incomplete_rows(table).empty();
-  if (!complete || estimator == Estimator::kPairwise) result = pairwise_pearson(table, result.moments);
-  if (estimator != Estimator::kPairwise) result.moments.correlation = ordinal_correlation(table, estimator, complete);
+  if (!complete || estimator == Estimator::kPairwise)
+    result = pairwise_pearson(table, result.moments);
+  if (estimator != Estimator::kPairwise)
+    result.moments.correlation = ordinal_correlation(table, estimator, complete);
   return result;
 }
 

@@ -20,7 +20,8 @@ constexpr double kGradientTolerance = 1e-9;
 Vector own_start(const Vector& unexplained, const FactorSettings& settings, Index number) {
   const Index p = unexplained.size();
   if (number == 0 && settings.method == Extraction::kPrincipalAxes) return unexplained;
-  if (number == 0) return unexplained * (1 - static_cast<double>(settings.factors) / static_cast<double>(2 * p));
+  if (number == 0)
+    return unexplained * (1 - static_cast<double>(settings.factors) / static_cast<double>(2 * p));
   Random random(number);
   Vector start(p);
   for (Index i = 0; i < p; ++i) start[i] = unexplained[i] * random.uniform();
@@ -30,21 +31,29 @@ Vector own_start(const Vector& unexplained, const FactorSettings& settings, Inde
 template <class Model>
 FactorFit fit_from(Model model, const Vector& start, const FactorSettings& settings) {
   const Box box{Model::encode(settings.lower), Model::encode(1)};
-  const Minimum minimum = minimise(model, start.unaryExpr(&Model::encode), box, kGradientTolerance, settings.most_steps);
+  const Minimum minimum = minimise(model, start.unaryExpr(&Model::encode), box, kGradientTolerance,
+                                   settings.most_steps);
   return {model.loadings(),
-          minimum.x.unaryExpr([&](double x) { return x <= box.lower ? settings.lower : Model::decode(x); }),
-          model.value, minimum.evaluations, minimum.converged, Vector()};
+          minimum.x.unaryExpr(
+              [&](double x) { return x <= box.lower ? settings.lower : Model::decode(x); }),
+          model.value,
+          minimum.evaluations,
+          minimum.converged,
+          Vector()};
 }
 
 template <class Model>
-FactorFit best_start(const Model& model, const Vector& unexplained, const FactorSettings& settings) {
+FactorFit best_start(const Model& model, const Vector& unexplained,
+                     const FactorSettings& settings) {
   const Index given = settings.starts.cols();
   const Index starts = given + settings.own_starts;
   const double flops = 2e4 * static_cast<double>(starts * unexplained.size() * unexplained.size());
   std::vector<FactorFit> fits(starts);
   std::atomic<int> done{0};
   parallel_for(starts, team_size(starts, flops), [&](Index i, int) {
-    fits[i] = fit_from(model, i < given ? settings.starts.col(i) : own_start(unexplained, settings, i - given), settings);
+    fits[i] = fit_from(
+        model, i < given ? settings.starts.col(i) : own_start(unexplained, settings, i - given),
+        settings);
     if (starts > 1) report_progress(++done / static_cast<double>(starts));
   });
 
@@ -60,10 +69,15 @@ FactorFit best_start(const Model& model, const Vector& unexplained, const Factor
 }
 
 std::optional<FactorFit> component_factors(const Matrix& correlation, Index factors) {
-  const Spectrum spectrum = symmetric_eigen(correlation, [&](const Vector&) { return Ends{factors, 0}; });
+  const Spectrum spectrum = symmetric_eigen(correlation, [&](const Vector&) {
+    return Ends{factors, 0};
+  });
   if (spectrum.values[factors - 1] <= kSingular * spectrum.values[0]) return std::nullopt;
-  const Matrix loadings = spectrum.vectors.leftCols(factors) * spectrum.values.head(factors).cwiseSqrt().asDiagonal();
-  return FactorFit{loadings, (1 - loadings.rowwise().squaredNorm().array()).max(0), std::nan(""), 0, true, Vector()};
+  const Matrix loadings =
+      spectrum.vectors.leftCols(factors) * spectrum.values.head(factors).cwiseSqrt().asDiagonal();
+  return FactorFit{loadings,     (1 - loadings.rowwise().squaredNorm().array()).max(0),
+                   std::nan(""), 0,
+                   true,         Vector()};
 }
 
 }  // namespace
@@ -78,28 +92,34 @@ std::optional<Precision> precision_of(const Matrix& correlation) {
 }
 
 // Iterated principal axes settle where the least-squares gradient vanishes, so they are solved so.
-std::optional<FactorFit> extract_factors(const Matrix& correlation, const FactorSettings& settings) {
-  if (settings.method == Extraction::kComponents) return component_factors(correlation, settings.factors);
+std::optional<FactorFit> extract_factors(const Matrix& correlation,
+                                         const FactorSettings& settings) {
+  if (settings.method == Extraction::kComponents)
+    return component_factors(correlation, settings.factors);
   const std::optional<Precision> precision = precision_of(correlation);
   const CorrelationForm form{correlation, false};
   if (settings.method != Extraction::kLikelihood) {
-    const Vector unexplained = precision ? precision->unexplained : Vector::Constant(correlation.rows(), 0.5);
+    const Vector unexplained =
+        precision ? precision->unexplained : Vector::Constant(correlation.rows(), 0.5);
     return best_start(LeastSquares(form, settings.factors), unexplained, settings);
   }
   if (!precision) return std::nullopt;
-  return best_start(Likelihood(form, settings.factors, precision->log_determinant), precision->unexplained, settings);
+  return best_start(Likelihood(form, settings.factors, precision->log_determinant),
+                    precision->unexplained, settings);
 }
 
 // There is no R^2 to start from, so what the leading components leave unexplained stands in.
 FactorFit wide_factors(const Matrix& factor, const FactorSettings& settings) {
   Likelihood model({factor, true}, settings.factors, 0);
   model.move_to(Vector::Zero(factor.rows()));
-  const Vector unexplained = (1 - model.loadings().rowwise().squaredNorm().array()).max(settings.lower);
+  const Vector unexplained =
+      (1 - model.loadings().rowwise().squaredNorm().array()).max(settings.lower);
   return best_start(model, unexplained, settings);
 }
 
 Matrix correlation_relations(const Matrix& correlation) {
-  return ordered_qr(square_root(correlation), Vector::Constant(correlation.rows(), kRootNoise)).relations;
+  return ordered_qr(square_root(correlation), Vector::Constant(correlation.rows(), kRootNoise))
+      .relations;
 }
 
 }  // namespace loadstone

@@ -12,16 +12,19 @@ Spectrum through_gram(const Matrix& factor, Index count) {
   const Spectrum small = symmetric_eigen(gram(rows_of(factor)));
   count = std::min(count, (small.values.array() > 1e-12 * small.values[0]).count());
   const Vector inverse_roots = small.values.head(count).cwiseSqrt().cwiseInverse();
-  return {small.values.head(count), product(factor, small.vectors.leftCols(count) * inverse_roots.asDiagonal())};
+  return {small.values.head(count),
+          product(factor, small.vectors.leftCols(count) * inverse_roots.asDiagonal())};
 }
 
 }  // namespace
 
 FactorObjective::FactorObjective(CorrelationForm correlation, Index factors)
-    : correlation_(correlation), factors_(factors),
+    : correlation_(correlation),
+      factors_(factors),
       leading_only_(correlation.matrix.cols() >= 4 * (factors + kSpareVectors)) {
   Random random(1);
-  if (leading_only_) spectrum_.vectors = random_matrix(correlation.matrix.rows(), factors + kSpareVectors, random);
+  if (leading_only_)
+    spectrum_.vectors = random_matrix(correlation.matrix.rows(), factors + kSpareVectors, random);
 }
 
 void FactorObjective::decompose(const Vector& scale, const Vector& shift) {
@@ -53,7 +56,8 @@ Vector FactorObjective::hessian_times(const Vector& direction) const {
 
 Matrix FactorObjective::excess_loadings() const {
   Matrix loadings = Matrix::Zero(spectrum_.vectors.rows(), factors_);
-  for (Index n = 0; n < used_; ++n) loadings.col(n) = std::sqrt(spectrum_.values[n] - 1) * spectrum_.vectors.col(n);
+  for (Index n = 0; n < used_; ++n)
+    loadings.col(n) = std::sqrt(spectrum_.values[n] - 1) * spectrum_.vectors.col(n);
   return loadings;
 }
 
@@ -69,13 +73,15 @@ void Likelihood::move_to(const Vector& x) {
     value -= t[n] - std::log(t[n]) - 1;
     gradient += (t[n] - 1) * spectrum_.vectors.col(n).cwiseAbs2();
     diagonal_ -= (t[n] + 1) * spectrum_.vectors.col(n).cwiseAbs2();
-    for (Index m = used_; m < t.size(); ++m) couplings_(m, n) = 2 * t[n] * (t[m] - 1) / std::max(t[n] - t[m], 1e-10);
+    for (Index m = used_; m < t.size(); ++m)
+      couplings_(m, n) = 2 * t[n] * (t[m] - 1) / std::max(t[n] - t[m], 1e-10);
   }
 }
 
 LeastSquares::LeastSquares(CorrelationForm correlation, Index factors)
     : FactorObjective(correlation, factors),
-      off_diagonal_squares_(correlation.matrix.squaredNorm() - static_cast<double>(correlation.matrix.rows())) {}
+      off_diagonal_squares_(correlation.matrix.squaredNorm() -
+                            static_cast<double>(correlation.matrix.rows())) {}
 
 void LeastSquares::move_to(const Vector& x) {
   const Vector common = 1 - x.array();
@@ -89,7 +95,8 @@ void LeastSquares::move_to(const Vector& x) {
     value -= (t[n] - 1) * (t[n] - 1) / 2;
     gradient += (t[n] - 1) * spectrum_.vectors.col(n).cwiseAbs2();
     diagonal_ -= 2 * spectrum_.vectors.col(n).cwiseAbs2();
-    for (Index m = used_; m < t.size(); ++m) couplings_(m, n) = 2 * (t[m] - 1) / std::max(t[n] - t[m], 1e-10);
+    for (Index m = used_; m < t.size(); ++m)
+      couplings_(m, n) = 2 * (t[m] - 1) / std::max(t[n] - t[m], 1e-10);
   }
 }
 

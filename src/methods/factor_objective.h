@@ -49,7 +49,9 @@ class Likelihood : public FactorObjective {
       : FactorObjective(correlation, factors), log_determinant_(log_determinant) {}
 
   void move_to(const Vector& x) override;
-  Matrix loadings() const { return precision_.cwiseSqrt().cwiseInverse().asDiagonal() * excess_loadings(); }
+  Matrix loadings() const {
+    return precision_.cwiseSqrt().cwiseInverse().asDiagonal() * excess_loadings();
+  }
   static double encode(double uniqueness) { return std::log(uniqueness); }
   static double decode(double x) { return std::exp(x); }
 

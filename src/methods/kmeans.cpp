@@ -185,11 +185,13 @@ class Descent {
 Vector within_squares(const WeightedRows& data, const std::vector<int>& labels,
                       const Matrix& centers) {
   const RowSource residuals = within_groups(data.rows, labels.data(), centers);
-  return Pass(residuals, kBlockRows, 20, 1).sum(centers.rows(), 1, [&](Index first, Output block, Matrix& sums) {
-    double* squares = block.column(block.cols);
-    kernels().row_squares(block, squares);
-    for (Index i = 0; i < block.rows; ++i) sums(labels[first + i]) += data.weight(first + i) * squares[i];
-  });
+  return Pass(residuals, kBlockRows, 20, 1)
+      .sum(centers.rows(), 1, [&](Index first, Output block, Matrix& sums) {
+        double* squares = block.column(block.cols);
+        kernels().row_squares(block, squares);
+        for (Index i = 0; i < block.rows; ++i)
+          sums(labels[first + i]) += data.weight(first + i) * squares[i];
+      });
 }
 
 }  // namespace

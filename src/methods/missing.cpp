@@ -35,7 +35,8 @@ std::vector<Pattern> patterns_of(const Matrix& values) {
 }
 
 // Repeats x = step(x) until it stops moving, or `step` gives an empty result. Every two steps are
-// extrapolated along their curve, as in SQUAREM (Varadhan and Roland 2008), where that then moves less.
+// extrapolated along their curve, as in SQUAREM (Varadhan and Roland 2008), where that then moves
+// less.
 template <class Step>
 bool settle(Vector& x, double tolerance, const Step& step) {
   Vector once = step(x);
@@ -63,7 +64,8 @@ bool settle(Vector& x, double tolerance, const Step& step) {
 // P, the missing part m of a row has covariance P_mm^-1 and mean mu_m - P_mm^-1 P_mo (x_o - mu_o).
 class EmStep {
  public:
-  EmStep(const Matrix& values, const double* weights) : p_(values.cols()), sums_(Matrix::Zero(p_ + 1, p_ + 1)) {
+  EmStep(const Matrix& values, const double* weights)
+      : p_(values.cols()), sums_(Matrix::Zero(p_ + 1, p_ + 1)) {
     for (Pattern& pattern : patterns_of(values)) {
       Matrix rows(p_ + 1, pattern.rows.size());
       for (Index i = 0; i < rows.cols(); ++i) {
@@ -94,22 +96,26 @@ class EmStep {
       Matrix block(m, m);
       for (Index a = 0; a < m; ++a) {
         rows.col(group.columns[a]).setZero();
-        pull.col(a) << -precision->col(group.columns[a]), precision->col(group.columns[a]).dot(mean);
-        for (Index b = 0; b < m; ++b) block(b, a) = (*precision)(group.columns[b], group.columns[a]);
+        pull.col(a) << -precision->col(group.columns[a]),
+            precision->col(group.columns[a]).dot(mean);
+        for (Index b = 0; b < m; ++b)
+          block(b, a) = (*precision)(group.columns[b], group.columns[a]);
       }
       const Matrix spread = invert_definite(block).value_or(block);
       const Matrix guesses = product(product(rows, pull), spread);
       const double weight = rows.col(p_).squaredNorm();
       for (Index a = 0; a < m; ++a) {
         rows.col(group.columns[a]) = guesses.col(a);
-        for (Index b = 0; b < m; ++b) sums(group.columns[b], group.columns[a]) += weight * spread(b, a);
+        for (Index b = 0; b < m; ++b)
+          sums(group.columns[b], group.columns[a]) += weight * spread(b, a);
       }
     }
     if (gappy_rows_ > 0) sums += gram(rows_of(filled));
     sums /= double{sums(p_, p_)};
     Vector next(state.size());
     next.head(p_) = sums.col(p_).head(p_);
-    for (Index j = 0; j < p_; ++j) next.segment(p_ * (j + 1), p_) = sums.col(j).head(p_) - next[j] * sums.col(p_).head(p_);
+    for (Index j = 0; j < p_; ++j)
+      next.segment(p_ * (j + 1), p_) = sums.col(j).head(p_) - next[j] * sums.col(p_).head(p_);
     return next;
   }
 
@@ -142,7 +148,8 @@ Estimate em_moments(const Table& table, const Moments& start) {
   result.correlation = Matrix::Map(&state[p], p, p);
   if (!state.allFinite()) return {result, n, false};
   result.center += state.head(p).cwiseProduct(start.spread);
-  result.spread = to_cosines(result.correlation).cwiseProduct(start.spread) * std::sqrt(n / (n - 1));
+  result.spread =
+      to_cosines(result.correlation).cwiseProduct(start.spread) * std::sqrt(n / (n - 1));
   return {result, n, converged};
 }
 
@@ -153,7 +160,8 @@ bool impute_by_components(MatrixSlot values, const double* weights, Index compon
   std::vector<std::pair<Index, Index>> gaps;
   for (Index j = 0; j < p; ++j) {
     const auto missing = values.col(j).array().isNaN();
-    const double mean = missing.select(0, values.col(j)).sum() / static_cast<double>(n - missing.count());
+    const double mean =
+        missing.select(0, values.col(j)).sum() / static_cast<double>(n - missing.count());
     filled.col(j) = missing.select(mean, values.col(j));
     for (Index i = 0; i < n; ++i) {
       if (missing[i]) gaps.emplace_back(i, j);
@@ -174,7 +182,8 @@ bool impute_by_components(MatrixSlot values, const double* weights, Index compon
   const double rows = table.count();
   const auto k = static_cast<double>(components);
   const auto columns = static_cast<double>(p);
-  const double inflation = rows * columns / std::min(columns, rows - 1) / ((rows - 1 - k) * (columns - k));
+  const double inflation =
+      rows * columns / std::min(columns, rows - 1) / ((rows - 1 - k) * (columns - k));
   Matrix rotation(p, components);
   Matrix scores(n, components);
   Vector state = Vector::Zero(count);
@@ -185,13 +194,16 @@ bool impute_by_components(MatrixSlot values, const double* weights, Index compon
     const Pca pca(table, found, divisor, components);
     pca.components(rotation, output(scores), nullptr);
     const Vector variances = (pca.sdev() / pca.sdev()[0]).cwiseAbs2();
-    const double noise = std::min(inflation * variances.tail(variances.size() - components).sum(), variances[components]);
+    const double noise = std::min(inflation * variances.tail(variances.size() - components).sum(),
+                                  variances[components]);
     const Vector kept = 1 - noise / variances.head(components).array().max(1e-300);
     Vector next(count);
     for (Index g = 0; g < count; ++g) {
       const auto [i, j] = gaps[g];
       const double fitted = scores.row(i).cwiseProduct(rotation.row(j)).dot(kept);
-      next[g] = start.spread[j] > 0 ? (found.center[j] - start.center[j] + divisor[j] * fitted) / start.spread[j] : 0;
+      next[g] = start.spread[j] > 0
+                    ? (found.center[j] - start.center[j] + divisor[j] * fitted) / start.spread[j]
+                    : 0;
     }
     return next;
   });

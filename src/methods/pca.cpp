@@ -22,7 +22,8 @@ Pca::Pca(const Table& table, const Moments& moments, const Vector& scale, Index 
         moments.spread.cwiseProduct(scaling_.multiplier) * std::sqrt(table.count() - 1);
     Matrix products = fresh_matrix(table.cols(), table.cols());
     products = lengths.asDiagonal() * moments.correlation * lengths.asDiagonal();
-    singular_ = right_singular(weighted(rows_of(table_, scaling_), table.weights), products, wanted);
+    singular_ =
+        right_singular(weighted(rows_of(table_, scaling_), table.weights), products, wanted);
   }
 }
 
@@ -41,7 +42,8 @@ void Pca::components(MatrixSlot rotation, Output scores, double* row_squares) co
 // Z' = V S U', so the rotation is the left factor of Z' and the scores are U S.
 void Pca::wide_components(MatrixSlot rotation, Output scores, double* row_squares) const {
   left_singular(columns_of(table_, scaling_), singular_, rotation);
-  Matrix all_scores = singular_.vectors.leftCols(rotation.cols()) * (singular_.values.head(rotation.cols()) * unit_).asDiagonal();
+  Matrix all_scores = singular_.vectors.leftCols(rotation.cols()) *
+                      (singular_.values.head(rotation.cols()) * unit_).asDiagonal();
   if (table_.weights != nullptr) all_scores.array().colwise() /= table_.weight_roots().array();
   for (Index j = 0; j < rotation.cols(); ++j) {
     const double sign = sign_of_largest(rotation.col(j));

@@ -16,8 +16,9 @@ class Pca {
   // All min(n, p) standard deviations.
   Vector sdev() const;
 
-  // Writes the leading rotation.cols() components, at most `wanted`, signed, and their scores unless scores.data is
-  // null. `row_squares`, unless null, gets the sum of squares of each row of Z.
+  // Writes the leading rotation.cols() components, at most `wanted`, signed, and their scores
+  // unless scores.data is null. `row_squares`, unless null, gets the sum of squares of each row of
+  // Z.
   void components(MatrixSlot rotation, Output scores, double* row_squares) const;
 
  private:

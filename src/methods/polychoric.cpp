@@ -27,7 +27,8 @@ const Matrix& quadrature() {
   static const Matrix kRule = [] {
     constexpr int kPoints = 8;
     Matrix jacobi = Matrix::Zero(kPoints, kPoints);
-    for (int i = 1; i < kPoints; ++i) jacobi(i, i - 1) = jacobi(i - 1, i) = i / std::sqrt(4.0 * i * i - 1);
+    for (int i = 1; i < kPoints; ++i)
+      jacobi(i, i - 1) = jacobi(i - 1, i) = i / std::sqrt(4.0 * i * i - 1);
     const Spectrum spectrum = symmetric_eigen(jacobi);
     Matrix rule(kPoints, 2);
     rule << (spectrum.values.array() + 1) / 2, spectrum.vectors.row(0).cwiseAbs2().transpose();
@@ -43,7 +44,8 @@ class CutGrid {
  public:
   CutGrid(const Vector& x_cuts, const Vector& y_cuts)
       : products_(x_cuts * y_cuts.transpose()),
-        squares_(x_cuts.cwiseAbs2().replicate(1, y_cuts.size()).rowwise() + y_cuts.cwiseAbs2().transpose()) {
+        squares_(x_cuts.cwiseAbs2().replicate(1, y_cuts.size()).rowwise() +
+                 y_cuts.cwiseAbs2().transpose()) {
     const auto margin = [](const Vector& cuts) {
       Vector below(cuts.size() + 2);
       below << 0, cuts.unaryExpr(&normal_below), 1;
@@ -83,7 +85,8 @@ class CutGrid {
   static Eigen::ArrayXXd differences(const Eigen::ArrayXXd& grid) {
     const Index r = grid.rows() - 1;
     const Index c = grid.cols() - 1;
-    return grid.bottomRightCorner(r, c) - grid.topRightCorner(r, c) - grid.bottomLeftCorner(r, c) + grid.topLeftCorner(r, c);
+    return grid.bottomRightCorner(r, c) - grid.topRightCorner(r, c) - grid.bottomLeftCorner(r, c) +
+           grid.topLeftCorner(r, c);
   }
 
   Eigen::ArrayXXd products_;
@@ -96,20 +99,25 @@ class CutGrid {
 
 Vector normal_cuts(const Codes& column, const double* weights) {
   Vector counts = Vector::Zero(column.levels + 1);
-  for (std::size_t i = 0; i < column.codes.size(); ++i) counts[column.codes[i]] += weights == nullptr ? 1 : weights[i];
+  for (std::size_t i = 0; i < column.codes.size(); ++i)
+    counts[column.codes[i]] += weights == nullptr ? 1 : weights[i];
   const double total = counts.head(column.levels).sum();
   Vector cuts(column.levels - 1);
-  for (Index level = 0; level < cuts.size(); ++level) cuts[level] = normal_quantile(counts.head(level + 1).sum() / total);
+  for (Index level = 0; level < cuts.size(); ++level)
+    cuts[level] = normal_quantile(counts.head(level + 1).sum() / total);
   return cuts;
 }
 
-// Fisher scoring, then the secant rule, on the angle; a bracket on the score's sign keeps both safe.
+// Fisher scoring, then the secant rule, on the angle; a bracket on the score's sign keeps both
+// safe.
 double polychoric(const Codes& x, const Vector& x_cuts, const Codes& y, const Vector& y_cuts,
                   const double* weights) {
   Eigen::ArrayXXd all = Eigen::ArrayXXd::Zero(x.levels + 1, y.levels + 1);
-  for (std::size_t i = 0; i < x.codes.size(); ++i) all(x.codes[i], y.codes[i]) += weights == nullptr ? 1 : weights[i];
+  for (std::size_t i = 0; i < x.codes.size(); ++i)
+    all(x.codes[i], y.codes[i]) += weights == nullptr ? 1 : weights[i];
   Eigen::ArrayXXd counts = all.topLeftCorner(x.levels, y.levels);
-  if ((counts.rowwise().sum() > 0).count() < 2 || (counts.colwise().sum() > 0).count() < 2) return std::nan("");
+  if ((counts.rowwise().sum() > 0).count() < 2 || (counts.colwise().sum() > 0).count() < 2)
+    return std::nan("");
   // An empty cell in a 2 x 2 table would put the estimate at 1 or -1.
   if (counts.size() == 4) counts = (counts == 0).select(0.5, counts);
 
@@ -128,7 +136,8 @@ double polychoric(const Codes& x, const Vector& x_cuts, const Codes& y, const Ve
     const bool too_far = step > 0 && (counts > 0 && chances < 1e-14).any();
     const double score = too_far ? -angle : (counts * ratios).sum();
     (score > 0 ? low : high) = angle;
-    const double bend = step < 2 ? counts.sum() * (ratios * slopes).sum() : (last_score - score) / (angle - last_angle);
+    const double bend = step < 2 ? counts.sum() * (ratios * slopes).sum()
+                                 : (last_score - score) / (angle - last_angle);
     double next = angle + score / bend;
     if (too_far || !(next >= low && next <= high) || step > 20) next = (low + high) / 2;
     last_angle = angle;

@@ -43,7 +43,9 @@ class Search {
   Point descend(const Matrix& start) {
     Point point = evaluate(start);
     if (std::isinf(point.value)) return point;
-    const double size = settings_.criterion == Criterion::kGeomin ? point.value : loadings_.rowwise().squaredNorm().squaredNorm();
+    const double size = settings_.criterion == Criterion::kGeomin
+                            ? point.value
+                            : loadings_.rowwise().squaredNorm().squaredNorm();
     std::array<double, 10> recent{};
     recent.fill(point.value);
     double length = 0.1 / point.slope.norm();
@@ -63,7 +65,9 @@ class Search {
       const Matrix moved = next.frame - point.frame;
       const Matrix turned = next.slope - point.slope;
       const double bend = moved.cwiseProduct(turned).sum();
-      length = bend <= 0 ? 4 * length : step % 2 == 0 ? moved.squaredNorm() / bend : bend / turned.squaredNorm();
+      length = bend <= 0       ? 4 * length
+               : step % 2 == 0 ? moved.squaredNorm() / bend
+                               : bend / turned.squaredNorm();
       recent[step % recent.size()] = next.value;
       point = std::move(next);
     }
@@ -105,7 +109,8 @@ class Search {
 Matrix starting_frame(const Matrix& first, Index number, bool oblique) {
   Random random(number);
   Matrix frame = random_matrix(first.rows(), first.cols(), random);
-  if (number == 0) frame = product(first, invert_definite(cross(first, first)).value_or(first)) + 1e-3 * frame;
+  if (number == 0)
+    frame = product(first, invert_definite(cross(first, first)).value_or(first)) + 1e-3 * frame;
   if (number > 0 || !oblique) orthonormalise(frame);
   return frame;
 }
@@ -138,7 +143,8 @@ Rotation rotate(const Matrix& loadings, const RotationSettings& settings, const 
     weighted = weights.asDiagonal() * weighted;
   } else {
     scaled.target /= unit;
-    if (settings.criterion == Criterion::kGeomin) scaled.parameter = std::clamp(settings.parameter / unit / unit, 1e-30, 1e30);
+    if (settings.criterion == Criterion::kGeomin)
+      scaled.parameter = std::clamp(settings.parameter / unit / unit, 1e-30, 1e30);
   }
   if (settings.criterion == Criterion::kPromax) scaled.parameter = 1;
   // Orthomax has one maximum in a plane.
@@ -171,7 +177,8 @@ RotatedLoadings arrange(const Matrix& loadings, const Matrix& transform, FactorO
   if (rule == FactorOrder::kAsGiven) return {turned, transform, *phi};
   turned /= own_unit(turned);
   Vector explained = turned.colwise().squaredNorm();
-  if (rule == FactorOrder::kByVariance) explained = phi->cwiseProduct(cross(turned, turned)).rowwise().sum();
+  if (rule == FactorOrder::kByVariance)
+    explained = phi->cwiseProduct(cross(turned, turned)).rowwise().sum();
   std::vector<Index> order(transform.cols());
   std::iota(order.begin(), order.end(), 0);
   std::stable_sort(order.begin(), order.end(),

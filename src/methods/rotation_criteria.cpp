@@ -18,7 +18,8 @@ double quartic(Quartic weights, const Matrix& loadings, Matrix& gradient) {
   rows.array() = weights.across * rows.array() + weights.all * rows.sum();
   double total = 0;
   for (Index j = 0; j < loadings.cols(); ++j) {
-    total += kernels().quartic_column(&loadings(0, j), rows.data(), loadings.rows(), weights.own, weights.down, &gradient(0, j));
+    total += kernels().quartic_column(&loadings(0, j), rows.data(), loadings.rows(), weights.own,
+                                      weights.down, &gradient(0, j));
   }
   return total / 4;
 }
@@ -30,7 +31,11 @@ double geomin(double delta, const Matrix& loadings, Matrix& gradient) {
   Eigen::ArrayXd logs = Eigen::ArrayXd::Zero(loadings.rows());
   // Eight factors of a product cannot underflow, and share one logarithm.
   for (Index j = 0; j < loadings.cols(); j += 8) {
-    logs += gradient.middleCols(j, std::min<Index>(8, loadings.cols() - j)).rowwise().prod().array().log();
+    logs += gradient.middleCols(j, std::min<Index>(8, loadings.cols() - j))
+                .rowwise()
+                .prod()
+                .array()
+                .log();
   }
   const Eigen::ArrayXd means = (logs / k).exp();
   gradient = (loadings.array() / gradient.array()).colwise() * (2 / k * means).eval();

@@ -28,39 +28,49 @@ struct Units {
 
   Units(const Moments& moments, const Vector& scale)
       : unit(moments.spread.cwiseQuotient(scale).maxCoeff()),
-        working{moments.center, (scale * unit).cwiseInverse()}, final{moments.center, scale.cwiseInverse()} {}
+        working{moments.center, (scale * unit).cwiseInverse()},
+        final{moments.center, scale.cwiseInverse()} {}
 };
 
 Truncation finish(const LeadingPairs& found, double unit, double rows, MatrixSlot rotation) {
   for (auto column : rotation.colwise()) column *= sign_of_largest(column);
-  return {found.spectrum.values.cwiseMax(0).cwiseSqrt() * (unit / std::sqrt(rows - 1)), found.residual, found.converged};
+  return {found.spectrum.values.cwiseMax(0).cwiseSqrt() * (unit / std::sqrt(rows - 1)),
+          found.residual, found.converged};
 }
 
 }  // namespace
 
 // The iteration runs on the shorter side.
-Truncation truncated_pca(const Table& table, const Moments& moments, const Vector& scale, Components out) {
+Truncation truncated_pca(const Table& table, const Moments& moments, const Vector& scale,
+                         Components out) {
   const Units units(moments, scale);
   const bool wide = table.cols() > table.rows;
-  const RowSource z = wide ? columns_of(table, units.working) : weighted(rows_of(table, units.working), table.weights);
-  const LeadingPairs found = leading_pairs([&](const Matrix& basis) { return gram_times(z, basis); }, z.cols, out.rotation.cols());
+  const RowSource z = wide ? columns_of(table, units.working)
+                           : weighted(rows_of(table, units.working), table.weights);
+  const LeadingPairs found = leading_pairs(
+      [&](const Matrix& basis) { return gram_times(z, basis); }, z.cols, out.rotation.cols());
   if (wide) {
-    left_singular(z, {found.spectrum.values.cwiseMax(0).cwiseSqrt(), found.spectrum.vectors}, out.rotation, 1e-7);
+    left_singular(z, {found.spectrum.values.cwiseMax(0).cwiseSqrt(), found.spectrum.vectors},
+                  out.rotation, 1e-7);
   } else {
     out.rotation = found.spectrum.vectors;
   }
   Truncation result = finish(found, units.unit, table.count(), out.rotation);
-  if (out.scores.data != nullptr) project(rows_of(table, units.final), out.rotation, out.scores, out.row_squares);
+  if (out.scores.data != nullptr)
+    project(rows_of(table, units.final), out.rotation, out.scores, out.row_squares);
   return result;
 }
 
-Truncation truncated_pca(const SparseTable& table, const Moments& moments, const Vector& scale, Components out) {
+Truncation truncated_pca(const SparseTable& table, const Moments& moments, const Vector& scale,
+                         Components out) {
   const Units units(moments, scale);
   const SparseRows z(table, units.working);
-  const LeadingPairs found = leading_pairs([&](const Matrix& basis) { return z.gram_times(basis); }, table.cols, out.rotation.cols());
+  const LeadingPairs found = leading_pairs([&](const Matrix& basis) { return z.gram_times(basis); },
+                                           table.cols, out.rotation.cols());
   out.rotation = found.spectrum.vectors;
   Truncation result = finish(found, units.unit, static_cast<double>(table.rows), out.rotation);
-  if (out.scores.data != nullptr) SparseRows(table, units.final).project(out.rotation, out.scores, out.row_squares);
+  if (out.scores.data != nullptr)
+    SparseRows(table, units.final).project(out.rotation, out.scores, out.row_squares);
   return result;
 }
 

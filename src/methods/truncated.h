@@ -18,7 +18,9 @@ struct Truncation {
 };
 
 // Of Z = (X - 1 center') / scale.
-Truncation truncated_pca(const Table& table, const Moments& moments, const Vector& scale, Components out);
-Truncation truncated_pca(const SparseTable& table, const Moments& moments, const Vector& scale, Components out);
+Truncation truncated_pca(const Table& table, const Moments& moments, const Vector& scale,
+                         Components out);
+Truncation truncated_pca(const SparseTable& table, const Moments& moments, const Vector& scale,
+                         Components out);
 
 }  // namespace loadstone

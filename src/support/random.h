@@ -17,7 +17,9 @@ class Random {
   double uniform() { return (static_cast<double>(next() >> 12U) + 0.5) * 0x1p-52; }
 
   // From 0 to count - 1.
-  int below(std::ptrdiff_t count) { return static_cast<int>(uniform() * static_cast<double>(count)); }
+  int below(std::ptrdiff_t count) {
+    return static_cast<int>(uniform() * static_cast<double>(count));
+  }
 
   // Box and Muller (1958).
   double normal() {

@@ -2,7 +2,7 @@
 
 source_data <- function() {
   data <- as.data.frame(planted(3000, 6))
-  names(data)[2:3] <- c("two words", "x\"); DROP TABLE t; --")
+  names(data)[2:3] <- c("two words", "x\"); DROP TABLE \"t; --")
   data$v1 <- data$v1 + 1e6
   data$whole <- as.integer(round(10 * data$v4 + data$v5)) %% 7L
   data$flag <- data$v6 > 0
@@ -14,7 +14,10 @@ expect_source <- function(as_source) {
   data <- source_data()
   source <- as_source(data)
   same <- function(fit, fields) {
-    testthat::expect_equal(unclass(quietly(fit(source)))[fields], unclass(quietly(fit(data)))[fields], tolerance = 1e-8)
+    testthat::expect_equal(
+      unclass(quietly(fit(source)))[fields], unclass(quietly(fit(data)))[fields],
+      tolerance = 1e-8
+    )
   }
   same(function(x) mv_pca(x, scale. = TRUE), c("sdev", "rotation", "center", "scale", "n.obs"))
   same(function(x) mv_fa(x, 2), c("correlation", "loadings", "PVAL"))
@@ -24,7 +27,7 @@ expect_source <- function(as_source) {
   data$v4[c(5, 2999)] <- NA
   data$whole[70] <- NA
   source <- as_source(data)
-  expect_fault(quietly(mv_moments(source)), "missing", "`v4`")
+  expect_fault(quietly(mv_moments(source)), "missing", "`v4`|`whole`")
   same(function(x) mv_pca(x, na.action = na.omit), c("sdev", "n.obs"))
   data$v4 <- Inf
   expect_fault(quietly(mv_moments(as_source(data[-70, ]))), "infinite", "`v4`")

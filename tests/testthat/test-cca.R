@@ -69,7 +69,10 @@ test_that("too few rows and unequal rows are errors", {
 test_that("tests agree with manova() and CCP, and redundancy with regression", {
   details <- summary(mv_cca(savings$x, savings$y))
   model <- manova(as.matrix(savings$x) ~ as.matrix(savings$y))
-  columns <- list(Wilks = c("wilks", "p.value"), Pillai = c("pillai", "p.pillai"), Hotelling = c("hotelling", "p.hotelling"))
+  columns <- list(
+    Wilks = c("wilks", "p.value"), Pillai = c("pillai", "p.pillai"),
+    Hotelling = c("hotelling", "p.hotelling")
+  )
   for (test in names(columns)) {
     theirs <- summary(model, test = test)$stats[1, c(2, 6)]
     expect_near(unlist(details$tests[1, columns[[test]]]) / theirs, 1)
@@ -86,7 +89,10 @@ test_that("tests hold their size beyond a true first pair", {
   withr::local_seed(1)
   p_values <- replicate(300, {
     shared <- 2 * rnorm(60)
-    fit <- mv_cca(matrix(rnorm(180), 60) + shared, matrix(rnorm(240), 60) + shared, permutations = 99)
+    fit <- mv_cca(
+      matrix(rnorm(180), 60) + shared, matrix(rnorm(240), 60) + shared,
+      permutations = 99
+    )
     unlist(summary(fit)$tests[1:2, c("p.value", "p.permutation")])
   })
   expect_near(rowMeans(p_values <= 0.05), c(1, 0.05, 1, 0.05), 0.035)

@@ -38,7 +38,9 @@ test_that("draws repeat under a seed for any number of threads, and are drawn", 
   intervals <- run(1)
   expect_identical(run(2), intervals)
   expect_true(all(intervals[, 1] < fit$loadings & fit$loadings < intervals[, 2]))
-  lines <- layer_of(drawn(mv_plot_loadings(fit, sort = FALSE, intervals = intervals)), "GeomLinerange")
+  lines <- layer_of(
+    drawn(mv_plot_loadings(fit, sort = FALSE, intervals = intervals)), "GeomLinerange"
+  )
   expect_near(lines$xmin, intervals[, 1])
   expect_match(printed(intervals), "RC2:h")
 })

@@ -21,10 +21,14 @@ test_that("the result is exactly a correlation matrix", {
 test_that("Spearman and pairwise correlations agree with cor()", {
   for (method in c("pearson", "spearman")) {
     for (x in list(airquality, mtcars, mv_example("personality")[1:6])) {
-      expect_equal(mv_cor(x, use = "pairwise", method = method), cor(x, use = "pairwise", method = method))
+      expect_equal(
+        mv_cor(x, use = "pairwise", method = method), cor(x, use = "pairwise", method = method)
+      )
     }
   }
-  expect_equal(mv_pca(mtcars, cor = "spearman")$sdev^2, eigen(cor(mtcars, method = "spearman"))$values)
+  expect_equal(
+    mv_pca(mtcars, cor = "spearman")$sdev^2, eigen(cor(mtcars, method = "spearman"))$values
+  )
   expect_fault(mv_cor(airquality, method = "spearman"), "missing")
   apart <- cbind(a = c(1:3, NA, NA, NA), b = c(NA, NA, NA, 1:3), c = c(1, 5, 2, 4, 3, 9))
   expect_fault(mv_cor(apart, use = "pairwise"), "missing", "`a` and `b`")
@@ -34,7 +38,10 @@ test_that("Spearman and pairwise correlations agree with cor()", {
 
 test_that("tetrachoric correlations of median splits have their closed form", {
   for (agree in c(1, 30, 55, 99)) {
-    x <- cbind(rep(c(0, 1, 0, 1), c(agree, agree, 100 - agree, 100 - agree)), rep(c(0, 1, 1, 0), c(agree, agree, 100 - agree, 100 - agree)))
+    x <- cbind(
+      rep(c(0, 1, 0, 1), c(agree, agree, 100 - agree, 100 - agree)),
+      rep(c(0, 1, 1, 0), c(agree, agree, 100 - agree, 100 - agree))
+    )
     expect_near(mv_cor(x, method = "tetrachoric")[1, 2], -cos(pi * agree / 100), 1e-8)
   }
   expect_gt(mv_cor(rep(1:5, 9), rep(1:5, 9), method = "polychoric"), 0.999)

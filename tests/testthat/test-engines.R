@@ -15,7 +15,10 @@ test_that("Arrow datasets give the in-memory answer", {
     folder <- tempfile(tmpdir = root)
     dir.create(folder)
     for (part in 0:2) {
-      arrow::write_parquet(data[seq_len(nrow(data)) %% 3 == part, ], file.path(folder, part), chunk_size = 400)
+      arrow::write_parquet(
+        data[seq_len(nrow(data)) %% 3 == part, ], file.path(folder, part),
+        chunk_size = 400
+      )
     }
     arrow::open_dataset(folder)
   })

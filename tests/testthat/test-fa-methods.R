@@ -19,7 +19,9 @@ test_that("wide data solves the likelihood equations without a correlation matri
     fit <- mv_fa(x, k, scores = "regression", nstart = 2)
     expect_null(fit$correlation)
     loadings <- bare(fit$loadings)
-    expect_near(cor(x) %*% solve(tcrossprod(loadings) + diag(fit$uniquenesses), loadings), loadings, 1e-6)
+    expect_near(
+      cor(x) %*% solve(tcrossprod(loadings) + diag(fit$uniquenesses), loadings), loadings, 1e-6
+    )
     expect_near(fit$communalities + fit$uniquenesses, 1, 1e-7)
   }
   expect_match(printed(fit), "400 variables on 60 rows")
@@ -74,7 +76,9 @@ test_that("fit agrees with lavaan, up to Bartlett's correction", {
   ours <- mv_fa(data, 2)
   expect_near(301 * ours$criteria[[1]], theirs[["chisq"]], 1e-3)
   expect_near(summary(ours)$indices[["srmr"]], theirs[["srmr"]], 1e-5)
-  expect_near(summary(ours)$indices[c("cfi", "tli", "rmsea")], theirs[c("cfi", "tli", "rmsea")], 0.005)
+  expect_near(
+    summary(ours)$indices[c("cfi", "tli", "rmsea")], theirs[c("cfi", "tli", "rmsea")], 0.005
+  )
 })
 
 test_that("adequacy names dependencies and measures the rest", {
@@ -99,7 +103,10 @@ test_that("a matrix that is not positive definite is explained, not mended", {
   r <- cor(mtcars[1:6])
   r[1, 2] <- r[2, 1] <- 0.2
   expect_fault(mv_fa(covmat = r, factors = 1), "indefinite", "smallest eigenvalue is -")
-  expect_warning(fit <- mv_fa(covmat = r, factors = 1, method = "minres"), class = "loadstone_warning_indefinite") |>
+  expect_warning(
+    fit <- mv_fa(covmat = r, factors = 1, method = "minres"),
+    class = "loadstone_warning_indefinite"
+  ) |>
     suppressWarnings(classes = "loadstone_warning_heywood")
   expect_equal(fit$correlation, r)
 })

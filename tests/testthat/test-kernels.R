@@ -8,8 +8,16 @@ threaded_jobs <- function() {
     square = mv_pca(wide[, 1:120] %*% wide[, 1:400], rank. = 3)[c("sdev", "rotation")],
     singular = mv_pca(cbind(tall, sum = tall[, 1] + tall[, 2]))$sdev,
     fa = mv_fa(tall, 4, scores = "Bartlett")[c("loadings", "scores")],
-    trees = lapply(c("ward", "single", "average"), function(method) mv_hclust(tall[1:3000, 1:6], method)[1:3]),
-    kmeans = withr::with_seed(1, lapply(list(1:9000, c(1:40000, 1:9000)), function(rows) mv_kmeans(tall[rows, 1:5], 6, nstart = 2)$centers)),
+    trees = lapply(
+      c("ward", "single", "average"), function(method) mv_hclust(tall[1:3000, 1:6], method)[1:3]
+    ),
+    kmeans = withr::with_seed(
+      1,
+      lapply(
+        list(1:9000, c(1:40000, 1:9000)),
+        function(rows) mv_kmeans(tall[rows, 1:5], 6, nstart = 2)$centers
+      )
+    ),
     lda = mv_lda(tall[, -1], tall[, 1] > 0, CV = TRUE)$posterior,
     rotation = mv_rotate(t(wide[1:6, ]))$rotmat,
     cca = mv_cca(tall[, 1:14], tall[, 15:30])[c("cor", "xscores")]

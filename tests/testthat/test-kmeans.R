@@ -60,7 +60,9 @@ test_that("degenerate requests", {
   expect_fault(mv_kmeans(x[rep(1:3, 50), ], 4), "too_few_rows", "distinct")
   expect_fault(mv_kmeans(x, 13), "too_few_rows")
   truth <- mv_kmeans(iris[1:4], 3)$cluster
-  for (moved in list(iris[1:4] + 1e9, iris[1:4] * 1e-150)) expect_identical(mv_kmeans(moved, 3)$cluster, truth)
+  for (moved in list(iris[1:4] + 1e9, iris[1:4] * 1e-150)) {
+    expect_identical(mv_kmeans(moved, 3)$cluster, truth)
+  }
 })
 
 test_that("a fit on a PCA predicts from data or scores, and follows set.seed()", {
@@ -95,7 +97,9 @@ test_that("choosing k reports true measures and finds planted clusters", {
     explained <- sum(scale(fitted(lm(x ~ factor(choice$clusters[, "3"]))), scale = FALSE)^2)
     expect_equal(choice$table$r.squared[3], explained / sum(scale(x, scale = FALSE)^2))
   }
-  expect_near(layer_of(drawn(ggplot2::autoplot(choice)), "GeomPoint")$y[1:6], choice$table$r.squared)
+  expect_near(
+    layer_of(drawn(ggplot2::autoplot(choice)), "GeomPoint")$y[1:6], choice$table$r.squared
+  )
   skip_if_not_installed("cluster")
   widths <- apply(choice$clusters[, -1], 2, function(k) mean(cluster::silhouette(k, dist(x))[, 3]))
   expect_near(choice$table$silhouette[-1], widths)

@@ -19,7 +19,9 @@ test_that("fits and posteriors are those of MASS", {
       expect_columns(do.call(predict, c(list(ours), asked))$x, truth$x)
     }
     left_out <- do.call(mv_lda, c(list(x, groups, CV = TRUE), settings))
-    expect_near(left_out$posterior, do.call(MASS::lda, c(list(x, groups, CV = TRUE), settings))$posterior)
+    expect_near(
+      left_out$posterior, do.call(MASS::lda, c(list(x, groups, CV = TRUE), settings))$posterior
+    )
   }
 })
 
@@ -71,8 +73,13 @@ test_that("awkward columns and groups are named", {
   x <- cbind(iris[1:4], total = iris[[1]] + iris[[2]])
   expect_warning(fit <- mv_lda(x, iris$Species), "`total`", class = "loadstone_warning_rank")
   expect_near(predict(fit)$posterior, predict(mv_lda(iris, "Species"))$posterior)
-  expect_fault(mv_lda(cbind(x[1:2], code = as.integer(iris$Species) / 10), iris$Species), "constant", "`code`")
-  expect_warning(two <- mv_lda(Species ~ ., iris[1:100, ]), class = "loadstone_warning_empty_groups")
+  expect_fault(
+    mv_lda(cbind(x[1:2], code = as.integer(iris$Species) / 10), iris$Species), "constant", "`code`"
+  )
+  expect_warning(
+    two <- mv_lda(Species ~ ., iris[1:100, ]),
+    class = "loadstone_warning_empty_groups"
+  )
   expect_identical(predict(two)$class, iris$Species[1:100])
   expect_fault(mv_lda(iris[1:50, 1:4], iris$Species[1:50]), "groups")
   expect_fault(mv_lda(iris[1:4], replace(iris$Species, 3, NA)), "missing", "grouping")
@@ -100,5 +107,7 @@ test_that("a rule is printed, tidied and drawn", {
   points <- drawn(ggplot2::autoplot(fit))$data
   expect_near(points[c("x", "y")], fit$scores)
   expect_identical(points$colour, iris$Species)
-  expect_identical(sum(layer_of(drawn(mv_plot_scores(mv_lda(am ~ wt + hp, mtcars))), "GeomBar")$count), 32)
+  expect_identical(
+    sum(layer_of(drawn(mv_plot_scores(mv_lda(am ~ wt + hp, mtcars))), "GeomBar")$count), 32
+  )
 })

@@ -1,11 +1,15 @@
 test_that("moments are counts, means and centred products, and merge exactly", {
   parts <- lapply(split(mtcars, rep(1:3, c(1, 11, 20))), mv_moments)
   merged <- c(parts[[1]], parts[[2]], mv_moments(mtcars[13:32, 11:1]))
-  expect_equal(unclass(merged)[1:3], list(n = 32, means = colMeans(mtcars), comoments = 31 * cov(mtcars)))
+  expect_equal(
+    unclass(merged)[1:3], list(n = 32, means = colMeans(mtcars), comoments = 31 * cov(mtcars))
+  )
   expect_equal(mv_moments(unname(split(mtcars, 1:4))), merged)
   expect_fault(c(merged, mv_moments(mtcars[-1])), "columns", "`mpg`")
   expect_match(printed(merged), "11 variables on 32 rows")
-  expect_equal(mv_cca(merged, x = c("wt", "hp"), y = "mpg")$cor, cancor(mtcars[c("wt", "hp")], mtcars$mpg)$cor)
+  expect_equal(
+    mv_cca(merged, x = c("wt", "hp"), y = "mpg")$cor, cancor(mtcars[c("wt", "hp")], mtcars$mpg)$cor
+  )
   expect_equal(mv_cca(merged, y = "mpg")$cor, cancor(mtcars[-1], mtcars$mpg)$cor)
   expect_equal(predict(mv_pca(~ wt + hp, merged), mtcars), mv_pca(mtcars[c("wt", "hp")])$x)
   rule <- mv_lda(mv_moments(split(iris, iris$Species), by = "Species"))

@@ -4,7 +4,9 @@ test_that("a dendrogram has the tree's heights and the cut's clusters", {
   expect_identical(branches$y[branches$x != branches$xend], tree$height)
   stems <- branches[branches$y == 0, ]
   expect_identical(as.integer(stems$cluster[order(stems$x)]), unname(cutree(tree, 4)[tree$order]))
-  expect_identical(nlevels(mv_plot_dendrogram(tree, h = 100)$data$cluster), max(cutree(tree, h = 100)))
+  expect_identical(
+    nlevels(mv_plot_dendrogram(tree, h = 100)$data$cluster), max(cutree(tree, h = 100))
+  )
   expect_fault(mv_plot_dendrogram(replace(tree, "merge", list(tree$merge[49:1, ]))), "damaged")
 })
 
@@ -34,7 +36,8 @@ test_that("clusters colour their own view or a PCA's", {
   fit <- withr::with_seed(1, mv_kmeans(iris[1:4], 3))
   pca <- mv_pca(iris[1:4])
   plots <- list(
-    mv_plot_scores(fit), mv_plot_scores(pca, colour = fit), mv_plot_scores(pca, colour = fit$cluster),
+    mv_plot_scores(fit), mv_plot_scores(pca, colour = fit),
+    mv_plot_scores(pca, colour = fit$cluster),
     mv_plot_scores(structure(unclass(fit)[1:9], class = "kmeans"), data = iris)
   )
   for (plot in plots) {

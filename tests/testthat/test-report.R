@@ -8,7 +8,9 @@ page_of <- function(x, ...) {
 }
 
 test_that("the page states computed results, stands alone, and its code repeats them", {
-  data <- cbind(id = 1:32, mtcars, one = 1, gaps = c(1:3, rep(NA, 29)), total = mtcars$hp + mtcars$wt)
+  data <- cbind(
+    id = 1:32, mtcars, one = 1, gaps = c(1:3, rep(NA, 29)), total = mtcars$hp + mtcars$wt
+  )
   data$mpg[2] <- NA
   withr::local_seed(5)
   before <- .Random.seed
@@ -16,7 +18,8 @@ test_that("the page states computed results, stands alone, and its code repeats 
   expect_identical(.Random.seed, before)
   truth <- prcomp(na.omit(data[c(2:12, 15)]), scale. = TRUE)
   expect_match(page, sprintf("PC1 (%.1f%%)", 100 * truth$sdev[1]^2 / 12), fixed = TRUE)
-  for (text in c("12 variables on 31 rows", "constant: \"one\"", "missing: \"gaps\"", "numbers: \"id\"", "\"total\" = ")) {
+  left_out <- c("constant: \"one\"", "missing: \"gaps\"", "numbers: \"id\"", "\"total\" = ")
+  for (text in c("12 variables on 31 rows", left_out)) {
     expect_match(page, text, fixed = TRUE)
   }
   expect_false(grepl("(src|href)=\"(?!data:|#)", page, perl = TRUE))
@@ -28,7 +31,9 @@ test_that("the page states computed results, stands alone, and its code repeats 
 })
 
 test_that("names and labels stay text", {
-  nasty <- c("<script>alert(1)</script>", "`r stop('ran')`", "{{ stop('ran') }}", "**bold** & </pre>")
+  nasty <- c(
+    "<script>alert(1)</script>", "`r stop('ran')`", "{{ stop('ran') }}", "**bold** & </pre>"
+  )
   data <- setNames(iris, c(nasty, "\"); stop('ran'); (\""))
   rownames(data) <- paste0("<img src=x>", 1:150)
   page <- page_of(data, title = "<b>Title</b>")

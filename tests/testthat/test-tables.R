@@ -32,7 +32,11 @@ test_that("outlier distances follow their definitions and find planted rows", {
 
 test_that("outliers keep the input's row numbers", {
   found <- mv_outliers(mv_pca(airquality, na.action = na.omit))
-  expect_identical(found$row, which(complete.cases(airquality)))
+  expect_identical(found$row, rownames(na.omit(airquality)))
+  expect_identical(mv_outliers(mv_pca(iris[1:4], subset = 101:150))$row, as.character(101:150))
+  for (action in c(na.omit, na.exclude)) {
+    expect_identical(mv_hclust(airquality, na.action = action)$labels, found$row)
+  }
 })
 
 test_that("tidiers give broom's tables", {

@@ -16,11 +16,15 @@ test_that("leading components match an SVD on flat and steep spectra, tall and w
       expect_near(fit$x, scale(x, scale = FALSE) %*% fit$rotation)
     }
   }
-  expect_near(mv_pca(with_spectrum(400, 300, c(2, 2, 2, 1)), rank. = 6, truncate = TRUE)$sdev * sqrt(399), c(2, 2, 2, 1, 0, 0), 1e-6)
+  expect_near(
+    mv_pca(with_spectrum(400, 300, c(2, 2, 2, 1)), rank. = 6, truncate = TRUE)$sdev * sqrt(399),
+    c(2, 2, 2, 1, 0, 0), 1e-6
+  )
 })
 
 test_that("a cut exact fit computes the same leading vectors", {
-  for (x in list(planted(700, 560, 5), planted(150, 600, 5), with_spectrum(300, 120, c(seq(2, 1, length.out = 118), 1e-9)))) {
+  nearly_singular <- with_spectrum(300, 120, c(seq(2, 1, length.out = 118), 1e-9))
+  for (x in list(planted(700, 560, 5), planted(150, 600, 5), nearly_singular)) {
     whole <- mv_pca(x)
     cut <- mv_pca(x, rank. = 4)
     expect_near(whole$sdev, svd(scale(x, scale = FALSE), 0, 0)$d / sqrt(nrow(x) - 1), 1e-10)

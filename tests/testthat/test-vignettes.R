@@ -1,7 +1,9 @@
 knitted <- function(name, file) {
   skip_if_not_installed("rmarkdown")
   skip_if_not(rmarkdown::pandoc_available(), "pandoc is not installed")
-  sources <- c(test_path("..", "..", "vignettes", name), system.file("doc", name, package = "loadstone"))
+  sources <- c(
+    test_path("..", "..", "vignettes", name), system.file("doc", name, package = "loadstone")
+  )
   skip_if_not(any(file.exists(sources)), "the vignettes are not installed")
   params <- list(file = normalizePath(reference_path(file)))
   copy <- file.path(withr::local_tempdir(), name)
@@ -12,7 +14,8 @@ knitted <- function(name, file) {
 
 test_that("the Boston vignette gives the report's figures on its file", {
   page <- knitted("boston.Rmd", "boston511.csv")
-  for (figure in c("6.40307267", "0.06324197", "2.530429", "0.492540", "408.33", "36.61", "70.9%")) {
+  figures <- c("6.40307267", "0.06324197", "2.530429", "0.492540", "408.33", "36.61", "70.9%")
+  for (figure in figures) {
     expect_match(page, figure, fixed = TRUE)
   }
 })

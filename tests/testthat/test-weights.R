@@ -6,18 +6,34 @@ test_that("whole-number weights equal repeated rows", {
   same <- function(fit, fields, x = flowers) {
     weights <- counts[seq_len(nrow(x))]
     rows <- rep(seq_along(weights), weights)
-    expect_equal(unclass(fit(x, seq_along(weights), weights))[fields], unclass(fit(x[rows, ], rows, NULL))[fields], tolerance = 1e-7)
+    expect_equal(
+      unclass(fit(x, seq_along(weights), weights))[fields],
+      unclass(fit(x[rows, ], rows, NULL))[fields],
+      tolerance = 1e-7
+    )
   }
-  same(function(x, rows, w) mv_pca(x, scale. = TRUE, weights = w), c("sdev", "rotation", "center", "n.obs"))
+  same(
+    function(x, rows, w) mv_pca(x, scale. = TRUE, weights = w),
+    c("sdev", "rotation", "center", "n.obs")
+  )
   same(function(x, rows, w) mv_pca(x, rank. = 5, weights = w), "rotation", planted(15, 80))
   same(function(x, rows, w) mv_fa(x, 2, weights = w), c("loadings", "STATISTIC"), planted(150, 7))
   same(function(x, rows, w) mv_fa(x, 2, weights = w), "loadings", planted(25, 90))
-  same(function(x, rows, w) mv_fa(x, 1, weights = w, use = "em"), "loadings", airquality[1:150, 1:4])
+  same(
+    function(x, rows, w) quietly(mv_fa(x, 1, weights = w, use = "em")), "loadings",
+    airquality[1:150, 1:4]
+  )
   same(function(x, rows, w) mv_pca(x, cor = "spearman", weights = w), "sdev")
   same(function(x, rows, w) mv_cca(x[1:2], x[3:4], weights = w), c("cor", "xcoef", "ystructure"))
-  same(function(x, rows, w) mv_lda(x, iris$Species[rows], weights = w), c("prior", "counts", "scaling", "svd"))
+  same(
+    function(x, rows, w) mv_lda(x, iris$Species[rows], weights = w),
+    c("prior", "counts", "scaling", "svd")
+  )
   same(function(x, rows, w) mv_lda(x, iris$Species[rows], weights = w, CV = TRUE), "confusion")
-  same(function(x, rows, w) withr::with_seed(1, mv_kmeans(x, 3, weights = w)), c("centers", "withinss", "size", "totss"))
+  same(
+    function(x, rows, w) withr::with_seed(1, mv_kmeans(x, 3, weights = w)),
+    c("centers", "withinss", "size", "totss")
+  )
 })
 
 test_that("scores line up, and weights come from a vector, a name or a formula's data", {
@@ -25,7 +41,10 @@ test_that("scores line up, and weights come from a vector, a name or a formula's
   expect_identical(is.na(fit$x[, 1]), counts == 0)
   expect_near(fit$x[copies, ], mv_pca(flowers[copies, ])$x)
   wide <- planted(15, 80)
-  expect_near(mv_pca(wide, rank. = 3, weights = counts[1:15])$x[copies[1:33], ], mv_pca(wide[copies[1:33], ], rank. = 3)$x)
+  expect_near(
+    mv_pca(wide, rank. = 3, weights = counts[1:15])$x[copies[1:33], ],
+    mv_pca(wide[copies[1:33], ], rank. = 3)$x
+  )
   data <- cbind(flowers, w = counts)
   expect_equal(mv_pca(data, weights = "w")$sdev, fit$sdev)
   expect_equal(mv_pca(~ . - w, data, weights = w)$sdev, fit$sdev)
@@ -45,8 +64,12 @@ test_that("supplementary columns are placed without shaping the fit", {
   expect_equal(fit$x, mv_pca(iris[1:3], scale. = TRUE)$x)
   expect_near(fit$supplementary$variables, cor(iris$Petal.Width, fit$x))
   expect_near(fit$supplementary$categories, rowsum(fit$x, iris$Species) / 50)
-  expect_near(layer_of(drawn(mv_plot_variables(fit)), "GeomSegment", 2)$xend, fit$supplementary$variables[1])
-  expect_near(layer_of(drawn(mv_plot_scores(fit)), "GeomPoint", 2)$x, fit$supplementary$categories[, 1])
+  expect_near(
+    layer_of(drawn(mv_plot_variables(fit)), "GeomSegment", 2)$xend, fit$supplementary$variables[1]
+  )
+  expect_near(
+    layer_of(drawn(mv_plot_scores(fit)), "GeomPoint", 2)$x, fit$supplementary$categories[, 1]
+  )
   skip_if_not_installed("FactoMineR")
   theirs <- FactoMineR::PCA(iris, quanti.sup = 4, quali.sup = 5, graph = FALSE)
   expect_columns(fit$supplementary$v.test, theirs$quali.sup$v.test)

@@ -1,0 +1,44 @@
+#' Size limits
+#'
+#' Input past a limit is refused at once, with an error of class `loadstone_error_limit`.
+#'
+#' | What | Limit |
+#' |---|---|
+#' | Rows in memory | R's own, 2^31 - 1; the number of cells is not limited |
+#' | Columns, where a p x p matrix is needed | 20,000; 6,666 for pairwise and EM estimates |
+#' | Exact PCA | 20,000 in the smaller of rows and columns |
+#' | Truncated or sparse PCA | 1,000 components |
+#' | Linkage that holds all distances | 8 GB, or 44,721 rows; set `options(loadstone.max_gb)` to
+#' change it |
+#' | Polychoric correlation | 20 values in a column |
+#' | Bootstrap | 2e8 draws times loadings |
+#' | Lazy tables | 1,000 numeric columns |
+#' | Correlation plot, heat map, report | 1,000, 2,000 and 500 columns |
+#' | Animation | 200 frames |
+#'
+#' A column's standard deviation must be 0 or lie between 1e-290 and 1e290; for [mv_moments()],
+#' which stores squares, between about 1e-153 and 1e150. Those are errors of class
+#' `loadstone_error_range`.
+#'
+#' Beyond its input and result, an exact fit on tall data needs a few p x p matrices for each
+#' thread.
+#' Ranks, EM, imputation, trees and wide factor analysis need a copy of the data, and k-means a few
+#' numbers for each row. Running out of memory is an ordinary R error.
+#'
+#' Ctrl-C is answered within a second, except inside R's own LAPACK: that takes longer for exact
+#' decompositions past about 3,000 columns, and CCA of blocks past about 700.
+#'
+#' @name mv_limits
+NULL
+
+# Past this, one p x p matrix takes 3.2 GB and a fit needs several.
+most_variables <- 20000L
+
+check_order <- function(size, what = "variables") {
+  if (size > most_variables) {
+    fail(
+      "limit", paste0("This needs a square matrix over ", count_of(size, sub("s$", "", what)), "."),
+      x = paste0("The limit is ", format(most_variables, big.mark = ","), ".")
+    )
+  }
+}

@@ -1,0 +1,35 @@
+example_fits <- function() {
+  withr::local_seed(1)
+  cars <- datasets::mtcars[1:7]
+  anywhere <- function(text) stats::as.formula(text, baseenv())
+  pca <- loadstone::mv_pca(cars, scale. = TRUE, rank. = 3)
+  list(
+    pca = pca,
+    formula = loadstone::mv_pca(anywhere("~ log(hp) + wt + mpg"), cars),
+    truncated = loadstone::mv_pca(cars, rank. = 2, truncate = TRUE),
+    rotated = loadstone::mv_rotate(pca),
+    fa = loadstone::mv_fa(datasets::mtcars, 2, rotation = "oblimin", scores = "regression"),
+    cca = loadstone::mv_cca(cars[1:3], cars[4:7]),
+    kmeans = loadstone::mv_kmeans(pca, 3),
+    lda = loadstone::mv_lda(anywhere("cyl ~ hp + wt"), cars),
+    hclust = loadstone::mv_hclust(cars, "ward"),
+    moments = loadstone::mv_moments(cars, by = "cyl")
+  )
+}
+
+# What a fit prints, predicts and plots.
+use_fit <- function(fit) {
+  printed <- utils::capture.output(print(fit))
+  if (inherits(fit, "mv_moments")) fit <- loadstone::mv_lda(fit)
+  cars <- datasets::mtcars
+  predicted <- if (inherits(fit, "hclust")) stats::cutree(fit, 3) else stats::predict(fit, cars)
+  plot <- if (is.null(fit$scaling)) {
+    ggplot2::autoplot(fit)
+  } else {
+    loadstone::mv_plot_scores(fit, data = cars)
+  }
+  list(
+    printed = printed, predicted = predicted,
+    plotted = plot$data[intersect(c("x", "y", "value"), names(plot$data))]
+  )
+}

@@ -1,0 +1,62 @@
+# Interrupts, forks and memory. These use other processes, and say nothing about speed.
+skip_on_os("windows")
+skip_on_cran()
+skip_if_not_installed("callr")
+
+test_that("an interrupt stops a job that would run for hours, and R goes on", {
+  ready <- withr::local_tempfile()
+  child <- callr::r_bg(function(ready) {
+    options(loadstone.threads = 2)
+    x <- as.matrix(datasets::mtcars)[rep(1:32, 2000), ]
+    started <- function() file.create(ready)
+    stopped <- tryCatch(
+      loadstone::mv_cca(x[, 1:5], x[, 6:11], permutations = 1e7 * started()),
+      interrupt = function(condition) "interrupted"
+    )
+    list(stopped, loadstone::mv_pca(x)$sdev)
+  }, list(ready))
+  withr::defer(child$kill())
+  while (!file.exists(ready) && child$is_alive()) Sys.sleep(0.05)
+  Sys.sleep(0.3)
+  child$interrupt()
+  child$wait(60000)
+  expect_equal(child$get_result(), list("interrupted", prcomp(mtcars[rep(1:32, 2000), ])$sdev))
+})
+
+test_that("a long job shows its progress", {
+  withr::local_options(cli.progress_show_after = 0, cli.dynamic = FALSE)
+  x <- planted(3000, 6)
+  shown <- capture_messages(for (i in 1:20) mv_cca(x[, 1:3], x[, 4:6], permutations = 500))
+  expect_match(shown, "Permuting", all = FALSE)
+  expect_null(machine$job)
+})
+
+test_that("forked workers can use threads after their parent has", {
+  withr::local_options(loadstone.threads = 2)
+  x <- planted(40000, 30)
+  truth <- mv_pca(x)$sdev
+  expect_identical(
+    parallel::mclapply(1:2, function(i) mv_pca(x)$sdev, mc.cores = 2), list(truth, truth)
+  )
+})
+
+test_that("running out of memory is an R error", {
+  skip_on_os("mac")
+  skip_if(nzchar(Sys.getenv("ASAN_OPTIONS")), "a sanitizer needs unlimited address space")
+  script <- withr::local_tempfile(lines = deparse(quote({
+    library(loadstone)
+    options(loadstone.threads = 2)
+    fails <- function(code) inherits(try(code, silent = TRUE), "try-error")
+    wide <- matrix(rnorm(30 * 9000), 30)
+    cat(
+      fails(mv_hclust(rnorm(30000), "average")), fails(mv_cor(cbind(wide, wide))),
+      # Each draw allocates on its own thread.
+      fails(loadstone:::cpp_null_eigenvalues(2e4, 19000L, 2L, 1L, FALSE)), length(mv_pca(wide)$sdev)
+    )
+  })))
+  command <- paste(
+    "ulimit -v 2500000; OPENBLAS_NUM_THREADS=1", shQuote(file.path(R.home("bin"), "Rscript")),
+    shQuote(script)
+  )
+  expect_identical(system(command, intern = TRUE), "TRUE TRUE TRUE 30")
+})
