@@ -107,7 +107,8 @@ autoplot.mv_retain <- function(object, ...) {
     ggplot2::scale_linetype_manual(NULL, values = setNames(1 + !startsWith(lines, "Data"), lines)) +
     ggplot2::scale_x_continuous(breaks = whole_breaks(shown)) +
     ggplot2::labs(
-      x = "Component", y = "Eigenvalue", subtitle = paste("Recommended:", object$recommended),
+      x = if (length(lines) == 3) "Component" else "Factor", y = "Eigenvalue",
+      subtitle = paste("Recommended:", object$recommended),
       caption = caption(
         object$reason, if (length(lines) == 3) "The dotted line is Kaiser's rule.",
         first_of(shown, nrow(table))

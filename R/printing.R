@@ -1,6 +1,6 @@
 # Pieces that the print methods share.
 
-cat_wrapped <- function(text, ...) cat(strwrap(text, ...), sep = "\n")
+cat_wrapped <- function(text, ...) cat(strwrap(text, getOption("width") + 1, ...), sep = "\n")
 
 cat_heading <- function(title, p, fit, detail = NULL, n = fit$n.obs) {
   dropped <- length(fit$na.action)

@@ -19,6 +19,9 @@
 #'     more factors bring no gain. It needs a matrix that has an inverse.}
 #' }
 #'
+#' The random draws are of Pearson correlations. Polychoric ones vary more, so with them the rules
+#' lean towards too many.
+#'
 #' The recommendation is that of parallel analysis, which allows for sampling error. Without
 #' the number of rows it is that of Velicer's MAP.
 #'

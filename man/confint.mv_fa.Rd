@@ -36,9 +36,9 @@ PCA's \code{rotation}, a factor fit's pattern \code{loadings}, and a CCA's struc
 }
 \details{
 Each draw is aligned with the fit, since it may flip a component or swap two. Factors start from
-the fit's solution and are rotated in the same way. Components with nearly equal variances are not
-well determined, and their intervals are wide and approximate. Draws follow \code{\link[=set.seed]{set.seed()}}, for any
-number of threads. A draw that cannot be fitted is left out, with a warning if over 5\% are.
+the fit's solution and are rotated in the same way. Components with nearly equal variances are
+not well determined, and their intervals are wide and approximate. Draws follow \code{\link[=set.seed]{set.seed()}}, for
+any number of threads. A draw that cannot be fitted is left out, with a warning if over 5\% are.
 
 Fits with weights, imputed values, a ridge, a given centre or your own rotation function are
 refused.

@@ -58,12 +58,13 @@ or \code{"pairwise.complete.obs"}, \code{"em"} or, for a PCA, \code{"impute"}; s
 
 \item{ridge}{For blocks that are wide or collinear: one or two numbers to add to the diagonals of
 their correlation matrices, or \code{"cv"} to choose them by five-fold cross-validation of the first
-correlation, which follows \code{\link[=set.seed]{set.seed()}}. \code{cor} then holds the variates' correlations on the rows
-fitted, which flatter them; the field \code{ridge} has the \code{penalty}, the \code{criterion} that orders the
-pairs and, after a search, the \code{held_out} correlations.}
+correlation, which follows \code{\link[=set.seed]{set.seed()}}. \code{cor} then holds the variates' correlations on the
+rows fitted, which flatter them; the field \code{ridge} has the \code{penalty}, the \code{criterion} that
+orders the pairs and, after a search, the \code{held_out} correlations.}
 
 \item{formula}{Formula with the y variables on the left and the x variables on the right, as in
-\code{y1 + y2 ~ x1 + x2} or \code{cbind(y1, y2) ~ x1 + x2}. A factor that it names becomes indicator columns.}
+\code{y1 + y2 ~ x1 + x2} or \code{cbind(y1, y2) ~ x1 + x2}. A factor that it names becomes indicator
+columns.}
 
 \item{data}{Data frame: the variables of the formula.}
 }

@@ -10,11 +10,11 @@ pairs have no correlation. Read down until a test is not significant.
 \details{
 \describe{
 \item{\code{wilks}, \code{F}, \code{df1}, \code{df2}, \code{p.value}}{Wilks' lambda with Rao's F approximation.}
-\item{\code{pillai}, \code{p.pillai}, \code{hotelling}, \code{p.hotelling}}{The Pillai-Bartlett and Hotelling-Lawley
-traces, with the F approximations that the package CCP uses.}
+\item{\code{pillai}, \code{p.pillai}, \code{hotelling}, \code{p.hotelling}}{The Pillai-Bartlett and
+Hotelling-Lawley traces, with the F approximations that the package CCP uses.}
 \item{\code{p.permutation}}{If \code{permutations} was given. The test of each pair first removes the
-earlier pairs, which keeps it valid beyond the first (Winkler et al. 2020). It does not assume
-normal data, and follows \code{\link[=set.seed]{set.seed()}}.}
+earlier pairs, which keeps it valid beyond the first (Winkler et al. 2020). It does not
+assume normal data, and follows \code{\link[=set.seed]{set.seed()}}.}
 }
 A ridge fit has no tests.
 }

@@ -67,8 +67,8 @@ correlations.}
 \item{weights}{Numeric vector with a weight for each row, or the name of the column that holds
 them; see \link{mv_input}.}
 
-\item{cor}{String: \code{"pearson"}, or \code{"spearman"} or \code{"polychoric"} as in \code{\link[=mv_cor]{mv_cor()}}. With those two
-the weights found are applied to the standardised values to give scores.}
+\item{cor}{String: \code{"pearson"}, or \code{"spearman"} or \code{"polychoric"} as in \code{\link[=mv_cor]{mv_cor()}}. With those
+two the weights found are applied to the standardised values to give scores.}
 
 \item{use}{String: \code{"everything"}, which leaves missing values to \code{na.action}; \code{"complete.obs"};
 or \code{"pairwise.complete.obs"}, \code{"em"} or, for a PCA, \code{"impute"}; see \link{mv_input}.}
@@ -90,7 +90,8 @@ from a private fixed seed, so results repeat and \code{.Random.seed} is left alo
 
 A uniqueness at its lower bound (a Heywood case) is a warning of class
 \code{loadstone_warning_heywood}. It often means too many factors, or two variables that measure
-nearly the same thing. For maximum likelihood a singular matrix is an error that states the dependency.
+nearly the same thing. For maximum likelihood a singular matrix is an error that states the
+dependency.
 
 With no more rows than variables, maximum likelihood forms no p x p matrix (Dai, Dutta and Maitra
 2020). The fit then has no \code{correlation} and no test, and its objective leaves out \verb{log|R|}.

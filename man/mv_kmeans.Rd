@@ -22,7 +22,8 @@ are clustered. Columns are not scaled.}
 
 \item{centers}{Whole number of clusters, or a matrix with a starting centre in each row.}
 
-\item{iter.max, algorithm, trace}{Accepted from scripts written for \code{kmeans()}; they have no effect.}
+\item{iter.max, algorithm, trace}{Accepted from scripts written for \code{kmeans()}; they have no
+effect.}
 
 \item{nstart}{Whole number: how many random starts to take the best of.}
 

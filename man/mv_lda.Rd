@@ -31,7 +31,8 @@ mv_lda(x, ...)
 )
 }
 \arguments{
-\item{x}{Numeric matrix or data frame (see \link{mv_input}); a PCA, whose scores are used; or moments made with \code{by}, or a source that \code{\link[=mv_moments]{mv_moments()}} takes.}
+\item{x}{Numeric matrix or data frame (see \link{mv_input}); a PCA, whose scores are used; or moments
+made with \code{by}, or a source that \code{\link[=mv_moments]{mv_moments()}} takes.}
 
 \item{...}{For a formula, the other arguments. Anything else is an error.}
 
@@ -74,8 +75,8 @@ Stands in for \code{MASS::lda()}.
 }
 \details{
 Results do not depend on the columns' units. A column that is constant within groups is an error.
-One that is a linear function of earlier columns within groups gets no weight, with a warning that
-states the dependency. Each discriminant's largest standardised weight is positive.
+One that is a linear function of earlier columns within groups gets no weight, with a warning
+that states the dependency. Each discriminant's largest standardised weight is positive.
 }
 \examples{
 fit <- mv_lda(Species ~ ., iris)

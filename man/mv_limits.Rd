@@ -13,7 +13,8 @@ Input past a limit is refused at once, with an error of class \code{loadstone_er
    Columns, where a p x p matrix is needed \tab 20,000; 6,666 for pairwise and EM estimates \cr
    Exact PCA \tab 20,000 in the smaller of rows and columns \cr
    Truncated or sparse PCA \tab 1,000 components \cr
-   Linkage that holds all distances \tab 8 GB, or 44,721 rows; set \code{options(loadstone.max_gb)} to change it \cr
+   Linkage that holds all distances \tab 8 GB, or 44,721 rows; set \code{options(loadstone.max_gb)} to \cr
+   change it \tab  \cr
    Polychoric correlation \tab 20 values in a column \cr
    Bootstrap \tab 2e8 draws times loadings \cr
    Lazy tables \tab 1,000 numeric columns \cr
@@ -22,10 +23,12 @@ Input past a limit is refused at once, with an error of class \code{loadstone_er
 }
 
 
-A column's standard deviation must be 0 or lie between 1e-290 and 1e290; for \code{\link[=mv_moments]{mv_moments()}}, which
-stores squares, between about 1e-153 and 1e150. Those are errors of class \code{loadstone_error_range}.
+A column's standard deviation must be 0 or lie between 1e-290 and 1e290; for \code{\link[=mv_moments]{mv_moments()}},
+which stores squares, between about 1e-153 and 1e150. Those are errors of class
+\code{loadstone_error_range}.
 
-Beyond its input and result, an exact fit on tall data needs a few p x p matrices for each thread.
+Beyond its input and result, an exact fit on tall data needs a few p x p matrices for each
+thread.
 Ranks, EM, imputation, trees and wide factor analysis need a copy of the data, and k-means a few
 numbers for each row. Running out of memory is an ordinary R error.
 

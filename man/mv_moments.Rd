@@ -26,7 +26,8 @@ products. With \code{by}, \code{groups} has the same for each group.
 }
 \description{
 Counts, means and co-moments are all that PCA, factor analysis, CCA and discriminant analysis
-need, and those of two sets of rows merge exactly. \code{mv_moments()} makes them and \code{c()} merges them.
+need, and those of two sets of rows merge exactly. \code{mv_moments()} makes them and \code{c()} merges
+them.
 The fits take moments in place of data, and take a source directly too.
 }
 \details{
@@ -34,8 +35,8 @@ The fits take moments in place of data, and take a source directly too.
 \item{A data frame or matrix}{See \link{mv_input}.}
 \item{Chunks}{A list of such tables, or a function that returns the next one at each call and
 \code{NULL} at the end. Columns are matched by name.}
-\item{Arrow}{A dataset (Parquet or CSV), table, query or record batch reader, streamed a batch at
-a time.}
+\item{Arrow}{A dataset (Parquet or CSV), table, query or record batch reader, streamed a batch
+at a time.}
 \item{A lazy dplyr table}{Summed inside the engine, so that only the result travels. Tested on
 DuckDB, PostgreSQL and Spark. The table is read once for the means, and once for every 500
 centred products.}

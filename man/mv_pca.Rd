@@ -67,15 +67,16 @@ refer to columns of \code{data}.}
 \item{weights}{Numeric vector with a weight for each row, or the name of the column that holds
 them; see \link{mv_input}.}
 
-\item{cor}{String: \code{"pearson"}, or \code{"spearman"} or \code{"polychoric"} as in \code{\link[=mv_cor]{mv_cor()}}. With those two
-the weights found are applied to the standardised values to give scores.}
+\item{cor}{String: \code{"pearson"}, or \code{"spearman"} or \code{"polychoric"} as in \code{\link[=mv_cor]{mv_cor()}}. With those
+two the weights found are applied to the standardised values to give scores.}
 
 \item{use}{String: \code{"everything"}, which leaves missing values to \code{na.action}; \code{"complete.obs"};
 or \code{"pairwise.complete.obs"}, \code{"em"} or, for a PCA, \code{"impute"}; see \link{mv_input}.}
 
 \item{supplementary}{Character vector: columns that take no part in the fit but are placed on its
-components, in the field of this name. Numbers give \code{variables}, their correlations. Labels give
-\code{categories}, each one's mean scores, and \code{v.test}, those means as standard normal deviates.}
+components, in the field of this name. Numbers give \code{variables}, their correlations. Labels
+give \code{categories}, each one's mean scores, and \code{v.test}, those means as standard normal
+deviates.}
 
 \item{truncate}{Flag: whether to compute only the first \code{rank.} components, by iteration. Sparse
 matrices always are; see \link{mv_truncated}.}

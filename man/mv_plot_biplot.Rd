@@ -22,8 +22,8 @@ mv_plot_biplot(
 \item{axes}{Two numbers or names of axes.}
 
 \item{colour, color, shape}{The name of a label that the fit kept or of a column of \code{data}, or a
-vector with a value for each row, or a k-means fit. For a PCA, \code{colour = "cos2"} shows how much of each row the
-drawn axes capture.}
+vector with a value for each row, or a k-means fit. For a PCA, \code{colour = "cos2"} shows how much
+of each row the drawn axes capture.}
 
 \item{ellipse}{Flag, or a probability: whether to outline each colour group as normal data.}
 

@@ -25,8 +25,8 @@ successive pairs; and a list of pairs, those panels. For a CCA, each number give
 that x variate against its y variate.}
 
 \item{colour, color, shape}{The name of a label that the fit kept or of a column of \code{data}, or a
-vector with a value for each row, or a k-means fit. For a PCA, \code{colour = "cos2"} shows how much of each row the
-drawn axes capture.}
+vector with a value for each row, or a k-means fit. For a PCA, \code{colour = "cos2"} shows how much
+of each row the drawn axes capture.}
 
 \item{ellipse}{Flag, or a probability: whether to outline each colour group as normal data.}
 
@@ -40,11 +40,12 @@ drawn axes capture.}
 than 60 dates are grouped into months, or years.}
 }
 \value{
-A ggplot whose data has the columns \code{x}, \code{y}, \code{panel}, \code{row} (its position in the scores) and, if used, \code{colour} and \code{shape};
-or a plotly widget.
+A ggplot whose data has the columns \code{x}, \code{y}, \code{panel}, \code{row} (its position in the scores)
+and, if used, \code{colour} and \code{shape}; or a plotly widget.
 }
 \description{
-Draws component scores, factor scores, canonical variates, discriminant scores by group, or k-means clusters on their principal components.
+Draws component scores, factor scores, canonical variates, discriminant scores by group, or
+k-means clusters on their principal components.
 }
 \details{
 Rare groups are drawn on top. Past twelve groups the colours repeat and groups are named where

@@ -39,8 +39,8 @@ or a PCA of scaled data.}
 \item{model}{String: whether to recommend for \code{"components"} or for common \code{"factors"}. The
 default is components, unless \code{x} is a factor analysis.}
 
-\item{cor}{String: \code{"pearson"}, or \code{"spearman"} or \code{"polychoric"} as in \code{\link[=mv_cor]{mv_cor()}}. With those two
-the weights found are applied to the standardised values to give scores.}
+\item{cor}{String: \code{"pearson"}, or \code{"spearman"} or \code{"polychoric"} as in \code{\link[=mv_cor]{mv_cor()}}. With those
+two the weights found are applied to the standardised values to give scores.}
 
 \item{use}{String: \code{"everything"}, which leaves missing values to \code{na.action}; \code{"complete.obs"};
 or \code{"pairwise.complete.obs"}, \code{"em"} or, for a PCA, \code{"impute"}; see \link{mv_input}.}
@@ -64,12 +64,15 @@ from the variance left (Braeken and van Assen 2017).}
 available when variables outnumber rows.}
 \item{Parallel analysis}{Leading eigenvalues that beat the \code{level} quantile of those from
 uncorrelated normal data of the same size. The draws come straight from the Wishart
-distribution, so their cost does not grow with the rows. They follow \code{\link[=set.seed]{set.seed()}}. For common factors, squared multiple
-correlations replace the diagonal, in the data and in each draw. That is the definition of
-EFAtools; psych's default uses one-factor communalities.}
+distribution, so their cost does not grow with the rows. They follow \code{\link[=set.seed]{set.seed()}}. For common
+factors, squared multiple correlations replace the diagonal, in the data and in each draw.
+That is the definition of EFAtools; psych's default uses one-factor communalities.}
 \item{BIC}{The maximum-likelihood factor model with the least BIC, searched upwards until two
 more factors bring no gain. It needs a matrix that has an inverse.}
 }
+
+The random draws are of Pearson correlations. Polychoric ones vary more, so with them the rules
+lean towards too many.
 
 The recommendation is that of parallel analysis, which allows for sampling error. Without
 the number of rows it is that of Velicer's MAP.

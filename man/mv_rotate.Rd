@@ -55,14 +55,16 @@ stationary point. The starts come from a private fixed seed.\tabular{llll}{
    \code{"promax"} \tab correlated \tab \code{m}, the power (4) \tab yes, in its varimax stage \cr
    \code{"oblimin"} \tab correlated \tab \code{gam} (0) \tab no \cr
    \code{"geomin"} \tab correlated \tab \code{delta} (0.01) \tab no \cr
-   \code{"target"} \tab correlated, unless \code{oblique = FALSE} \tab \code{target}, a matrix with \code{NA} where free \tab no \cr
+   \code{"target"} \tab correlated, unless \code{oblique = FALSE} \tab \code{target}, a matrix with \code{NA} where free \tab  \cr
+   no \tab  \tab  \tab  \cr
 }
 
 
 The defaults are those of \code{stats} and GPArotation. SPSS normalises every method.
 
 Factors come out ordered by the variance that they explain, with loadings that sum to at least
-zero. Promax factors go by their sums of squared loadings, as in \code{\link[=factanal]{factanal()}}, and a target keeps its own order and signs.
+zero. Promax factors go by their sums of squared loadings, as in \code{\link[=factanal]{factanal()}}, and a target keeps
+its own order and signs.
 }
 \examples{
 pca <- mv_pca(mv_example("us_crime"), scale. = TRUE)

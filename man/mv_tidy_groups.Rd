@@ -52,8 +52,8 @@ A tibble, or a data frame if the package tibble is not installed.
 adds \code{.cluster}.}
 \item{Trees}{\code{tidy()} gives each \code{step}, what it joined (\code{left} and \code{right}, coded as in
 \code{merge}) and its \code{height}. \code{augment()} adds \code{.cluster} for a cut into \code{k}.}
-\item{Discriminants}{\code{tidy()} gives \code{column}, \code{LD}, \code{weight} and \code{correlation}. \code{augment()} adds
-\code{.class}, a \code{.posterior_} column for each group, and \code{.fittedLD1} and so on.}
+\item{Discriminants}{\code{tidy()} gives \code{column}, \code{LD}, \code{weight} and \code{correlation}. \code{augment()}
+adds \code{.class}, a \code{.posterior_} column for each group, and \code{.fittedLD1} and so on.}
 }
 }
 \examples{

@@ -10,11 +10,11 @@
 \item{object}{A fit from \code{\link[=mv_fa]{mv_fa()}}, or components rotated by \code{\link[=mv_rotate]{mv_rotate()}}.}
 
 \item{newdata}{Numeric matrix or data frame with the fit's columns; see \link{mv_input}. If left
-out, the fit's own scores are returned. A sparse matrix works too, and a lazy dplyr table gives a
-lazy table of the scores beside the columns that the fit does not use.}
+out, the fit's own scores are returned. A sparse matrix works too, and a lazy dplyr table gives
+a lazy table of the scores beside the columns that the fit does not use.}
 
-\item{type}{String: \code{"regression"}, \code{"Bartlett"} or \code{"tenBerge"}. The default is the fit's own kind, or else
-regression.}
+\item{type}{String: \code{"regression"}, \code{"Bartlett"} or \code{"tenBerge"}. The default is the fit's own
+kind, or else regression.}
 
 \item{...}{Not used.}
 }
@@ -24,8 +24,8 @@ A numeric matrix with a column for each factor.
 \description{
 With standardised data Z, correlations R, loadings L and uniquenesses Psi, regression scores are
 \verb{Z R^-1 L Phi} and Bartlett's are \verb{Z Psi^-1 L (L' Psi^-1 L)^-1}. Ten Berge's are the
-scores nearest the regression ones whose correlations are exactly \code{Phi}. New rows are standardised with
-the fit's means and standard deviations.
+scores nearest the regression ones whose correlations are exactly \code{Phi}. New rows are
+standardised with the fit's means and standard deviations.
 }
 \examples{
 fit <- mv_fa(mtcars[1:28, ], 2)

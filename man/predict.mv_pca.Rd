@@ -13,8 +13,8 @@
 \item{object}{A fit from \code{\link[=mv_pca]{mv_pca()}}.}
 
 \item{newdata}{Numeric matrix or data frame with the fit's columns; see \link{mv_input}. If left
-out, the fit's own scores are returned. A sparse matrix works too, and a lazy dplyr table gives a
-lazy table of the scores beside the columns that the fit does not use.}
+out, the fit's own scores are returned. A sparse matrix works too, and a lazy dplyr table gives
+a lazy table of the scores beside the columns that the fit does not use.}
 
 \item{...}{Not used.}
 

@@ -2,6 +2,9 @@
 
 bench_folder <- dirname(sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE)[1]))
 
+# Without peers a run takes minutes, which suits other settings of BLAS or instruction set.
+with_peers <- !nzchar(Sys.getenv("LOADSTONE_NO_PEERS"))
+
 # A few factors plus unit noise.
 synthetic <- function(n, p, k = 5) {
   set.seed(n + p)
@@ -25,6 +28,9 @@ seconds <- function(run) {
   }
   gc()
   first <- timed(1)
+  if (first > 25) {
+    return(first)
+  }
   gc()
   once <- timed(1)
   if (once > 3) {
@@ -75,9 +81,9 @@ time_peer <- function(peer) {
 }
 
 compare <- function(ours, ..., measure = NULL) {
-  peers <- list(...)
+  peers <- Filter(function(peer) !is.na(peer$target), list(...))
   own <- time_peer(peer(ours, measure = measure))
-  theirs <- vapply(peers, time_peer, numeric(2))
+  theirs <- vapply(peers, if (with_peers) time_peer else function(peer) c(NA, NA), numeric(2))
   data.frame(
     peer = names(peers), ours = own[1], theirs = theirs[1, ], ratio = theirs[1, ] / own[1],
     target = vapply(peers, `[[`, 0, "target"), quality = own[2], peer_quality = theirs[2, ],

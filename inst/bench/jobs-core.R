@@ -1,12 +1,27 @@
 # PCA, correlation, factor analysis, rotation and CCA. Each job returns compare()'s rows.
 
-pca_job <- function(x, over_sklearn = 2, over_prcomp = 2) {
+# Quality is the largest error of a standard deviation against an SVD, relative to itself or to 1e-5
+# of the first, so that the accuracy rule asks for 1e-8.
+pca_job <- function(x, over_sklearn = 2, over_prcomp = 2, checked = FALSE) {
   force(x)
+  truth <- if (checked && with_peers) svd(scale(x), 0, 0)$d / sqrt(nrow(x) - 1)
   compare(
-    function() mv_pca(x, scale. = TRUE),
+    function() mv_pca(x, scale. = TRUE)$sdev,
     "scikit-learn" = peer(python("pca", x), over_sklearn),
-    prcomp = peer(function() prcomp(x, scale. = TRUE), over_prcomp)
+    prcomp = peer(function() prcomp(x, scale. = TRUE), over_prcomp),
+    measure = if (!is.null(truth)) {
+      function(sdev) max(abs(sdev - truth) / pmax(truth, 1e-5 * truth[1]))
+    }
   )
+}
+
+# Standard deviations that fall over ten powers of ten, so the data takes the second pass.
+# scikit-learn's fast route loses those digits, so it is no peer here.
+steep_job <- function(n, p) {
+  k <- min(n, p)
+  set.seed(1)
+  x <- matrix(rnorm(n * k), n) %*% (10^seq(0, -10, length.out = k) * matrix(rnorm(k * p), k))
+  pca_job(x, NA, checked = TRUE)
 }
 
 cor_job <- function(x, over_rfast = 2, over_cor = 2) {
@@ -25,7 +40,7 @@ fa_job <- function(r, k, over_factanal = 10, over_fad = 2, nstart = 1) {
     sum(diag(ratio)) - c(determinant(ratio)$modulus) - nrow(r)
   }
   fad <- function() fad::fad(covmat = r, factors = k, n.obs = 2000)
-  rows <- compare(
+  compare(
     function() suppressWarnings(mv_fa(covmat = r, factors = k, n.obs = 2000, nstart = nstart)),
     factanal = peer(
       function() factanal(covmat = r, factors = k, n.obs = 2000), over_factanal,
@@ -34,7 +49,6 @@ fa_job <- function(r, k, over_factanal = 10, over_fad = 2, nstart = 1) {
     fad = peer(fad, over_fad, "fad", objective),
     measure = objective
   )
-  rows[!is.na(rows$target), ]
 }
 
 cca_job <- function(n, p, q, over_cancor = 2) {
@@ -55,9 +69,12 @@ core_jobs <- list(
   "PCA, 700,001 x 37" = function() pca_job(synthetic(700001, 37)),
   "PCA, 2e6 x 7" = function() pca_job(synthetic(2e6, 7)),
   "PCA, 2e5 x 129" = function() pca_job(synthetic(2e5, 129)),
-  "PCA, 1e5 x 500" = function() pca_job(synthetic(1e5, 500), 2, 12),
-  "PCA, 500 x 20,000" = function() pca_job(synthetic(500, 20000), 4, 6),
-  "PCA, 4,000 x 2,000" = function() pca_job(synthetic(4000, 2000), 2, 3),
+  "PCA, 1e5 x 500" = function() pca_job(synthetic(1e5, 500), 2, 12, TRUE),
+  "PCA, 500 x 20,000" = function() pca_job(synthetic(500, 20000), 4, 6, TRUE),
+  "PCA, 4,000 x 2,000" = function() pca_job(synthetic(4000, 2000), 2, 3, TRUE),
+  "PCA, 1e5 x 500, steep" = function() steep_job(1e5, 500),
+  "PCA, 500 x 20,000, steep" = function() steep_job(500, 20000),
+  "PCA, 4,000 x 2,000, steep" = function() steep_job(4000, 2000),
   "Correlation, 1e6 x 50" = function() cor_job(synthetic(1e6, 50), 12, 30),
   "Correlation, 3e5 x 83" = function() cor_job(synthetic(3e5, 83)),
   "ML factors, p = 15, k = 3" = function() fa_job(cor(king_county()), 3),

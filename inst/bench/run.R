@@ -3,7 +3,8 @@
 #   Rscript inst/bench/run.R [pattern] [results.csv]
 #
 # `pattern` chooses jobs by name. A peer that is not installed shows as NA. LOADSTONE_PYTHON names a
-# Python with scikit-learn and SciPy. Run nothing else meanwhile.
+# Python with scikit-learn and SciPy, and LOADSTONE_NO_PEERS=1 times only loadstone.
+# Run nothing else meanwhile.
 if (file.exists("tools/setup.R") && !nzchar(Sys.getenv("LOADSTONE_INSTALLED"))) {
   source("tools/setup.R")
   install_loadstone()

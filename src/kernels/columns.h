@@ -36,27 +36,52 @@ inline void row_squares(Input a, double* out) {
   });
 }
 
+// `Width` columns from j share each load of v, w, u and y.
+template <Index Width>
+LOADSTONE_INLINE void update_columns(Output a, const double* v, const double* w, const double* u,
+                                     double* y, Index j) {
+  double vj[Width];
+  double wj[Width];
+  double uj[Width];
+  Sum dots[Width] = {};
+  LOADSTONE_UNROLL
+  for (Index s = 0; s < Width; ++s) {
+    vj[s] = v[j + s];
+    wj[s] = w[j + s];
+    uj[s] = u[j + s];
+    for (Index i = j + s; i < j + Width; ++i) {
+      const double entry = a.column(j + s)[i] -= v[i] * wj[s] + w[i] * vj[s];
+      y[i] += entry * uj[s];
+      if (i > j + s) dots[s].add(entry * u[i]);
+    }
+  }
+  sweep(a.rows - j - Width, [&](Index offset, auto zero) {
+    using Value = decltype(zero);
+    const Index i = j + Width + offset;
+    const auto vi = load<Value>(v + i);
+    const auto wi = load<Value>(w + i);
+    const auto ui = load<Value>(u + i);
+    auto sum = load<Value>(y + i);
+    LOADSTONE_UNROLL
+    for (Index s = 0; s < Width; ++s) {
+      const Value entry = load<Value>(a.column(j + s) + i) - vi * wj[s] - wi * vj[s];
+      store(a.column(j + s) + i, entry);
+      sum += entry * uj[s];
+      dots[s].add(entry * ui);
+    }
+    store(y + i, sum);
+  });
+  LOADSTONE_UNROLL
+  for (Index s = 0; s < Width; ++s) y[j + s] += dots[s].value();
+}
+
 inline void update_and_apply(Output a, const double* v, const double* w, const double* u,
                              double* y) {
+  constexpr Index kWidth = kLanes == 8 ? 4 : 2;
   std::memset(y, 0, a.rows * sizeof(double));
-  for (Index j = 0; j < a.cols; ++j) {
-    double* column = a.column(j);
-    const double vj = v[j];
-    const double wj = w[j];
-    const double uj = u[j];
-    column[j] -= 2 * vj * wj;
-    Sum dot{};
-    sweep(a.rows - j - 1, [&](Index offset, auto zero) {
-      using Value = decltype(zero);
-      const Index i = j + 1 + offset;
-      const Value entry =
-          load<Value>(column + i) - load<Value>(v + i) * wj - load<Value>(w + i) * vj;
-      store(column + i, entry);
-      store(y + i, load<Value>(y + i) + entry * uj);
-      dot.add(entry * load<Value>(u + i));
-    });
-    y[j] += column[j] * uj + dot.value();
-  }
+  Index j = 0;
+  for (; j + kWidth <= a.cols; j += kWidth) update_columns<kWidth>(a, v, w, u, y, j);
+  for (; j < a.cols; ++j) update_columns<1>(a, v, w, u, y, j);
 }
 
 inline double quartic_column(const double* x, const double* offsets, Index n, double own,

@@ -9,15 +9,15 @@ namespace {
 
 // AVX-512 has 32 registers and the others 16, which sets the tile sizes.
 constexpr Index kCrossTileRows = kLanes == 8 ? 4 : 3;
-constexpr Index kCrossTileCols = kLanes == 2 ? 3 : 4;
+constexpr Index kCrossTileCols = kLanes == 8 ? 6 : kLanes == 4 ? 4 : 3;
 constexpr Index kProductTileCols = kLanes == 8 ? 8 : 4;
 constexpr Index kProductTileRegisters = kLanes == 2 ? 2 : 3;
 
 // The part of the left operand that is reused from the second-level cache.
 constexpr Index kCrossDepth = 512;
 constexpr Index kCrossWidth = 72;
-constexpr Index kProductHeight = 192;
-constexpr Index kProductDepth = 256;
+constexpr Index kProductHeight = 96;
+constexpr Index kProductDepth = 512;
 
 // Tile (i, j) of c += a'b over `depth` rows from `first`. A tile that overhangs c repeats the last
 // column and drops those sums.

@@ -68,6 +68,15 @@ test_that("loadings, scores, fit and adequacy agree with psych", {
   expect_equal(adequacy$bartlett[[1]], psych::cortest.bartlett(cor(items), nrow(items))$chisq)
 })
 
+test_that("principal axes agree with EFAtools", {
+  skip_if_not_installed("EFAtools")
+  theirs <- suppressWarnings(suppressMessages(EFAtools::EFA(items, 5, method = "PAF", criterion = 1e-10, max_iter = 1e4))
+  )
+  expect_factors(
+    mv_fa(items, 5, method = "pa", rotation = "none")$loadings, theirs$unrot_loadings, 1e-5
+  )
+})
+
 test_that("fit agrees with lavaan, up to Bartlett's correction", {
   skip_if_not_installed("lavaan")
   data <- lavaan::HolzingerSwineford1939[7:15]

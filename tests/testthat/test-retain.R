@@ -39,6 +39,19 @@ test_that("MAP is the mean squared partial correlation", {
   expect_equal(mv_retain(mtcars)$eigenvalues$map[3], mean(partial[upper.tri(partial)]^2))
 })
 
+test_that("the rules agree with EFAtools", {
+  skip_if_not_installed("EFAtools")
+  items <- na.omit(mv_example("personality"))
+  withr::local_seed(1)
+  ours <- kept(mv_retain(items, draws = 500))
+  counts <- function(found) unname(unlist(found$n_factors))
+  expect_equal(ours[["Empirical Kaiser"]], counts(suppressMessages(EFAtools::EKC(items)))[1])
+  theirs <- suppressMessages(
+    EFAtools::PARALLEL(items, eigen_type = "SMC", decision_rule = "percentile")
+  )
+  expect_equal(ours[["Parallel analysis, factors"]], counts(theirs))
+})
+
 test_that("fits and matrices give the data's answer", {
   table <- function(...) withr::with_seed(1, mv_retain(...)$eigenvalues)
   truth <- table(mtcars)

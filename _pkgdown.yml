@@ -1,0 +1,45 @@
+template:
+  bootstrap: 5
+
+reference:
+  - title: Look at the data
+    contents: [mv_describe, mv_cor, mv_plot_cor, mv_plot_pairs, mv_report]
+  - title: Find components
+    contents:
+      - mv_pca
+      - mv_retain
+      - summary.mv_pca
+      - predict.mv_pca
+      - mv_importance
+      - mv_outliers
+  - title: Find factors
+    contents:
+      - mv_adequacy
+      - mv_fa
+      - mv_rotate
+      - summary.mv_fa
+      - residuals.mv_fa
+      - predict.mv_fa
+      - confint.mv_fa
+  - title: Relate two sets of variables
+    contents: [mv_cca, coef.mv_cca, mv_cca_tests]
+  - title: Find groups and assign to them
+    contents: [mv_hclust, mv_kmeans, predict.mv_kmeans, mv_choose_k, mv_lda, predict.mv_lda]
+  - title: Draw and tidy a fit
+    contents:
+      - mv_autoplot
+      - mv_plot_scree
+      - mv_plot_scores
+      - mv_plot_variables
+      - mv_plot_biplot
+      - mv_plot_loadings
+      - mv_plot_importance
+      - mv_plot_outliers
+      - mv_plot_dendrogram
+      - mv_plot_heatmap
+      - mv_tidy
+      - mv_tidy_groups
+  - title: Work with large data
+    contents: [mv_truncated, mv_moments, mv_limits]
+  - title: Data and settings
+    contents: [mv_input, mv_example, mv_info]
