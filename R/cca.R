@@ -58,7 +58,7 @@ mv_cca.default <- function(x, y, xcenter = TRUE, ycenter = TRUE, ..., retx = TRU
                            ridge = NULL) {
   check_no_dots(...)
   if (missing(x) || missing(y)) fail("argument", "Both `x` and `y` must be given.")
-  plan <- if (missing(use)) plain_plan else estimation_plan("pearson", use)
+  plan <- estimation_plan("pearson", use)
   na.action <- plan$na.action %||% na.action
   if (is_summary(x) || is_summary(xcenter)) {
     check_no_rows(subset, weights, if (plan$estimator != "pearson") use)

@@ -9,6 +9,9 @@ plain_plan <- list(estimator = "pearson", use = "everything")
 
 # `na.action` is set only where `use` overrides the user's.
 estimation_plan <- function(cor, use, more_uses = NULL, arg = "cor") {
+  if (identical(cor, "pearson") && identical(use, "everything")) {
+    return(plain_plan)
+  }
   cor <- check_choice(cor, c("pearson", "spearman", "polychoric", "tetrachoric"), arg)
   uses <- c(
     "everything", "all.obs", "complete.obs", "na.or.complete", "pairwise.complete.obs", "em"

@@ -130,7 +130,7 @@ used_row_names <- function(table) if (!pads_rows(table)) table$row_names
 
 # Gives a vector or matrix a row of NA for each row that na.exclude() dropped.
 pad_rows <- function(x, table) {
-  if (is.null(x) || !pads_rows(table)) {
+  if (is.null(table$na.action) || is.null(x) || !pads_rows(table)) {
     return(x)
   }
   positions <- rep(NA_integer_, table$n + length(table$na.action))

@@ -88,7 +88,7 @@ read_columns <- function(x, arg = "x", quiet = FALSE) {
 new_table <- function(parts, height, names, p, row_names = NULL, labels = NULL) {
   if (!is.null(names)) {
     names <- fill_blank_names(names)
-    if (anyDuplicated(names)) fail_duplicate_names(names)
+    if (anyDuplicated.default(names)) fail_duplicate_names(names)
   }
   table <- list(
     parts = parts, height = height, columns = NULL, rows = NULL, n = height, p = p, names = names,
@@ -203,7 +203,8 @@ need_rows <- function(table, least, purpose = NULL) {
 table_fields <- function(table) {
   fields <- list(
     na.action = table$na.action, labels = table$labels, terms = table$terms,
-    subset = table$subset, weights = unname(pad_rows(table$weights, table)),
+    subset = table$subset,
+    weights = if (!is.null(table$weights)) unname(pad_rows(table$weights, table)),
     format_version = format_version
   )
   fields[lengths(fields) > 0]

@@ -84,16 +84,6 @@ partition_table <- function(table, moments, centers, nstart) {
   if (any(found$size == 0)) {
     fail("too_few_rows", paste0("The data has fewer than ", k, " distinct rows."))
   }
-  if (is.null(start)) by_size(found) else found
-}
-
-by_size <- function(found) {
-  keys <- if (anyDuplicated(found$size)) asplit(signif(found$centers, 10), 2)
-  order <- do.call(order, c(list(-found$size), unname(keys), method = "radix"))
-  found$cluster <- match(seq_along(order), order)[found$cluster]
-  found$centers <- found$centers[order, , drop = FALSE]
-  found$withinss <- found$withinss[order]
-  found$size <- found$size[order]
   found
 }
 

@@ -28,18 +28,46 @@ arrow_reader <- function(source, columns, by) {
   need_package("arrow", "to stream Arrow data")
   wanted <- if (!is.null(columns)) c(columns, by)
   need_columns(wanted, names(source))
-  reader <- in_source(if (inherits(source, "RecordBatchReader")) {
-    source
-  } else {
-    arrow::Scanner$create(source, projection = wanted)$ToRecordBatchReader()
-  })
-  parquet <- inherits(source, "FileSystemDataset") && identical(source$format$type, "parquet")
-  structure(rows = if (parquet) in_source(source$num_rows), function() {
-    batch <- reader$read_next_batch()
-    if (!is.null(batch)) {
-      list2DF(setNames(lapply(batch$columns, as.vector), names(batch)), batch$num_rows)
+  if (in_source(is_plain_parquet(source, wanted %||% names(source)))) {
+    return(structure(row_group_reader(source, wanted), rows = in_source(source$num_rows)))
+  }
+  if (!inherits(source, "RecordBatchReader")) {
+    source <- in_source(arrow::Scanner$create(source, projection = wanted)$ToRecordBatchReader())
+  }
+  function() {
+    batch <- source$read_next_batch()
+    if (!is.null(batch)) as.data.frame(batch)
+  }
+}
+
+# Whether the columns are in the files themselves, and not in their folders' names.
+is_plain_parquet <- function(source, columns) {
+  inherits(source, "FileSystemDataset") && identical(source$format$type, "parquet") &&
+    length(source$files) > 0 && all(columns %in% names(parquet_file(source, 1)$GetSchema()))
+}
+
+parquet_file <- function(source, number) {
+  arrow::ParquetFileReader$create(source$filesystem$OpenInputFile(source$files[number]))
+}
+
+# Arrow's scanner reads ahead without limit. A row group at a time is as fast, in constant memory.
+row_group_reader <- function(source, columns) {
+  files <- length(source$files)
+  opened <- read <- groups <- 0
+  file <- positions <- NULL
+  function() {
+    while (read == groups && opened < files) {
+      opened <<- opened + 1
+      file <<- parquet_file(source, opened)
+      groups <<- file$num_row_groups
+      read <<- 0
+      positions <<- if (!is.null(columns)) which(names(file$GetSchema()) %in% columns) - 1L
     }
-  })
+    if (read < groups) {
+      read <<- read + 1
+      as.data.frame(file$ReadRowGroup(read - 1, positions))
+    }
+  }
 }
 
 in_source <- function(code) with_error_kind("source", "Can't read the source.", code)
@@ -62,7 +90,7 @@ streamed_moments <- function(read, columns, by, na.action) {
     cli::cli_progress_update(table$height, id = bar)
     # R does not see Arrow's buffers, so it would keep spent chunks for too long.
     unreleased <- unreleased + table$height * table$p
-    if (unreleased > 2e7) {
+    if (unreleased > 4e7) {
       chunk <- table <- NULL
       gc(full = FALSE)
       unreleased <- 0

@@ -65,11 +65,14 @@ row_labels <- function(x, stem = "V") rownames(x) %||% paste0(stem, seq_len(nrow
 
 defining_variables <- function(correlations) {
   names <- row_labels(correlations)
-  lapply(setNames(nm = colnames(correlations)), function(component) {
-    r <- correlations[, component]
-    strong <- which(abs(r) >= 0.75 * max(abs(r), 0, na.rm = TRUE))
-    setNames(r[strong], names[strong])[order(-abs(r[strong]))]
-  })
+  size <- abs(correlations)
+  size[is.na(size)] <- 0
+  peaks <- size[cbind(max.col(t(size), "first"), seq_len(ncol(size)))]
+  strong <- which(size > 0 & size >= 0.75 * rep(peaks, each = nrow(size)))
+  axis <- (strong - 1L) %/% nrow(size) + 1L
+  strong <- strong[order(axis, -size[strong], method = "radix")]
+  values <- setNames(correlations[strong], names[(strong - 1L) %% nrow(size) + 1L])
+  split(values, structure(as.integer(axis), levels = colnames(size), class = "factor"))
 }
 
 #' @rdname summary.mv_pca

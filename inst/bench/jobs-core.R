@@ -98,5 +98,10 @@ core_jobs <- list(
     x <- mv_example("us_crime")
     compare(function() mv_fa(x, 2), factanal = peer(function() factanal(x, 2), 1))
   },
-  "CCA, 50 x 7" = function() cca_job(50, 3, 4, 1)
+  "CCA, 50 x 7" = function() {
+    x <- mv_example("us_crime")[1:3]
+    y <- mv_example("us_crime")[4:7]
+    compare(function() mv_cca(x, y), cancor = peer(function() cancor(x, y), 1))
+  },
+  "CCA, 50 x 7, matrices" = function() cca_job(50, 3, 4, 1)
 )

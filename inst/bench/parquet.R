@@ -26,7 +26,7 @@ scan <- function() {
   while (!is.null(
     reader$read_next_batch()
   )) {
-    if ((batches <- batches + 1) %% 8 == 0) gc(full = FALSE)
+    if ((batches <- batches + 1) %% 16 == 0) gc(full = FALSE)
   }
 }
 seconds <- function(code) system.time(code)[["elapsed"]]

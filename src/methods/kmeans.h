@@ -28,7 +28,8 @@ struct Partition {
 // The local optimum reached from these centres. O(npk) a pass.
 Partition kmeans_from(const WeightedRows& data, const Matrix& centers);
 
-// The best of `starts` such runs from greedy k-means++ centres; the first wins a tie.
+// The best of `starts` such runs from greedy k-means++ centres; the first wins a tie. Clusters
+// are numbered by decreasing size.
 Partition kmeans(const WeightedRows& data, Index k, Index starts, std::uint64_t seed);
 
 // The first of the nearest centres to each row, or -1 if its distances are not finite.

@@ -136,6 +136,28 @@ Matrix sampled_centers(const WeightedRows& data, const Vector& chances, Index si
       .centers;
 }
 
+// From the largest cluster to the smallest, and by their centres where sizes tie.
+Partition numbered_by_size(const Partition& found) {
+  std::vector<int> order(found.sizes.size());
+  std::iota(order.begin(), order.end(), 0);
+  const Matrix keys = (found.centers * 0x1p30).array().round();
+  std::sort(order.begin(), order.end(), [&](int a, int b) {
+    if (found.sizes[a] != found.sizes[b]) return found.sizes[a] > found.sizes[b];
+    return std::lexicographical_compare(keys.row(a).begin(), keys.row(a).end(), keys.row(b).begin(),
+                                        keys.row(b).end());
+  });
+  Partition result = found;
+  std::vector<int> number(order.size());
+  for (int i = 0; i < found.sizes.size(); ++i) {
+    number[order[i]] = i;
+    result.centers.row(i) = found.centers.row(order[i]);
+    result.sizes[i] = found.sizes[order[i]];
+    result.within[i] = found.within[order[i]];
+  }
+  for (int& label : result.labels) label = number[label];
+  return result;
+}
+
 }  // namespace
 
 Partition kmeans(const WeightedRows& data, Index k, Index starts, std::uint64_t seed) {
@@ -154,7 +176,7 @@ Partition kmeans(const WeightedRows& data, Index k, Index starts, std::uint64_t 
   report_progress(0);
   // A large table's starts take turns, each using every thread and one start's memory.
   const double flops = n > 100000 ? 0 : run_flops(n, data.rows.cols, k);
-  return best_of(starts, flops, [&](Index start) {
+  return numbered_by_size(best_of(starts, flops, [&](Index start) {
     Random random(seed, start);
     const auto own_seed = static_cast<std::uint64_t>(random.uniform() * 0x1p52);
     Partition result = kmeans_from(
@@ -162,7 +184,7 @@ Partition kmeans(const WeightedRows& data, Index k, Index starts, std::uint64_t 
                                  : greedy_centers(points, weights, k, random));
     report_progress(static_cast<double>(start + 1) / static_cast<double>(starts));
     return result;
-  });
+  }));
 }
 
 }  // namespace loadstone

@@ -22,6 +22,9 @@ test_that("Arrow datasets give the in-memory answer", {
     }
     arrow::open_dataset(folder)
   })
+  arrow::write_dataset(mtcars, file.path(root, "cars"), partitioning = "cyl")
+  cars <- arrow::open_dataset(file.path(root, "cars"))
+  expect_equal(mv_cor(mv_moments(cars, c("mpg", "cyl"))), cor(mtcars[1:2]))
   write.csv(iris, file.path(root, "iris.csv"), row.names = FALSE)
   dataset <- arrow::open_dataset(file.path(root, "iris.csv"), format = "csv")
   expect_equal(quietly(mv_pca(dataset))$sdev, prcomp(iris[1:4])$sdev)

@@ -70,8 +70,9 @@ test_that("loadings, scores, fit and adequacy agree with psych", {
 
 test_that("principal axes agree with EFAtools", {
   skip_if_not_installed("EFAtools")
-  theirs <- suppressWarnings(suppressMessages(EFAtools::EFA(items, 5, method = "PAF", criterion = 1e-10, max_iter = 1e4))
-  )
+  theirs <- suppressWarnings(suppressMessages(
+    EFAtools::EFA(items, 5, method = "PAF", criterion = 1e-10, max_iter = 1e4)
+  ))
   expect_factors(
     mv_fa(items, 5, method = "pa", rotation = "none")$loadings, theirs$unrot_loadings, 1e-5
   )
