@@ -30,7 +30,7 @@ report_data <- function(run) {
   record(run, set.seed(1))
   left_out <- which(names(run$data) %in% c(counters, sparse, constant))
   if (length(left_out) > 0) record(run, data <- as.data.frame(data)[-.(left_out)])
-  record(run, pca <- mv_pca(data, scale. = TRUE, na.action = na.omit))
+  record(run, pca <- mv_pca(data, scale. = TRUE, na.action = na.omit)) # nolint: object_usage.
   run$n <- run$pca$n.obs
   run$p <- nrow(run$pca$rotation)
   as_text(
@@ -83,7 +83,7 @@ report_correlations <- function(run) {
 }
 
 report_retention <- function(run) {
-  record(run, retained <- mv_retain(pca))
+  record(run, retained <- mv_retain(pca)) # nolint: object_usage.
   run$k <- max(min(run$retained$recommended, length(run$pca$sdev) - 1), 1)
   list(
     as_text(run$retained$reason, if (run$retained$recommended == 0) {
@@ -222,7 +222,7 @@ report_clusters <- function(run) {
 }
 
 report_outliers <- function(run) {
-  found <- record(run, outliers <- mv_outliers(pca, k = .(run$k)))
+  found <- record(run, outliers <- mv_outliers(pca, k = .(run$k))) # nolint: object_usage.
   cutoffs <- attr(found, "cutoffs")
   excess <- pmax(
     found$score_distance / cutoffs[1], found$orthogonal_distance / cutoffs[2],

@@ -13,7 +13,7 @@ constexpr double kInfinity = std::numeric_limits<double>::infinity();
 template <class Value, Index Height, bool Boxes, bool Manhattan>
 LOADSTONE_INLINE double distance_tile(Input low, const double* high, const double* query, Index i,
                                       bool take_root, double* out) {
-  constexpr Index kStep = sizeof(Value) / sizeof(double);
+  constexpr Index kStep = kLanesOf<Value>;
   Value sums[Height] = {};
   for (Index j = 0; j < low.cols; ++j) {
     LOADSTONE_UNROLL
@@ -79,7 +79,7 @@ inline void least_columns(Input scores, int* out) {
       which = score < best ? zero + static_cast<double>(j) : which;
       best = lesser(score, best);
     }
-    double found[sizeof zero / sizeof(double)];
+    double found[kLanesOf<decltype(zero)>];
     store(found, which);
     for (const double& column : found) out[i + (&column - found)] = static_cast<int>(column);
   });

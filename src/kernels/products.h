@@ -74,7 +74,7 @@ inline void add_cross(Input a, Input b, Output c, bool lower) {
 // `Height` values of type Value, from row i, in the first `Width` columns of c (+)= ab.
 template <class Value, Index Height, Index Width>
 LOADSTONE_INLINE void product_tile(Input a, Input b, Output c, Index i, bool add) {
-  constexpr Index kStep = sizeof(Value) / sizeof(double);
+  constexpr Index kStep = kLanesOf<Value>;
   Value sums[Width][Height] = {};
   const double* left = a.data + i;
   for (Index k = 0; k < a.cols; ++k) {

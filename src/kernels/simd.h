@@ -14,6 +14,9 @@ constexpr Index kLanes = LOADSTONE_LANES;
 using Lanes = double __attribute__((vector_size(kLanes * sizeof(double))));
 using Pair = double __attribute__((vector_size(2 * sizeof(double))));
 
+template <class Value>
+constexpr Index kLanesOf = std::is_same_v<Value, double> ? 1 : kLanes;
+
 template <class Value = Lanes>
 LOADSTONE_INLINE Value load(const void* from) {
   Value value;

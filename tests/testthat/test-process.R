@@ -1,6 +1,7 @@
 # Interrupts, forks and memory. These use other processes, and say nothing about speed.
 skip_on_os("windows")
 skip_on_cran()
+skip_if(nzchar(Sys.getenv("ASAN_OPTIONS")), "a new process lacks the sanitizer's runtime")
 skip_if_not_installed("callr")
 
 test_that("an interrupt stops a job that would run for hours, and R goes on", {
@@ -42,7 +43,6 @@ test_that("forked workers can use threads after their parent has", {
 
 test_that("running out of memory is an R error", {
   skip_on_os("mac")
-  skip_if(nzchar(Sys.getenv("ASAN_OPTIONS")), "a sanitizer needs unlimited address space")
   script <- withr::local_tempfile(lines = deparse(quote({
     library(loadstone)
     options(loadstone.threads = 2)

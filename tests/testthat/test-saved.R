@@ -13,6 +13,7 @@ test_that("fits from every release still open", {
 
 test_that("a saved fit prints, predicts and plots the same in a new process", {
   skip_if_not_installed("callr")
+  skip_if(nzchar(Sys.getenv("ASAN_OPTIONS")), "a new process lacks the sanitizer's runtime")
   fits <- example_fits()
   elsewhere <- callr::r(function(fits, use) {
     loadNamespace("loadstone")
