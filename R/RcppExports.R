@@ -85,6 +85,10 @@ cpp_available_simd <- function() {
     .Call(`_loadstone_cpp_available_simd`)
 }
 
+cpp_reset_progress <- function() {
+    invisible(.Call(`_loadstone_cpp_reset_progress`))
+}
+
 cpp_simd <- function() {
     .Call(`_loadstone_cpp_simd`)
 }

@@ -196,3 +196,23 @@ fitted_positions <- function(fit, given, own) {
     positions
   }
 }
+
+# A spreadsheet's row of totals would become the first component. It is n / 2 times the means.
+check_no_total_row <- function(table, moments) {
+  if (table$n < 6 || !is.null(table$weights) || !is.null(table$skipped)) {
+    return()
+  }
+  row <- table$rows[table$n] %||% table$n
+  totals <- moments$center * table$n / 2
+  if (is.null(table$columns) &&
+    !isTRUE(abs(table$parts[[1]][row] - totals[1]) <= 1e-4 * abs(totals[1]))) {
+    return()
+  }
+  last <- table_values(keep_rows(table, table$n, FALSE))
+  if (all(abs(last - totals) <= 1e-4 * abs(totals)) && sum(totals != 0 & moments$spread > 0) > 2) {
+    fail(
+      "total_row", paste0("Row ", row, " is the sum of the other rows in every column."),
+      i = "Drop it if it holds totals. If it is data, pass a matrix."
+    )
+  }
+}

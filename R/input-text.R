@@ -116,7 +116,7 @@ text_cures <- function(cells, rows) {
       paste0("If ", shown, " means missing, read the file with `na.strings = ", shown, "`.")
     },
     if (any(other & rows <= 5)) "If title lines stand above the header, read the file with `skip`.",
-    if (any(other & rows > 5)) "Correct stray cells, and remove rows that repeat a header or title."
+    if (any(other)) "Correct stray cells, and remove rows that repeat a header or title."
   )
 }
 

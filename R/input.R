@@ -13,6 +13,8 @@
 #' to use them as labels. Duplicate column
 #' names are an error, because new data is matched by name.
 #'
+#' A data frame whose last row is the sum of the others is an error too.
+#'
 #' @section Missing values:
 #' `NA`, `NaN` and infinite values are errors that name the columns, unless `na.action` removes the
 #' rows. [na.omit()] drops them, and [na.exclude()] also pads the scores with `NA` so that they line

@@ -5,6 +5,7 @@ with_progress <- function(label, code) {
     return(code)
   }
   machine$job <- list(label = label)
+  cpp_reset_progress()
   on.exit({
     if (!is.null(machine$job$bar)) cli::cli_progress_done(machine$job$bar)
     machine$job <- NULL

@@ -99,7 +99,11 @@ null_quantiles <- function(n, p, draws, level, reduced) {
   if (is.na(n)) {
     return(NA_real_)
   }
-  values <- t(cpp_null_eigenvalues(round(n), p, draws, draw_seed(), reduced))
+  values <- t(
+    with_progress(
+      "Parallel analysis", cpp_null_eigenvalues(round(n), p, draws, draw_seed(), reduced)
+    )
+  )
   cpp_describe(read_columns(values), 0, level)[, 11]
 }
 

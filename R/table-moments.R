@@ -10,6 +10,7 @@ table_moments <- function(table, center = rep(NA_real_, table$p), correlation = 
   if (correlation) check_order(table$p)
   moments <- cpp_moments(table, center, correlation)
   check_spreads(moments$spread, table)
+  if (length(table$parts) > 2 && is.na(center[1])) check_no_total_row(table, moments)
   c(
     moments,
     list(n = if (is.null(table$weights)) table$n else sum(table$weights), names = table$names)

@@ -29,6 +29,9 @@
 #' @name mv_tidy
 NULL
 
+# The methods are registered when generics loads, which R CMD check does not count as using it.
+tidy_generic <- function() generics::tidy
+
 new_tidy <- function(..., indices = NULL) as_tidy(c(list(...), indices))
 
 as_tidy <- function(columns) {

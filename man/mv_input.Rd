@@ -17,6 +17,8 @@ Text that mostly holds numbers is an error that shows the cells in the way, sinc
 aside would drop a variable. Wrap whole-number codes in \code{\link[=factor]{factor()}}, or anything in \code{\link[=ordered]{ordered()}},
 to use them as labels. Duplicate column
 names are an error, because new data is matched by name.
+
+A data frame whose last row is the sum of the others is an error too.
 }
 
 \section{Missing values}{

@@ -271,6 +271,14 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_reset_progress
+void cpp_reset_progress();
+RcppExport SEXP _loadstone_cpp_reset_progress() {
+BEGIN_RCPP
+    cpp_reset_progress();
+    return R_NilValue;
+END_RCPP
+}
 // cpp_simd
 std::string cpp_simd();
 RcppExport SEXP _loadstone_cpp_simd() {
@@ -567,6 +575,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_loadstone_cpp_arrange", (DL_FUNC) &_loadstone_cpp_arrange, 3},
     {"_loadstone_cpp_bootstrap", (DL_FUNC) &_loadstone_cpp_bootstrap, 5},
     {"_loadstone_cpp_available_simd", (DL_FUNC) &_loadstone_cpp_available_simd, 0},
+    {"_loadstone_cpp_reset_progress", (DL_FUNC) &_loadstone_cpp_reset_progress, 0},
     {"_loadstone_cpp_simd", (DL_FUNC) &_loadstone_cpp_simd, 0},
     {"_loadstone_cpp_use_simd", (DL_FUNC) &_loadstone_cpp_use_simd, 1},
     {"_loadstone_cpp_plain_columns", (DL_FUNC) &_loadstone_cpp_plain_columns, 2},

@@ -4,6 +4,7 @@
 
 #include "kernels/kernels.h"
 #include "support/host.h"
+#include "support/parallel.h"
 
 namespace loadstone {
 namespace {
@@ -40,6 +41,9 @@ std::vector<std::string> cpp_available_simd() {
   for (const Kernels* build : available_kernels()) names.emplace_back(build->name);
   return names;
 }
+
+// [[Rcpp::export(rng = false)]]
+void cpp_reset_progress() { report_progress(0); }
 
 // [[Rcpp::export(rng = false)]]
 std::string cpp_simd() { return kernels().name; }

@@ -54,6 +54,7 @@ class Descent {
     Matrix earlier = centers_.values();
     for (int passes = 1;; ++passes) {
       const Index moves = pass(data, labels, margins);
+      if (all_rows) report_progress(1 - std::log1p(moves) / std::log1p(data.rows.rows));
       if (moves <= few_enough) return passes;
       const Index near = std::max(16 * moves, data.rows.rows / 8);
       if (3 * near < data.rows.rows && data.rows.rows > 4000) {

@@ -70,6 +70,7 @@ Matrix one_fewer(const Partition& found) {
 
 // A local optimum often has two centres in one group and none in another. Moving one mends that.
 Partition with_swaps(const Matrix& points, const Vector& weights, Index k, Random random) {
+  const JobPart unreported(0, 0);
   const WeightedRows data{rows_of(points), weights.data()};
   Partition best = kmeans_from(data, greedy_centers(points, weights, k, random));
   for (int swap = 0; swap < kSwapsOnSample && k > 1; ++swap) {
@@ -173,17 +174,16 @@ Partition kmeans(const WeightedRows& data, Index k, Index starts, std::uint64_t 
     data.rows.fill(0, output(points));
     weights = Vector::NullaryExpr(n, [&](Index i) { return data.weight(i); });
   }
-  report_progress(0);
   // A large table's starts take turns, each using every thread and one start's memory.
   const double flops = n > 100000 ? 0 : run_flops(n, data.rows.cols, k);
   return numbered_by_size(best_of(starts, flops, [&](Index start) {
     Random random(seed, start);
     const auto own_seed = static_cast<std::uint64_t>(random.uniform() * 0x1p52);
-    Partition result = kmeans_from(
-        data, chances.size() > 0 ? sampled_centers(data, chances, sample_size, k, own_seed)
+    const JobPart part(static_cast<double>(start) / static_cast<double>(starts),
+                       static_cast<double>(start + 1) / static_cast<double>(starts));
+    return kmeans_from(data, chances.size() > 0
+                                 ? sampled_centers(data, chances, sample_size, k, own_seed)
                                  : greedy_centers(points, weights, k, random));
-    report_progress(static_cast<double>(start + 1) / static_cast<double>(starts));
-    return result;
   }));
 }
 

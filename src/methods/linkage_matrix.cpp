@@ -17,7 +17,6 @@ Merges with_roots(Merges merges) {
 
 Merges link_distances(const double* distances, double largest, const Vector& sizes,
                       Linkage linkage) {
-  report_progress(0);
   const Index n = sizes.size();
   const bool squared = linkage == Linkage::kWardD2;
   const double scale = normaliser(largest);
@@ -39,7 +38,6 @@ Merges link_distances(const double* distances, double largest, const Vector& siz
 Merges link_all_pairs(const RowSource& rows, const Vector& sizes, Metric metric, Linkage linkage) {
   constexpr Index kQueries = 64;
   constexpr Index kPoints = 256;
-  report_progress(0);
   const Index n = rows.rows;
   const bool squared = linkage == Linkage::kWardD2 || linkage >= Linkage::kMedian;
   if (squared && metric == Metric::kEuclidean) metric = Metric::kSquared;

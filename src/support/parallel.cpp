@@ -40,6 +40,8 @@ struct Team {
 std::atomic<double> share_done{0};
 thread_local Team* current_team = nullptr;
 thread_local bool is_helper = false;
+thread_local double part_start = 0;
+thread_local double part_width = 1;
 
 void drain(Team& team, Index tasks, int worker, const Task& body) {
   current_team = &team;
@@ -73,7 +75,19 @@ void checkpoint() {
   host().poll(share_done);
 }
 
-void report_progress(double share) { share_done.store(share, std::memory_order_relaxed); }
+void report_progress(double share) {
+  if (part_width > 0) share_done.store(part_start + share * part_width, std::memory_order_relaxed);
+}
+
+JobPart::JobPart(double from, double to) : outer_start_(part_start), outer_width_(part_width) {
+  part_start += from * part_width;
+  part_width *= to - from;
+}
+
+JobPart::~JobPart() {
+  part_start = outer_start_;
+  part_width = outer_width_;
+}
 
 int team_size(Index tasks, double flops) {
   const double useful = std::min(static_cast<double>(tasks), flops / kFlopsPerThread);

@@ -35,6 +35,19 @@ void wait_until(const Condition& condition) {
 // The share of a long job that is done, which the host hears at a later checkpoint.
 void report_progress(double share);
 
+// While it lives, this thread's reports are of one part of the job, from one share to another.
+class JobPart {
+ public:
+  JobPart(double from, double to);
+  ~JobPart();
+  JobPart(const JobPart&) = delete;
+  JobPart& operator=(const JobPart&) = delete;
+
+ private:
+  double outer_start_;
+  double outer_width_;
+};
+
 constexpr Index pieces(Index total, Index size) { return (total + size - 1) / size; }
 
 }  // namespace loadstone

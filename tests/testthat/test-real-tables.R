@@ -64,6 +64,7 @@ test_that("numbers that arrived as text are named, with their cure", {
   expect_fault(mv_pca(data.frame(a = c(1:8, "a", 1:8), b = 0)), "text", "repeat a header")
   expect_fault(mv_pca(read.csv(text = c("a;b", "1;2", "3;4"))), "text", "sep = \";\"")
   expect_fault(mv_pca(transform(clean, rape = factor(rape))), "text", "as a factor")
+  expect_fault(mv_pca(rbind(clean, Total = colSums(clean))), "total_row", "Row 51")
   expect_fault(mv_pca(cbind(clean, clean[1])), "duplicate_names", "`murder`")
 })
 
