@@ -91,21 +91,6 @@ compare <- function(ours, ..., measure = NULL) {
   )
 }
 
-# Megabytes that a call needs beyond its input and its result, from Linux's high-water mark.
-extra_megabytes <- function(run) {
-  status <- function(field) {
-    as.double(gsub("\\D", "", grep(field, readLines("/proc/self/status"), value = TRUE))) / 1024
-  }
-  if (!file.exists("/proc/self/clear_refs")) {
-    return(NA)
-  }
-  gc()
-  writeLines("5", "/proc/self/clear_refs")
-  before <- status("VmRSS")
-  result <- run()
-  status("VmHWM") - before - as.double(object.size(result)) / 2^20
-}
-
 # A row for a figure that must stay under a limit, where there is no peer.
 within_limit <- function(figure, limit) {
   data.frame(

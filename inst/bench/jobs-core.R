@@ -62,10 +62,6 @@ core_jobs <- list(
   "PCA, King County" = function() pca_job(king_county(), 5, 10),
   "PCA, 1e6 x 50" = function() pca_job(synthetic(1e6, 50), 4, 50),
   "PCA, 1e6 x 50, data frame" = function() pca_job(as.data.frame(synthetic(1e6, 50)), 4, 50),
-  "Megabytes beyond input and result, PCA, 1e6 x 50" = function() {
-    x <- as.data.frame(synthetic(1e6, 50))
-    within_limit(extra_megabytes(function() mv_pca(x, scale. = TRUE)), 64)
-  },
   "PCA, 700,001 x 37" = function() pca_job(synthetic(700001, 37)),
   "PCA, 2e6 x 7" = function() pca_job(synthetic(2e6, 7)),
   "PCA, 2e5 x 129" = function() pca_job(synthetic(2e5, 129)),

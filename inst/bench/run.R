@@ -21,28 +21,23 @@ blas <- if (grepl("openblas", extSoftVersion()[["BLAS"]])) "OpenBLAS" else "refe
 print(mv_info())
 cat("BLAS:", blas, "\nTimes are in seconds: ours, then the peer's.\n\n")
 
-results <- do.call(rbind, lapply(names(jobs), function(name) {
+about <- "/proc/cpuinfo"
+cpu <- if (file.exists(about)) grep("model name", readLines(about), value = TRUE)
+setting <- data.frame(
+  simd = mv_info()$simd, threads = mv_info()$threads, blas = blas,
+  cpu = sub(".*: ", "", c(cpu, "unknown")[1]), r = as.character(getRversion())
+)
+
+results <- NULL
+for (name in names(jobs)) {
   rows <- cbind(job = name, jobs[[name]]())
   verdict <- ifelse(is.na(rows$ratio), "no peer", ifelse(rows$ratio >= rows$target, "met", "SHORT"))
   quality <- sprintf("  quality %.7g, peer %.7g", rows$quality, rows$peer_quality)
   cat(sep = "", sprintf(
-    "%-50s %9.3g  %-18s %9.3g %7.1fx of %gx %s%s\n", rows$job, rows$ours, rows$peer,
-    rows$theirs, rows$ratio, rows$target, verdict, ifelse(is.na(rows$quality), "", quality)
+    "%-50s %9.3g  %-18s %9.3g %7.1fx of %gx %s%s\n", rows$job, rows$ours, rows$peer, rows$theirs,
+    rows$ratio, rows$target, verdict, ifelse(is.na(rows$quality), "", quality)
   ))
-  rows
-}))
-
-if (length(arguments) > 1) {
-  cpu <- if (file.exists("/proc/cpuinfo")) {
-    grep("model name", readLines("/proc/cpuinfo"), value = TRUE)
-  }
-  figures <- vapply(results, is.double, NA)
-  results[figures] <- Map(
-    signif, results[figures], ifelse(grepl("quality", names(results)), 9, 3)[figures]
-  )
-  setting <- data.frame(
-    simd = mv_info()$simd, threads = mv_info()$threads, blas = blas,
-    cpu = sub(".*: ", "", c(cpu, "unknown")[1]), r = as.character(getRversion())
-  )
-  write.csv(cbind(results, setting), arguments[2], row.names = FALSE)
+  rows[c("ours", "theirs", "ratio")] <- signif(rows[c("ours", "theirs", "ratio")], 4)
+  results <- rbind(results, cbind(rows, setting))
+  if (length(arguments) > 1) write.csv(results, arguments[2], row.names = FALSE)
 }

@@ -53,6 +53,8 @@ matrices <- c(
     lapply(names, function(name) as.matrix(getExportedValue("psych", name)))
   }
 )
+# Maximum likelihood does not exist for the others.
+matrices <- Filter(function(r) min(eigen(r, TRUE, TRUE)$values) > 1e-10, matrices)
 fits <- do.call(rbind, lapply(matrices, function(r) {
   feasible <- which((ncol(r) - seq_len(ncol(r)))^2 >= ncol(r) + seq_len(ncol(r)))
   t(vapply(feasible, function(k) {

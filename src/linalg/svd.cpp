@@ -20,16 +20,17 @@ bool trusted(const Vector& values, double noise) {
 
 Index count_redone(const Vector& values) { return (values.array() < kRedone * values[0]).count(); }
 
-// The data turned onto the trailing eigenvectors is small, so its own cross-products resolve
-// them. A square root of those stands in for the data if they need the same again.
-void refine(const RowSource& z, Spectrum& spectrum, double noise) {
+// The data turned onto the trailing eigenvectors is small, so its own cross-products resolve them.
+// If they need the same again, a square root of those stands in for the data; `held` is that root.
+void refine(const RowSource& z, const Matrix* held, Spectrum& spectrum, double noise) {
   const Index count = count_redone(spectrum.values);
   const Matrix trailing = spectrum.vectors.rightCols(count);
-  const Matrix small = gram(z, trailing);
+  Matrix root = held == nullptr ? Matrix() : product(*held, trailing);
+  const Matrix small = held == nullptr ? gram(z, trailing) : gram(rows_of(root));
   Spectrum inner = symmetric_eigen(small);
   if (!trusted(inner.values, noise)) {
-    const Matrix root = square_root(small);
-    refine(rows_of(root), inner, noise);
+    if (held == nullptr) root = square_root(small);
+    refine(z, &root, inner, noise);
   }
   const double ceiling = spectrum.values[spectrum.values.size() - count - 1];
   spectrum.values.tail(count) = inner.values.cwiseMin(ceiling);
@@ -44,7 +45,7 @@ Spectrum right_singular(const RowSource& z, const Matrix& cross, Index wanted) {
   };
   Spectrum spectrum = symmetric_eigen(cross, 4 * wanted < cross.rows() ? choose : Choose());
   const double noise = kNoise * spectrum.values[0];
-  if (!trusted(spectrum.values, noise)) refine(z, spectrum, noise);
+  if (!trusted(spectrum.values, noise)) refine(z, nullptr, spectrum, noise);
   spectrum.values = spectrum.values.cwiseMax(0).cwiseSqrt();
   return spectrum;
 }
