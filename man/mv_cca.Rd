@@ -35,7 +35,7 @@ mv_cca(x, ...)
 \arguments{
 \item{x, y}{Numeric matrices or data frames with the same rows; see \link{mv_input}. To fit from
 moments, or from a source that \code{\link[=mv_moments]{mv_moments()}} takes, give that first and then the two blocks'
-column names; its examples show how.}
+column names, as the examples there do.}
 
 \item{...}{For a formula, the other arguments. Anything else is an error.}
 
