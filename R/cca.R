@@ -11,8 +11,8 @@
 #' correlates positively with it.
 #'
 #' @param x,y Numeric matrices or data frames with the same rows; see [mv_input]. To fit from
-#'   moments, or from a source that [mv_moments()] takes, give that first and then the two blocks'
-#'   column names, as the examples there do.
+#'   moments, or from a source that [mv_moments()] takes, give that first and then the column names
+#'   of each block, as the examples there do.
 #' @param xcenter,ycenter Flags, or numeric vectors with a value to subtract from each column.
 #' @param formula Formula with the y variables on the left and the x variables on the right, as in
 #'   `y1 + y2 ~ x1 + x2` or `cbind(y1, y2) ~ x1 + x2`. A factor that it names becomes indicator

@@ -34,8 +34,8 @@ mv_cca(x, ...)
 }
 \arguments{
 \item{x, y}{Numeric matrices or data frames with the same rows; see \link{mv_input}. To fit from
-moments, or from a source that \code{\link[=mv_moments]{mv_moments()}} takes, give that first and then the two blocks'
-column names, as the examples there do.}
+moments, or from a source that \code{\link[=mv_moments]{mv_moments()}} takes, give that first and then the column names
+of each block, as the examples there do.}
 
 \item{...}{For a formula, the other arguments. Anything else is an error.}
 
