@@ -23,6 +23,8 @@ show_progress <- function(share) {
   if (proc.time()[[3]] - job$start >= getOption("cli.progress_show_after", 2)) {
     fresh <- is.null(job$bar)
     if (fresh) {
+      # The wait is over, so cli must not begin its own.
+      rlang::local_options(cli.progress_show_after = 0)
       job$bar <- cli::cli_progress_bar(job$label, total = 100, current = FALSE, .auto_close = FALSE)
     }
     cli::cli_progress_update(id = job$bar, set = min(round(100 * share), 99), force = fresh)

@@ -27,7 +27,11 @@ test_that("an interrupt stops a job that would run for hours, and R goes on", {
 test_that("a long job shows its progress", {
   withr::local_options(cli.progress_show_after = 0, cli.dynamic = FALSE)
   x <- planted(3000, 6)
-  shown <- capture_messages(for (i in 1:20) mv_cca(x[, 1:3], x[, 4:6], permutations = 500))
+  # The core reports only now and then, so a quick machine needs several jobs to be heard once.
+  for (i in 1:5000) {
+    shown <- capture_messages(mv_cca(x[, 1:3], x[, 4:6], permutations = 2000))
+    if (length(shown) > 0) break
+  }
   expect_match(shown, "Permuting", all = FALSE)
   expect_null(machine$job)
 })
