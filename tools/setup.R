@@ -10,6 +10,9 @@ if (!nzchar(Sys.getenv("MAKEFLAGS"))) {
   Sys.setenv(MAKEFLAGS = paste0("-j", min(parallel::detectCores(), 8, na.rm = TRUE)))
 }
 
+# fs, which testthat needs, otherwise asks for libuv's headers from the system.
+Sys.setenv(USE_BUNDLED_LIBUV = 1)
+
 repositories <- function() {
   configured <- getOption("repos")
   if (length(configured) == 0 || "@CRAN@" %in% configured) chooseCRANmirror(ind = 1)
