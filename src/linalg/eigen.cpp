@@ -7,6 +7,7 @@
 
 #include "linalg/dense.h"
 #include "linalg/lapack.h"
+#include "linalg/tridiagonal.h"
 #include "support/parallel.h"
 
 namespace loadstone {
@@ -144,30 +145,30 @@ Spectrum solve_small(const Matrix& a, bool with_vectors) {
 Spectrum symmetric_eigen(const Matrix& a, const Choose& choose) {
   const Index p = a.rows();
   if (p <= kSmall) return solve_small(a, true);
-  // The reduction squares entries, so they are brought near 1. LAPACK's order is increasing, and
-  // the change of sign turns it round.
+  // The reduction squares entries, so they are brought near 1.
   const double size = a.cwiseAbs().maxCoeff();
-  const double unit = size > 0 ? -size : -1;
+  const double unit = size > 0 ? size : 1;
   Matrix scaled = fresh_matrix(p, p);
   scaled = a / unit;
   const Tridiagonal reduced = Reduction(std::move(scaled)).run();
+
   Spectrum result;
   Ends ends{p, 0};
   if (choose) {
-    result.values = unit * tridiagonal_values(reduced.diagonal, reduced.below);
-    ends = choose(result.values);
+    result.values = tridiagonal_values(reduced.diagonal, reduced.below);
+    ends = choose(unit * result.values);
   }
-  // Vectors found in two calls are orthogonal only if their values are far apart.
-  const bool apart =
-      ends.leading == 0 || ends.trailing == 0 ||
-      result.values[ends.leading - 1] - result.values[p - ends.trailing] > 1e-3 * size;
-  if (4 * (ends.leading + ends.trailing) > p || !apart) ends = {p, 0};
-  result.vectors = fresh_matrix(p, ends.leading + ends.trailing);
-  const Vector found = tridiagonal_vectors(reduced.diagonal, reduced.below, 0,
-                                           result.vectors.leftCols(ends.leading));
-  tridiagonal_vectors(reduced.diagonal, reduced.below, p - ends.trailing,
-                      result.vectors.rightCols(ends.trailing));
-  if (!choose) result.values = unit * found;
+  if (ends.trailing == 0 && 16 * ends.leading <= p) {
+    result.vectors = leading_tridiagonal_vectors(reduced.diagonal, reduced.below, ends.leading);
+  } else {
+    Spectrum whole = tridiagonal_eigen(reduced.diagonal, reduced.below);
+    result.vectors = std::move(whole.vectors);
+    if (!choose) result.values = std::move(whole.values);
+    for (Index j = 0; j < ends.trailing && ends.leading + ends.trailing < p; ++j)
+      result.vectors.col(ends.leading + j) = result.vectors.col(p - ends.trailing + j);
+    result.vectors.conservativeResize(p, std::min(p, ends.leading + ends.trailing));
+  }
+  result.values *= unit;
   if (result.vectors.cols() > 0) apply_reflectors(reduced.reflectors, result.vectors);
   return result;
 }

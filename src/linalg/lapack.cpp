@@ -22,15 +22,16 @@ Vector tridiagonal_values(Vector diagonal, Vector below) {
   int info = 0;
   F77_CALL(dsterf)(&n, diagonal.data(), below.data(), &info);
   check(info, "dsterf");
-  return diagonal;
+  return diagonal.reverse();
 }
 
 // R 4.2 declares none of dstevr's numbers const.
-Vector tridiagonal_vectors(Vector diagonal, Vector below, Index first, MatrixSlot vectors) {
-  if (vectors.cols() == 0) return {};
+Matrix leading_tridiagonal_vectors(Vector diagonal, Vector below, Index count) {
+  Matrix vectors(diagonal.size(), count);
+  if (count == 0) return vectors;
   int n = static_cast<int>(diagonal.size());
-  int lowest = static_cast<int>(first + 1);
-  int highest = static_cast<int>(first + vectors.cols());
+  int lowest = static_cast<int>(n - count + 1);
+  int highest = n;
   int work_size = 20 * n;
   int int_size = 10 * n;
   std::vector<double> work(work_size);
@@ -46,7 +47,38 @@ Vector tridiagonal_vectors(Vector diagonal, Vector below, Index first, MatrixSlo
                    &work_size, int_work.data(), &int_size, &info FCONE FCONE);
   // clang-format on
   check(info, "dstevr");
-  return values.head(found);
+  return vectors.rowwise().reverse();
+}
+
+void tridiagonal_qr(Eigen::Ref<Vector> diagonal, Vector below, MatrixSlot vectors) {
+  const int n = static_cast<int>(diagonal.size());
+  const int stride = static_cast<int>(vectors.outerStride());
+  Vector work(2 * n);
+  int info = 0;
+  // clang-format off
+  F77_CALL(dsteqr)("I", &n, diagonal.data(), below.data(), vectors.data(), &stride, work.data(),
+                   &info FCONE);
+  // clang-format on
+  check(info, "dsteqr");
+}
+
+std::pair<double, double> secular_root(const Vector& poles, const Vector& z, double rho, Index i) {
+  if (poles.size() == 1) return {poles[0], rho};
+  const int n = static_cast<int>(poles.size());
+  const int position = static_cast<int>(i + 1);
+  Vector gaps(n);
+  double root = 0;
+  int info = 0;
+  F77_CALL(dlaed4)(&n, &position, poles.data(), z.data(), gaps.data(), &rho, &root, &info);
+  check(info, "dlaed4");
+  // For two poles it returns the eigenvector v instead, and the gaps are a multiple of z / v. Each
+  // root's multiple comes from a sum whose terms have one sign.
+  if (n == 2) {
+    const Vector shape = z.cwiseQuotient(gaps);
+    gaps = shape * (i == 0 ? (poles[1] - poles[0]) / (shape[1] - shape[0]) : -rho * z.dot(gaps));
+  }
+  const Index nearest = i + 1 < n && std::abs(gaps[i + 1]) < std::abs(gaps[i]) ? i + 1 : i;
+  return {poles[nearest], -gaps[nearest]};
 }
 
 FullSvd full_svd(Matrix a) {

@@ -5,11 +5,18 @@
 
 namespace loadstone {
 
-// Eigenvalues in increasing order. O(p^2).
+// Eigenvalues in decreasing order. O(p^2).
 Vector tridiagonal_values(Vector diagonal, Vector below);
 
-// Writes vectors.cols() eigenvectors from position `first`, and returns their values.
-Vector tridiagonal_vectors(Vector diagonal, Vector below, Index first, MatrixSlot vectors);
+// The vectors of the first `count` of those, by inverse iteration.
+Matrix leading_tridiagonal_vectors(Vector diagonal, Vector below, Index count);
+
+// Every eigenpair of a small problem. The values replace `diagonal`.
+void tridiagonal_qr(Eigen::Ref<Vector> diagonal, Vector below, MatrixSlot vectors);
+
+// Eigenvalue i of diag(poles) + rho zz', for increasing poles, |z| = 1 and rho > 0: the pole
+// nearest to it, and the way from there.
+std::pair<double, double> secular_root(const Vector& poles, const Vector& z, double rho, Index i);
 
 // a = left diag(values) right', with `left` and `right` square.
 struct FullSvd {

@@ -10,42 +10,52 @@ namespace loadstone {
 namespace {
 
 // Eigenvalues of Z'Z carry an error near eps times the largest. As shares of the largest:
-constexpr double kTrusted = 1e-6;  // if all are above this, each singular value has 8 digits;
-constexpr double kRedone = 1e-3;   // if not, those below this are found again;
+constexpr double kTrusted = 1e-6;  // above this, a singular value has 8 digits;
+constexpr double kCoupled = 1e-3;  // above this, a vector leaks too little to matter to the rest;
 constexpr double kNoise = 1e-28;   // below this the data itself says nothing.
 
-bool trusted(const Vector& values, double noise) {
-  return values[0] <= noise || values[values.size() - 1] >= kTrusted * values[0];
+Index count_below(const Vector& values, double share) {
+  return (values.array() < share * values[0]).count();
 }
 
-Index count_redone(const Vector& values) { return (values.array() < kRedone * values[0]).count(); }
+// The cross-products of the data turned onto some vectors.
+using TurnedGram = std::function<Matrix(const Matrix& vectors)>;
 
-// The data turned onto the trailing eigenvectors is small, so its own cross-products resolve them.
-// If they need the same again, a square root of those stands in for the data; `held` is that root.
-void refine(const RowSource& z, const Matrix* held, Spectrum& spectrum, double noise) {
-  const Index count = count_redone(spectrum.values);
-  const Matrix trailing = spectrum.vectors.rightCols(count);
-  Matrix root = held == nullptr ? Matrix() : product(*held, trailing);
-  const Matrix small = held == nullptr ? gram(z, trailing) : gram(rows_of(root));
+// The data turned onto the untrusted vectors T is small, so its own cross-products resolve them.
+// What the coupled vectors C leak into T is first removed by the small rotation
+//   C + T X', T - C X,  for X = diag(C's values)^-1 (ZC)'(ZT).
+// The new cross-products are so nearly diagonal that they can stand in for the data from there on.
+void refine(Spectrum& spectrum, const TurnedGram& turned_gram, double noise) {
+  const Index untrusted = count_below(spectrum.values, kTrusted);
+  if (untrusted == 0 || spectrum.values[0] <= noise) return;
+  const Index coupled = count_below(spectrum.values, kCoupled) - untrusted;
+  auto vectors = spectrum.vectors.rightCols(coupled + untrusted);
+  auto values = spectrum.values.tail(coupled + untrusted + 1);
+
+  const Matrix products = turned_gram(vectors);
+  const auto between = products.topRightCorner(coupled, untrusted);
+  const Matrix leak = values.segment(1, coupled).cwiseInverse().asDiagonal() * between;
+  Matrix small = products.bottomRightCorner(untrusted, untrusted) - cross(between, leak);
+  small.triangularView<Eigen::StrictlyUpper>() = small.transpose();
+  const Matrix trailing = vectors.rightCols(untrusted) - product(vectors.leftCols(coupled), leak);
+  vectors.leftCols(coupled) += product(vectors.rightCols(untrusted), Matrix(leak.transpose()));
+
   Spectrum inner = symmetric_eigen(small);
-  if (!trusted(inner.values, noise)) {
-    if (held == nullptr) root = square_root(small);
-    refine(z, &root, inner, noise);
-  }
-  const double ceiling = spectrum.values[spectrum.values.size() - count - 1];
-  spectrum.values.tail(count) = inner.values.cwiseMin(ceiling);
-  spectrum.vectors.rightCols(count) = product(trailing, inner.vectors);
+  refine(
+      inner, [&](const Matrix& v) { return cross(v, product(small, v)); }, noise);
+  values.tail(untrusted) = inner.values.cwiseMin(values[coupled]);
+  vectors.rightCols(untrusted) = product(trailing, inner.vectors);
 }
 
 }  // namespace
 
 Spectrum right_singular(const RowSource& z, const Matrix& cross, Index wanted) {
   const Choose choose = [&](const Vector& values) {
-    return Ends{wanted, trusted(values, 0) ? 0 : count_redone(values)};
+    return Ends{wanted, count_below(values, kTrusted) == 0 ? 0 : count_below(values, kCoupled)};
   };
-  Spectrum spectrum = symmetric_eigen(cross, 4 * wanted < cross.rows() ? choose : Choose());
-  const double noise = kNoise * spectrum.values[0];
-  if (!trusted(spectrum.values, noise)) refine(z, nullptr, spectrum, noise);
+  Spectrum spectrum = symmetric_eigen(cross, 2 * wanted < cross.rows() ? choose : Choose());
+  refine(
+      spectrum, [&](const Matrix& v) { return gram(z, v); }, kNoise * spectrum.values[0]);
   spectrum.values = spectrum.values.cwiseMax(0).cwiseSqrt();
   return spectrum;
 }
