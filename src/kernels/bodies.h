@@ -17,6 +17,7 @@ constexpr Kernels kernel_table(const char* name) noexcept {
   table.standardise_whole = standardise_whole;
   table.add_cross = add_cross;
   table.multiply = multiply;
+  table.power_sums = power_sums;
   table.row_squares = row_squares;
   table.update_and_apply = update_and_apply;
   table.quartic_column = quartic_column;

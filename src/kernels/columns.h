@@ -6,12 +6,13 @@
 namespace loadstone {
 namespace {
 
-inline void standardise_real(const double* x, Index n, double shift, double multiplier,
-                             double* out) {
+inline void standardise_real(const double* x, Index n, double shift, double multiplier, double* out,
+                             const double* next) {
   sweep(n, [=](Index i, auto zero) {
-    __builtin_prefetch(x + n + i, 0, 2);  // The next block, while this one is worked on.
+    __builtin_prefetch(next + i, 0, 2);
     store(out + i, (load<decltype(zero)>(x + i) - shift) * multiplier);
   });
+  __builtin_prefetch(next + n, 0, 2);  // An unaligned run ends on one more line.
 }
 
 inline void standardise_whole(const int* x, Index n, double shift, double multiplier, double* out) {
@@ -24,6 +25,18 @@ inline void standardise_whole(const int* x, Index n, double shift, double multip
     store(out + i, value == kMissing ? Lanes{} + kNan : (value - shift) * multiplier);
   }
   for (; i < n; ++i) out[i] = x[i] == kMissing ? kNan : (x[i] - shift) * multiplier;
+}
+
+inline PowerSums power_sums(const double* x, const double* weights, Index n) {
+  Sum first{};
+  Sum second{};
+  sweep(n, [&](Index i, auto zero) {
+    const auto value = load<decltype(zero)>(x + i);
+    const auto weighted = weights == nullptr ? value : value * load<decltype(zero)>(weights + i);
+    first.add(weighted);
+    second.add(weighted * value);
+  });
+  return {first.value(), second.value()};
 }
 
 inline void row_squares(Input a, double* out) {

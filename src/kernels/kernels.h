@@ -37,13 +37,20 @@ struct SparseBand {
   Index first_row;
 };
 
+struct PowerSums {
+  double values;
+  double squares;
+};
+
 enum class Metric { kSquared, kEuclidean, kManhattan };
 
 struct Kernels {
   const char* name;
 
   // out = (x - shift) * multiplier. The smallest int is R's NA and gives NaN. `out` may be `x`.
-  void (*standardise_real)(const double* x, Index n, double shift, double multiplier, double* out);
+  // Meanwhile n values from `next`, which need not exist, are fetched into cache.
+  void (*standardise_real)(const double* x, Index n, double shift, double multiplier, double* out,
+                           const double* next);
   void (*standardise_whole)(const int* x, Index n, double shift, double multiplier, double* out);
 
   // c += a'b. With `lower`, entries above the diagonal are left unspecified.
@@ -55,6 +62,9 @@ struct Kernels {
   // to += from x', and to = from x. Both dense matrices are a multiple of 8 high.
   void (*sparse_scatter)(SparseBand x, Input from, Output to);
   void (*sparse_gather)(SparseBand x, Input from, Output to);
+
+  // The sums of wx and wx^2. `weights` may be null.
+  PowerSums (*power_sums)(const double* x, const double* weights, Index n);
 
   // out[i] = the sum of squares of row i.
   void (*row_squares)(Input a, double* out);

@@ -107,6 +107,10 @@ void product_strips(Input a, Input b, Output c, bool add) {
     for (; i + kHeight <= a.rows; i += kHeight) {
       product_tile<Lanes, kProductTileRegisters, Width>(a, b, c, i, add);
     }
+    if (kProductTileRegisters > 2 && i + 2 * kLanes <= a.rows) {
+      product_tile<Lanes, 2, Width>(a, b, c, i, add);
+      i += 2 * kLanes;
+    }
     for (; i + kLanes <= a.rows; i += kLanes) product_tile<Lanes, 1, Width>(a, b, c, i, add);
     for (; i < a.rows; ++i) product_tile<double, 1, Width>(a, b, c, i, add);
   }

@@ -12,7 +12,8 @@ struct LeadingPairs {
 };
 
 // `a` is applied to blocks whose width is a multiple of 8. A block costs about as much as one
-// vector when the operator is bound by memory, and finds repeated eigenvalues.
-LeadingPairs leading_pairs(const Operator& a, Index size, Index wanted);
+// vector when the operator is bound by memory, and finds repeated eigenvalues. `rough`, if given,
+// is a cheap likeness of `a` that only shortens the way.
+LeadingPairs leading_pairs(const Operator& a, Index size, Index wanted, const Operator& rough = {});
 
 }  // namespace loadstone

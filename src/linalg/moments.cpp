@@ -9,42 +9,67 @@
 namespace loadstone {
 namespace {
 
-// Calls body(values, weights) on runs of (x - shift) * multiplier down one column.
+constexpr Index kSample = 32;
+
+// A shift and a multiplier for one column, from a sample spread over its first `rows` rows.
+std::pair<double, double> guess_column(const Table& table, Index col, double center, Index rows) {
+  const Index count = std::min(rows, kSample);
+  Eigen::Array<double, Eigen::Dynamic, 1, 0, kSample> sample(count);
+  for (Index i = 0; i < count; ++i) sample[i] = table.at((2 * i + 1) * rows / (2 * count), col);
+  // Measured from one of its values, a constant column's mean is exact.
+  if (std::isnan(center)) center = sample[0] + (sample - sample[0]).mean();
+  return {center, normaliser((sample - center).abs().maxCoeff())};
+}
+
+// Calls body(first, values) on runs of (x - shift) * multiplier down one column.
 template <class Body>
 void for_runs(const Table& table, Index col, double shift, double multiplier, const Body& body) {
-  constexpr Index kRun = 1024;
-  std::array<double, kRun> run;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  constexpr Index kRun = 256;
+  alignas(64) std::array<double, kRun> run;  // NOLINT(cppcoreguidelines-pro-type-member-init)
   for (Index first = 0; first < table.rows; first += kRun) {
     const Index count = std::min(kRun, table.rows - first);
     table.read(col, first, count, run.data(), shift, multiplier);
-    const Eigen::Map<const Vector> values(run.data(), count);
-    if (table.weights == nullptr) {
-      body(values, Vector::Ones(count));
-    } else {
-      body(values, Vector::Map(table.weights + first, count));
-    }
+    body(first, Vector::Map(run.data(), count));
   }
 }
 
+PowerSums column_sums(const Table& table, Index col, double shift, double multiplier) {
+  PowerSums total{0, 0};
+  for_runs(table, col, shift, multiplier, [&](Index first, const auto& run) {
+    const PowerSums part = kernels().power_sums(
+        run.data(), table.weights == nullptr ? nullptr : table.weights + first, run.size());
+    total = {total.values + part.values, total.squares + part.squares};
+  });
+  return total;
+}
+
 // The centre and spread of one column, by separate sweeps for its size, mean and squares.
-std::pair<double, double> measure_column(const Table& table, Index col, double center) {
+std::pair<double, double> measure_column(const Table& table, Index col, double center, double n) {
   const bool use_mean = std::isnan(center);
   if (use_mean) center = table.at(0, col);
   double size = 0;
   for_runs(table, col, center, 1,
-           [&](const auto& run, const auto&) { size = std::max(size, run.cwiseAbs().maxCoeff()); });
+           [&](Index, const auto& run) { size = std::max(size, run.cwiseAbs().maxCoeff()); });
   const double multiplier = normaliser(size);
-  const double n = table.count();
-  if (use_mean) {
-    double sum = 0;
-    for_runs(table, col, center, multiplier,
-             [&](const auto& run, const auto& weights) { sum += run.dot(weights); });
-    center += sum / n / multiplier;
-  }
-  double squares = 0;
-  for_runs(table, col, center, multiplier,
-           [&](const auto& run, const auto& weights) { squares += run.cwiseAbs2().dot(weights); });
-  return {center, std::sqrt(squares / (n - 1)) / multiplier};
+  if (use_mean) center += column_sums(table, col, center, multiplier).values / n / multiplier;
+  return {center,
+          std::sqrt(column_sums(table, col, center, multiplier).squares / (n - 1)) / multiplier};
+}
+
+// Whether squares about a guessed centre, of which `squares` is left after correcting it, kept
+// their digits and stayed in range.
+bool kept_digits(double squares, double about_guess) {
+  return squares > 1e-200 && squares < 1e200 && 4 * squares > about_guess;
+}
+
+// The same in one sweep, where the first few values suggest the column's centre and size.
+std::pair<double, double> sweep_column(const Table& table, Index col, double center, double n) {
+  const auto [shift, multiplier] = guess_column(table, col, center, std::min(table.rows, kSample));
+  const PowerSums sums = column_sums(table, col, shift, multiplier);
+  const double drift = std::isnan(center) ? sums.values / n : 0;
+  const double squares = sums.squares - drift * sums.values;
+  if (!kept_digits(squares, sums.squares)) return measure_column(table, col, center, n);
+  return {shift + drift / multiplier, std::sqrt(squares / (n - 1)) / multiplier};
 }
 
 // Let Z be shifted by a guess, with column sums s, and d be the shift still due. The centred
@@ -70,8 +95,8 @@ bool try_moments(const Table& table, const Vector& center, const Scaling& scalin
   bool sound = true;
   for (Index j = 0; j < p && sound; ++j) {
     const double squares = result.correlation(j, j);
-    sound = squares == 0 ? measure_column(table, j, center[j]).second == 0
-                         : squares > 1e-200 && squares < 1e200 && 4 * squares > raw(j, j);
+    sound = squares == 0 ? measure_column(table, j, center[j], n).second == 0
+                         : kept_digits(squares, raw(j, j));
   }
   result.spread =
       to_cosines(result.correlation).cwiseQuotient(scaling.multiplier) / std::sqrt(n - 1);
@@ -81,16 +106,9 @@ bool try_moments(const Table& table, const Vector& center, const Scaling& scalin
 }  // namespace
 
 Scaling guess_scaling(const Table& table, const Vector& center) {
-  const Index count = std::min<Index>(table.rows, 32);
   Scaling guess{center, Vector(table.cols())};
-  Vector sample(count);
-  for (Index j = 0; j < table.cols(); ++j) {
-    for (Index i = 0; i < count; ++i)
-      sample[i] = table.at((2 * i + 1) * table.rows / (2 * count), j);
-    // Measured from one of its values, a constant column's mean is exact.
-    if (std::isnan(center[j])) guess.center[j] = sample[0] + (sample.array() - sample[0]).mean();
-    guess.multiplier[j] = normaliser((sample.array() - guess.center[j]).abs().maxCoeff());
-  }
+  for (Index j = 0; j < table.cols(); ++j)
+    std::tie(guess.center[j], guess.multiplier[j]) = guess_column(table, j, center[j], table.rows);
   return guess;
 }
 
@@ -112,8 +130,9 @@ Vector to_cosines(Matrix& gram) {
 Moments column_moments(const Table& table, const Vector& center) {
   const Index p = table.cols();
   Moments result{Vector(p), Vector(p), Matrix()};
+  const double n = table.count();
   parallel_for(p, team_size(p, 100.0 * static_cast<double>(table.rows * p)), [&](Index j, int) {
-    std::tie(result.center[j], result.spread[j]) = measure_column(table, j, center[j]);
+    std::tie(result.center[j], result.spread[j]) = sweep_column(table, j, center[j], n);
   });
   return result;
 }

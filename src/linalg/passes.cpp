@@ -34,7 +34,8 @@ Pass::Pass(const RowSource& z, Index block_rows, Index flops_per_cell, Index spa
       block_rows_(block_rows),
       task_rows_(block_rows *
                  std::clamp<Index>(z.rows / (16 * block_rows), 1,
-                                   std::max<Index>(1, (Index{1} << 19U) / (block_rows * z.cols)))),
+                                   std::max<Index>(1024 / block_rows,
+                                                   (Index{1} << 19U) / (block_rows * z.cols)))),
       stride_((pieces(std::min(z.rows, block_rows), 8) | 1) * 8) {
   const double flops =
       static_cast<double>(z.rows * z.cols) * (kFlopsPerRead + static_cast<double>(flops_per_cell));
@@ -80,11 +81,13 @@ RowSource weighted(const RowSource& z, const double* weights) {
           }};
 }
 
+// The next block of a wide table would be gone from cache before its turn.
 RowSource rows_of(const Table& table, const Scaling& scaling) {
   return {table.rows, table.cols(), [&](Index first, Output block) {
+            constexpr Index kWide = 256;
             for (Index j = 0; j < table.cols(); ++j) {
               table.read(j, first, block.rows, block.column(j), scaling.center[j],
-                         scaling.multiplier[j]);
+                         scaling.multiplier[j], table.cols() > kWide);
             }
           }};
 }
@@ -112,7 +115,8 @@ RowSource columns_of(const Table& table, const Scaling& scaling) {
 RowSource rows_of(const Matrix& matrix) {
   return {matrix.rows(), matrix.cols(), [&](Index first, Output block) {
             for (Index j = 0; j < block.cols; ++j) {
-              kernels().standardise_real(&matrix(first, j), block.rows, 0, 1, block.column(j));
+              kernels().standardise_real(&matrix(first, j), block.rows, 0, 1, block.column(j),
+                                         &matrix(first, j) + block.rows);
             }
           }};
 }
@@ -122,7 +126,7 @@ Matrix gram(const RowSource& z) { return weighted_gram(z, nullptr); }
 Matrix gram(const RowSource& z, const Matrix& weights) { return weighted_gram(z, &weights); }
 
 void project(const RowSource& z, const MatrixView& weights, Output scores, double* row_squares) {
-  Pass(z, kProjectRows, 2 * weights.cols()).run([&](Index first, Output block, int) {
+  Pass(z, product_rows(z.cols), 2 * weights.cols()).run([&](Index first, Output block, int) {
     kernels().multiply(block, input(weights),
                        {scores.data + first, block.rows, scores.cols, scores.stride}, false);
     if (row_squares != nullptr) kernels().row_squares(block, row_squares + first);

@@ -57,6 +57,11 @@ class Pass {
   std::vector<Buffer<double>> buffers_;
 };
 
+// Rows for a block that is multiplied: whole tiles of the kernel, and fewer where rows are long.
+inline Index product_rows(Index cols) {
+  return cols > 3000 ? 48 : std::clamp<Index>(1000 / cols, 1, 4) * 96;
+}
+
 // The listed rows, which must be in order.
 Matrix gather_rows(const RowSource& z, const std::vector<Index>& rows);
 

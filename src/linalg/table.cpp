@@ -25,8 +25,8 @@ double Table::at(Index row, Index col) const {
   return column.real != nullptr ? column.real[i] : as_real(column.whole[i]);
 }
 
-void Table::read(Index col, Index first, Index count, double* out, double shift,
-                 double multiplier) const {
+void Table::read(Index col, Index first, Index count, double* out, double shift, double multiplier,
+                 bool across) const {
   const Column& column = columns[col];
   if (chosen_rows != nullptr) {
     const int* chosen = chosen_rows + first;
@@ -37,7 +37,10 @@ void Table::read(Index col, Index first, Index count, double* out, double shift,
         out[i] = (as_real(column.whole[chosen[i] - 1]) - shift) * multiplier;
     }
   } else if (column.real != nullptr) {
-    kernels().standardise_real(column.real + first, count, shift, multiplier, out);
+    constexpr Index kAhead = 12;
+    const double* later = across ? columns[std::min(col + kAhead, cols() - 1)].real : nullptr;
+    kernels().standardise_real(column.real + first, count, shift, multiplier, out,
+                               later != nullptr ? later + first : column.real + first + count);
   } else {
     kernels().standardise_whole(column.whole + first, count, shift, multiplier, out);
   }

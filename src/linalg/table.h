@@ -29,9 +29,10 @@ struct Table {
   // NaN where the value is missing.
   double at(Index row, Index col) const;
 
-  // out = (x - shift) * multiplier, for `count` rows of one column.
+  // out = (x - shift) * multiplier, for `count` rows of one column. It fetches ahead down the
+  // column or, if `across`, in the same rows of a later one.
   void read(Index col, Index first, Index count, double* out, double shift = 0,
-            double multiplier = 1) const;
+            double multiplier = 1, bool across = false) const;
 };
 
 // A table over a matrix, which must outlive it.

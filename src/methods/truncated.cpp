@@ -9,15 +9,27 @@
 namespace loadstone {
 namespace {
 
-// Z'(Z basis) in one pass: each block of rows is used twice while it is in cache.
-Matrix gram_times(const RowSource& z, const Matrix& basis) {
-  const Index width = basis.cols();
-  const Pass pass(z, std::clamp<Index>(1000000 / z.cols / 48 * 48, 48, 384), 4 * width, width);
-  return pass.sum(z.cols, width, [&](Index, Output block, Matrix& sum) {
-    const Output image = block.columns(z.cols, width);
-    kernels().multiply(block, input(basis), image, false);
-    kernels().add_cross(block, image, output(sum), false);
-  });
+// Z'(Z basis) in one pass: each block of rows is used twice while it is in cache. The second
+// product is formed transposed, since a block is too short to repay summing across registers.
+Operator gram_operator(const RowSource& z) {
+  return [z](const Matrix& basis) -> Matrix {
+    const Index width = basis.cols();
+    const auto add = [&](Index, Output block, Matrix& sum) {
+      const Output image = block.columns(z.cols, width);
+      kernels().multiply(block, input(basis), image, false);
+      kernels().multiply(input(Matrix(view(image).transpose())), block, output(sum), true);
+    };
+    return Pass(z, product_rows(z.cols), 4 * width, width).sum(width, z.cols, add).transpose();
+  };
+}
+
+// Evenly spaced blocks of rows.
+RowSource sampled(const RowSource& z) {
+  constexpr Index kStep = 24;
+  const Index block = product_rows(z.cols);
+  return {z.rows / (kStep * block) * block + block, z.cols, [z, block](Index first, Output rows) {
+            z.fill(std::min(first * kStep, z.rows - block), rows);
+          }};
 }
 
 // Work is done on Z / unit, which cannot overflow.
@@ -47,8 +59,8 @@ Truncation truncated_pca(const Table& table, const Moments& moments, const Vecto
   const bool wide = table.cols() > table.rows;
   const RowSource z = wide ? columns_of(table, units.working)
                            : weighted(rows_of(table, units.working), table.weights);
-  const LeadingPairs found = leading_pairs(
-      [&](const Matrix& basis) { return gram_times(z, basis); }, z.cols, out.rotation.cols());
+  const LeadingPairs found = leading_pairs(gram_operator(z), z.cols, out.rotation.cols(),
+                                           z.rows < 4000 ? Operator() : gram_operator(sampled(z)));
   if (wide) {
     left_singular(z, {found.spectrum.values.cwiseMax(0).cwiseSqrt(), found.spectrum.vectors},
                   out.rotation, 1e-7);

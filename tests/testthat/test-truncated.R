@@ -67,3 +67,14 @@ test_that("every consumer shows true shares or refuses", {
   skip_if_not_installed("factoextra")
   expect_error(factoextra::get_eig(fit), "can't be handled")
 })
+
+test_that("a component is found though only a few rows and columns hold it", {
+  withr::local_seed(5)
+  x <- matrix(0, 4200, 130)
+  x[, 1:120] <- matrix(rnorm(4200 * 3), 4200) %*% matrix(rnorm(360), 3)
+  # It ties all but exactly with the third, and lies in rows that a sample would pass over.
+  x[1001:1010, 1:120] <- 0
+  x[1001:1010, 121:130] <- svd(x, 0, 0)$d[3] * (1 + 1e-4) / 10
+  fit <- mv_pca(x, center = FALSE, rank. = 3, truncate = TRUE)
+  expect_equal(fit$sdev, svd(x, 0, 0)$d[1:3] / sqrt(4199), tolerance = 1e-10)
+})
