@@ -50,22 +50,25 @@ parquet_file <- function(source, number) {
   arrow::ParquetFileReader$create(source$filesystem$OpenInputFile(source$files[number]))
 }
 
-# Arrow's scanner reads ahead without limit. A row group at a time is as fast, in constant memory.
+# Arrow's scanner reads ahead without limit. Reading row groups is as fast, in constant memory.
+# Small ones are read together, since each call costs a millisecond.
 row_group_reader <- function(source, columns) {
   files <- length(source$files)
-  opened <- read <- groups <- 0
-  file <- positions <- NULL
+  opened <- 0
+  file <- positions <- waiting <- NULL
   function() {
-    while (read == groups && opened < files) {
+    while (length(waiting) == 0 && opened < files) {
       opened <<- opened + 1
       file <<- parquet_file(source, opened)
-      groups <<- file$num_row_groups
-      read <<- 0
       positions <<- if (!is.null(columns)) which(names(file$GetSchema()) %in% columns) - 1L
+      groups <- seq_len(file$num_row_groups) - 1L
+      cells <- file$num_rows / length(groups) * length(columns %||% names(source))
+      waiting <<- split(groups, groups %/% max(1, 1.2e7 %/% (cells + 1)))
     }
-    if (read < groups) {
-      read <<- read + 1
-      as.data.frame(file$ReadRowGroup(read - 1, positions))
+    if (length(waiting) > 0) {
+      groups <- waiting[[1]]
+      waiting <<- waiting[-1]
+      as.data.frame(file$ReadRowGroups(groups, positions))
     }
   }
 }
