@@ -11,6 +11,7 @@
 #' @param method String: `"kmeans"`, or a linkage of [mv_hclust()].
 #' @param metric String: `"euclidean"` or, for a linkage, `"manhattan"`.
 #' @param sample Whole number: silhouettes are computed on at most this many rows, drawn at random.
+#'   Weighted rows are repeated or drawn in proportion to their weights.
 #' @return A list of class `"mv_choose_k"` with `recommended`, `table` (a data frame of `k`,
 #'   `r.squared` and `silhouette`) and `clusters` (a matrix with a column for each `k`). `plot()`
 #'   and `autoplot()` draw it.
@@ -21,7 +22,7 @@
 #' plot(choice)
 #' @export
 mv_choose_k <- function(x, k = 2:10, method = "kmeans", metric = "euclidean", nstart = 10,
-                        sample = 5000, data = NULL, na.action = NULL) {
+                        sample = 5000, data = NULL, na.action = NULL, weights = NULL) {
   method <- check_linkage(method, "kmeans")
   metric <- check_metric(metric)
   if (method == "kmeans" && metric != "euclidean") {
@@ -29,7 +30,9 @@ mv_choose_k <- function(x, k = 2:10, method = "kmeans", metric = "euclidean", ns
   }
   nstart <- check_count(nstart, "nstart", 1, 1e6)
   sample <- check_count(sample, "sample", 3)
-  table <- scores_or_table(x, data, na.action)
+  table <- scores_or_table(
+    x, data, na.action, if (inherits(x, "formula")) substitute(weights) else weights
+  )
   moments <- table_moments(table, correlation = FALSE)
   check_some_spread(moments)
   if (missing(k)) k <- k[k < max(table$n, 3)]
@@ -48,7 +51,7 @@ mv_choose_k <- function(x, k = 2:10, method = "kmeans", metric = "euclidean", ns
   between <- vapply(seq_along(k), function(i) {
     cpp_between_squares(table, clusters[, i], k[i], moments$center, unit)
   }, 0)
-  rows <- if (table$n > sample) sort(sample.int(table$n, sample)) else seq_len(table$n)
+  rows <- silhouette_rows(table$weights, round(moments$n), sample)
   points <- table_values(keep_rows(table, rows, FALSE))
   widths <- cpp_silhouettes(points, clusters[rows, , drop = FALSE], metric == "manhattan")
   widths[k == 1] <- NA
@@ -56,13 +59,19 @@ mv_choose_k <- function(x, k = 2:10, method = "kmeans", metric = "euclidean", ns
   result <- list(
     recommended = c(k[which.max(widths)], 1L)[1],
     table = data.frame(
-      k = k, r.squared = between / sum((moments$spread / unit)^2) / (table$n - 1),
+      k = k, r.squared = between / sum((moments$spread / unit)^2) / (moments$n - 1),
       silhouette = widths
     ),
     clusters = pad_rows(clusters, table), method = method, sampled = length(rows), p = table$p,
-    n.obs = table$n, na.action = table$na.action
+    n.obs = round(moments$n), na.action = table$na.action
   )
   structure(result, class = "mv_choose_k")
+}
+
+# At most `most` of the `n` observations that the rows stand for.
+silhouette_rows <- function(weights, n, most) {
+  drawn <- if (n > most) sort(sample.int(n, most)) else seq_len(n)
+  if (is.null(weights)) drawn else findInterval(drawn - 0.5, cumsum(weights)) + 1L
 }
 
 choose_k_note <- function(x) {

@@ -15,15 +15,15 @@
 #' @section Ties:
 #' A cluster is numbered by its first row. Of equally near clusters it takes the lowest numbered as
 #' its neighbour, and clusters merge when they are each other's neighbours. Identical rows join at
-#' height 0.
-#' Every merge is of a closest pair, and the result is the same for any number of threads; but where
-#' ties allow several trees, it need not be the one that `hclust()` gives.
+#' height 0. Every merge is of a closest pair, and the result is the same for any number of threads;
+#' but where ties allow several trees, it need not be the one that `hclust()` gives.
 #'
 #' @param x A `dist` object; a numeric matrix, data frame or one-sided formula (see [mv_input]); or
 #'   a PCA, whose scores are clustered. Columns are not scaled.
 #' @param method String: `"complete"`, `"ward"`, `"ward.D2"`, `"ward.D"`, `"single"`, `"average"`,
 #'   `"mcquitty"`, `"median"` or `"centroid"`.
 #' @param members Numeric vector or `NULL`: the number of observations that each row stands for.
+#'   For a weighted PCA the default is its weights.
 #' @param metric String: `"euclidean"` or `"manhattan"`, for data.
 #' @param d The name that `hclust()` has for `x`.
 #' @inheritParams mv_cor
@@ -152,6 +152,7 @@ link_table <- function(table, method, members, metric) {
   all_pairs <- table$n <= 200 || !(method == "single" || (method == "ward.D2" && !manhattan))
   if (all_pairs) check_triangle(table$n, method)
   moments <- table_moments(table, correlation = FALSE)
+  members <- members %||% table$weights
   if (length(members) > table$n && !is.null(table$rows)) members <- members[table$rows]
   if (!is.null(members) && method == "ward.D2" && !manhattan) all_pairs <- FALSE
   members <- check_members(members, table$n)

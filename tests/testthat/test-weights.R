@@ -74,3 +74,27 @@ test_that("supplementary columns are placed without shaping the fit", {
   theirs <- FactoMineR::PCA(iris, quanti.sup = 4, quali.sup = 5, graph = FALSE)
   expect_columns(fit$supplementary$v.test, theirs$quali.sup$v.test)
 })
+
+test_that("trees of a weighted PCA are those of the repeated rows", {
+  fit <- mv_pca(USArrests, scale. = TRUE, weights = counts[1:50])
+  distances <- dist(scale(USArrests[copies[copies <= 50], ]))
+  for (method in c("ward.D2", "average")) {
+    expect_near(mv_hclust(fit, method)$height, tail(hclust(distances, method)$height, 39))
+  }
+})
+
+test_that("choosing k with weights judges the repeated rows", {
+  skip_if_not_installed("cluster")
+  withr::local_seed(1)
+  repeated <- flowers[copies, ]
+  for (choice in list(
+    mv_choose_k(mv_pca(flowers, weights = counts), 3),
+    mv_choose_k(flowers, 3, "ward", weights = counts),
+    mv_choose_k(~., 3, data = cbind(flowers, w = counts), weights = w)
+  )) {
+    cluster <- choice$clusters[copies, 1]
+    within <- sum(residuals(lm(as.matrix(repeated) ~ factor(cluster)))^2)
+    expect_near(choice$table$r.squared, 1 - within / sum(scale(repeated, scale = FALSE)^2))
+    expect_near(choice$table$silhouette, mean(cluster::silhouette(cluster, dist(repeated))[, 3]))
+  }
+})
