@@ -160,7 +160,7 @@ bootstrap_intervals <- function(fit, table, model, estimate, parm, level, draws)
     warn("convergence", paste(failed, "of", draws, "draws could not be fitted."))
   }
   tails <- (1 + c(-level, level)) / 2
-  limits <- cpp_describe(read_columns(found, quiet = TRUE), 0, tails)[rows, 11:12, drop = FALSE]
+  limits <- column_quantiles(found, tails)[rows, , drop = FALSE]
   dimnames(limits) <- list(names[rows], paste(format(100 * tails, trim = TRUE, digits = 3), "%"))
   structure(
     limits,

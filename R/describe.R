@@ -4,6 +4,7 @@
 #' for `psych::describe()`, with its columns and definitions.
 #'
 #' @inheritParams mv_cor
+#' @param x Numeric matrix, data frame, vector or one-sided formula; see [mv_input].
 #' @param quant Numeric vector of probabilities, or `NULL`: quantiles to add, as [quantile()] gives
 #'   them by default.
 #' @param trim Number: the share to leave off each end for the trimmed mean.
@@ -21,36 +22,50 @@
 #' @examples
 #' mv_describe(airquality, quant = c(0.25, 0.75))
 #' @export
-mv_describe <- function(
-  x, quant = NULL, trim = 0.1, IQR = FALSE, type = 3, data = NULL,
-  na.rm = TRUE,
-  skew = TRUE
-) {
+mv_describe <- function(x, quant = NULL, trim = 0.1, IQR = FALSE, type = 3, data = NULL,
+                        na.rm = TRUE, skew = TRUE) {
   if (!is.null(quant) && (!is.numeric(quant) || anyNA(quant) || any(quant < 0 | quant > 1))) {
     fail_argument("quant", "probabilities between 0 and 1", quant)
   }
   type <- check_count(type, "type", 1, 3)
   probabilities <- as.double(c(quant, if (check_flag(IQR, "IQR")) c(0.25, 0.75)))
   table <- any_table(x, data, if (check_flag(na.rm, "na.rm")) na.pass else na.omit)
-  found <- cpp_describe(table, check_number(trim, "trim", 0, 0.5), probabilities)
-  found[is.nan(found)] <- NA
-  infinite <- which(is.infinite(found[, 7]) | is.infinite(found[, 8]))
-  if (length(infinite) > 0) fail_not_finite(table, infinite, allow_missing = TRUE)
+  found <- column_statistics(table, check_number(trim, "trim", 0, 0.5), probabilities)
+  check_no_infinite(found, table)
 
-  column <- lapply(seq_len(ncol(found)), function(j) found[, j])
-  n <- column[[1]]
   names <- column_names(table)
   positions <- match(names, colnames(x))
+  quantiles <- matrix_columns(found$quantiles, NULL)
   result <- c(
     list(vars = if (anyNA(positions)) seq_along(names) else positions),
-    setNames(column[1:8], c("n", "mean", "sd", "median", "trimmed", "mad", "min", "max")),
-    list(range = column[[8]] - column[[7]]),
-    if (check_flag(skew, "skew")) shape_of_type(column[[9]], column[[10]], n, type),
-    list(se = column[[3]] / sqrt(n)),
-    if (IQR) list(IQR = column[[ncol(found)]] - column[[ncol(found) - 1]]),
-    setNames(column[10 + seq_along(quant)], paste0("Q", quant, recycle0 = TRUE))
+    found[c("n", "mean", "sd", "median", "trimmed", "mad", "min", "max")],
+    list(range = found$max - found$min),
+    if (check_flag(skew, "skew")) shape_of_type(found$skew, found$kurtosis, found$n, type),
+    list(se = found$sd / sqrt(found$n)),
+    if (IQR) list(IQR = quantiles[[length(quant) + 2]] - quantiles[[length(quant) + 1]]),
+    setNames(quantiles[seq_along(quant)], paste0("Q", quant, recycle0 = TRUE))
   )
   structure(result, row.names = names, class = "data.frame")
+}
+
+# A vector for each statistic, and `quantiles`, a matrix with a column for each probability.
+column_statistics <- function(table, trim = 0, probabilities = numeric()) {
+  found <- cpp_describe(table, trim, probabilities)
+  found[is.nan(found)] <- NA
+  names <- c("n", "mean", "sd", "median", "trimmed", "mad", "min", "max", "skew", "kurtosis")
+  c(
+    matrix_columns(leading(found, length(names)), names),
+    list(quantiles = found[, -seq_along(names), drop = FALSE])
+  )
+}
+
+column_quantiles <- function(x, probabilities) {
+  column_statistics(read_columns(x, quiet = TRUE), 0, probabilities)$quantiles
+}
+
+check_no_infinite <- function(statistics, table) {
+  infinite <- which(is.infinite(statistics$min) | is.infinite(statistics$max))
+  if (length(infinite) > 0) fail_not_finite(table, infinite, allow_missing = TRUE)
 }
 
 shape_of_type <- function(skew, kurtosis, n, type) {

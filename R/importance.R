@@ -20,7 +20,7 @@ mv_importance <- function(fit, k = NULL) {
   ranks <- matrix(apply(-size, 2, rank), ncol = k, dimnames = list(NULL, axes$names[seq_len(k)]))
   result <- data.frame(
     variable = rownames(axes$correlations), mean_rank = rowMeans(ranks),
-    median_rank = cpp_describe(read_columns(t(ranks)), 0, numeric())[, 4], ranks
+    median_rank = column_quantiles(t(ranks), 0.5)[, 1], ranks
   )
   result <- result[order(result$mean_rank), ]
   rownames(result) <- NULL

@@ -11,13 +11,13 @@ imputed_pca <- function(table, center, scale., keep) {
       i = "`mv_retain(x, use = \"pairwise\")` suggests how many components."
     )
   }
-  counts <- cpp_describe(table, 0, numeric())
-  if (any(is.infinite(counts[, 7:8]))) fail_not_finite(table, allow_missing = TRUE)
-  spread <- replace(counts[, 3], is.na(counts[, 3]), 0)
+  columns <- column_statistics(table)
+  check_no_infinite(columns, table)
+  spread <- replace(columns$sd, is.na(columns$sd), 0)
   check_varying(
-    list(center = replace(counts[, 2], spread == 0, 0), spread = spread, names = table$names)
+    list(center = replace(columns$mean, spread == 0, 0), spread = spread, names = table$names)
   )
-  gaps <- sum(table$n - counts[, 1])
+  gaps <- sum(table$n - columns$n)
   found <- cpp_impute(table, keep$rank, check_flag(scale., "scale."))
   if (!found$converged) {
     warn("convergence", "The imputation did not converge.", "Try a lower `rank.`.")

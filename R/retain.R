@@ -99,12 +99,10 @@ null_quantiles <- function(n, p, draws, level, reduced) {
   if (is.na(n)) {
     return(NA_real_)
   }
-  values <- t(
-    with_progress(
-      "Parallel analysis", cpp_null_eigenvalues(round(n), p, draws, draw_seed(), reduced)
-    )
+  values <- with_progress(
+    "Parallel analysis", cpp_null_eigenvalues(round(n), p, draws, draw_seed(), reduced)
   )
-  cpp_describe(read_columns(values), 0, level)[, 11]
+  column_quantiles(t(values), level)[, 1]
 }
 
 # For 0, 1, ... factors, until it has twice failed to improve.
