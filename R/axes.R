@@ -24,12 +24,12 @@ fit_axes <- function(fit, data = NULL) {
   }
   axes$titles <- axes$titles %||% sprintf("%s (%s)", axes$names, percent(axes$share))
   if (!is.null(axes$correlations)) rownames(axes$correlations) <- row_labels(axes$correlations)
-  axes$labels <- if (is.null(data)) fit$labels else if (is.data.frame(data)) data
+  axes$labels <- labels_of(fit, data)
   if (is.null(data)) axes$chosen <- unclass(fit)[intersect(c("subset", "na.action"), names(fit))]
   axes
 }
 
-percent <- function(share, digits = 1) sprintf("%.*f%%", digits, 100 * share)
+labels_of <- function(fit, data) if (is.null(data)) fit$labels else if (is.data.frame(data)) data
 
 pca_axes <- function(fit, data) {
   rows <- if (is.null(data)) fit else score_rows(fit, data, fit$rotation)

@@ -4,11 +4,14 @@
 #' The score distance measures the first, as a Mahalanobis distance, and the orthogonal distance the
 #' second. Rows of the second kind hide in a plot of the scores.
 #'
-#' The cut-offs count each row once, whatever its weight. They are those of Hubert, Rousseeuw and
-#' Vanden Branden (2005): a chi-square quantile for the score distance, and a normal one, from the
-#' median and MAD, for the orthogonal distance to the power 2/3. Each flags about `1 - level` of
-#' normal data. The components themselves are not robust, so a large group of outliers can pull them
-#' along and escape.
+#' The cut-offs are those of Hubert, Rousseeuw and Vanden Branden (2005): a chi-square quantile for
+#' the score distance, and a normal one, from the median and MAD, for the orthogonal distance to the
+#' power 2/3. Each flags about `1 - level` of normal data. The components themselves are not robust,
+#' so a large group of outliers can pull them along and escape.
+#'
+#' The median and MAD are those of the fitted rows, with their weights, so new rows are judged by
+#' the same standard. A fit that needs `data` takes them from `data` instead: pass the fitted rows,
+#' with any new ones below. Its weights apply only if `data` has exactly one row for each.
 #'
 #' @inheritParams mv_importance
 #' @param k Whole number: how many leading components to use. The default is all that the fit kept,
@@ -29,29 +32,65 @@
 mv_outliers <- function(fit, k = NULL, level = 0.975, data = NULL) {
   check_fit(fit, c(pca_classes, "factanal"), "a PCA or factor analysis")
   level <- check_number(level, "level", 0, 1, open = TRUE)
-  found <- if (is_pca(fit)) pca_distances(fit, k, data) else fa_distances(fit, k, data)
-  inside <- found$scores^2
-  score <- sqrt(drop(inside %*% found$precision))
-  rest <- found$row_squares - rowSums(inside)
-  orthogonal <- sqrt(rest * (rest > 1e-12 * found$row_squares))
-
-  typical <- cpp_describe(read_columns(orthogonal^(2 / 3)), 0, numeric())[c(4, 6)]
+  found <- row_distances(fit, k, data)
+  usual <- if (!is.null(data) && records_distances(fit)) row_distances(fit, k, NULL) else found
   cutoffs <- c(
-    score = sqrt(qchisq(level, ncol(inside))),
-    orthogonal = max(typical[1] + typical[2] * qnorm(level), 0)^1.5
+    score = sqrt(qchisq(level, found$k)),
+    orthogonal = orthogonal_cutoff(usual$orthogonal, fit$weights, level)
   )
-  kind <- 1L + (score > cutoffs[[1]]) + 2L * (orthogonal > cutoffs[[2]])
-  labels <- if (is.null(data)) fit$labels else if (is.data.frame(data)) data
-  rows <- row_identities(rownames(inside), labels, length(score))
+  kind <- 1L + (found$score > cutoffs[[1]]) + 2L * (found$orthogonal > cutoffs[[2]])
   kinds <- c("regular", "extreme", "off the space", "both")
-  result <- list2DF(lapply(list(
-    row = rows, score_distance = score, orthogonal_distance = orthogonal, outlier = kind > 1,
+  columns <- list(
+    row = row_identities(found$names, labels_of(fit, data), length(kind)),
+    score_distance = found$score, orthogonal_distance = found$orthogonal, outlier = kind > 1,
     kind = structure(kind, levels = kinds, class = "factor")
-  ), unname))
-  structure(result, cutoffs = cutoffs, k = ncol(inside))
+  )
+  structure(list2DF(lapply(columns, unname)), cutoffs = cutoffs, k = found$k)
 }
 
-pca_distances <- function(fit, k, data) {
+records_distances <- function(fit) {
+  is_pca(fit) && !is.null(fit[["x"]]) && (keeps_all(fit) || !is.null(fit$row_squares))
+}
+
+row_distances <- function(fit, k, data) {
+  space <- if (is_pca(fit)) pca_space(fit, k, data) else fa_space(fit, k, data)
+  inside <- space$scores^2
+  rest <- space$row_squares - rowSums(inside)
+  list(
+    score = sqrt(drop(inside %*% space$precision)),
+    orthogonal = sqrt(rest * (rest > 1e-12 * space$row_squares)),
+    names = rownames(inside), k = ncol(inside)
+  )
+}
+
+orthogonal_cutoff <- function(distances, weights, level) {
+  x <- distances^(2 / 3)
+  if (length(weights) == length(x)) {
+    middle <- weighted_median(x, weights)
+    usual <- list(median = middle, mad = 1.4826 * weighted_median(abs(x - middle), weights))
+  } else {
+    usual <- column_statistics(read_columns(x))
+  }
+  max(usual$median + usual$mad * qnorm(level), 0)^1.5
+}
+
+# For whole-number weights, the median of the repeated values.
+weighted_median <- function(x, weights) {
+  sorted <- order(x, weights, na.last = NA)
+  below <- cumsum(weights[sorted])
+  half <- below[length(below)] / 2
+  mean(x[sorted[c(sum(below < half), sum(below <= half)) + 1]])
+}
+
+# The positions of at most `most` outliers, farthest past a cut-off first.
+worst_outliers <- function(found, most) {
+  cutoffs <- attr(found, "cutoffs")
+  score <- found$score_distance / cutoffs[["score"]]
+  excess <- pmax(score, found$orthogonal_distance / cutoffs[["orthogonal"]], na.rm = TRUE)
+  utils::head(order(-excess), min(most, sum(found$outlier, na.rm = TRUE)))
+}
+
+pca_space <- function(fit, k, data) {
   axes <- fit_axes(fit, data)
   most <- min(length(axes$names), sum(fit$sdev > 1e-12 * fit$sdev[1]))
   if (is.null(k) && keeps_all(fit)) {
@@ -65,7 +104,7 @@ pca_distances <- function(fit, k, data) {
 }
 
 # The space is that of the loadings, with axes on which the data is uncorrelated.
-fa_distances <- function(fit, k, data) {
+fa_space <- function(fit, k, data) {
   if (is.null(data)) fail_needs_data()
   fit <- with_standardisation(as_mv_fa(fit), data)
   loadings <- unclass_loadings(fit$loadings)

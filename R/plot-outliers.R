@@ -17,19 +17,16 @@ mv_plot_outliers <- function(fit, k = NULL, level = 0.975, data = NULL, top = 6)
   points <- list2DF(list(
     x = table$score_distance, y = table$orthogonal_distance, colour = table$kind, name = table$row
   ))
+  worst <- points[worst_outliers(table, check_count(top, "top", 0)), ]
   if (anyNA(points$colour)) points <- points[!is.na(points$colour), ]
-  excess <- pmax(points$x / cutoffs[[1]], points$y / cutoffs[[2]], na.rm = TRUE)
-  worst <- utils::head(order(-excess), min(check_count(top, "top", 0), sum(excess > 1)))
   lines <- list(
     ggplot2::geom_vline(xintercept = cutoffs[[1]], colour = ink$guide, linetype = 2),
     ggplot2::geom_hline(yintercept = cutoffs[[2]], colour = ink$guide, linetype = 2)
   )
   colours <- setNames(c(ink$muted, group_colours[c(1, 3, 6)]), levels(points$colour))
   cloud <- cloud_plot(list(points), list(palette = colours), under = NULL)
-  cloud$plot + lines + repelled_text(
-    points[worst, ], "name",
-    colour = ink$text, bg.colour = "white", width = 22
-  ) +
+  cloud$plot + lines +
+    repelled_text(worst, "name", colour = ink$text, bg.colour = "white", width = 22) +
     ggplot2::expand_limits(x = c(0, 1.1 * max(points$x)), y = c(0, 1.05 * max(points$y))) +
     ggplot2::labs(
       x = sprintf(

@@ -2,6 +2,8 @@
 
 cat_wrapped <- function(text, ...) cat(strwrap(text, getOption("width") + 1, ...), sep = "\n")
 
+percent <- function(share, digits = 1) sprintf("%.*f%%", digits, 100 * share)
+
 cat_heading <- function(title, p, fit, detail = NULL, n = fit$n.obs) {
   dropped <- length(fit$na.action)
   cat_wrapped(paste0(

@@ -223,12 +223,7 @@ report_clusters <- function(run) {
 
 report_outliers <- function(run) {
   found <- record(run, outliers <- mv_outliers(pca, k = .(run$k))) # nolint: object_usage.
-  cutoffs <- attr(found, "cutoffs")
-  excess <- pmax(
-    found$score_distance / cutoffs[1], found$orthogonal_distance / cutoffs[2],
-    na.rm = TRUE
-  )
-  worst <- found[utils::head(order(-excess), min(sum(found$outlier), 6)), ]
+  worst <- found[worst_outliers(found, 6), ]
   list(
     as_text(
       paste0(

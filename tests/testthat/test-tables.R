@@ -30,6 +30,17 @@ test_that("outlier distances follow their definitions and find planted rows", {
   expect_identical(unique(mv_outliers(mv_pca(x), 8)$orthogonal_distance), 0)
 })
 
+test_that("new rows are judged by the cut-offs of the fitted ones", {
+  theirs <- prcomp(USArrests, scale. = TRUE)
+  root <- rowSums(theirs$x[, 3:4]^2)^(1 / 3)
+  odd <- transform(USArrests[1:3, ], Murder = 15:17, Assault = 20)
+  for (fit in list(theirs, mv_pca(USArrests, scale. = TRUE, rank. = 2))) {
+    found <- mv_outliers(fit, 2, data = odd)
+    expect_near(attr(found, "cutoffs")[["orthogonal"]], qnorm(0.975, median(root), mad(root))^1.5)
+    expect_identical(as.character(found$kind), rep("off the space", 3))
+  }
+})
+
 test_that("outliers keep the input's row numbers", {
   found <- mv_outliers(mv_pca(airquality, na.action = na.omit))
   expect_identical(found$row, rownames(na.omit(airquality)))

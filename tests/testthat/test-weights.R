@@ -98,3 +98,16 @@ test_that("choosing k with weights judges the repeated rows", {
     expect_near(choice$table$silhouette, mean(cluster::silhouette(cluster, dist(repeated))[, 3]))
   }
 })
+
+test_that("the orthogonal cut-off counts weighted rows as repeated ones", {
+  x <- planted(150, 6)
+  scores <- prcomp(x[copies, ], scale. = TRUE)$x
+  root <- rowSums(scores[, 3:6]^2)^(1 / 3)
+  expected <- qnorm(0.975, median(root), mad(root))^1.5
+  for (found in list(
+    mv_outliers(mv_pca(x, scale. = TRUE, weights = counts), 2),
+    mv_outliers(mv_fa(x, 2, method = "pc", weights = counts), data = x)
+  )) {
+    expect_near(attr(found, "cutoffs")[["orthogonal"]], expected)
+  }
+})
