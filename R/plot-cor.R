@@ -3,8 +3,9 @@
 #' Each correlation is a square whose area and colour show its size and sign. Past 60 variables the
 #' squares fill their cells, and past 120 only some names are written.
 #'
-#' @param x A correlation matrix; data, as a numeric matrix or data frame; a factor analysis; or a
-#'   PCA that kept every component. At most 1,000 variables.
+#' @param x A correlation or covariance matrix; data, or anything else that [mv_cor()] takes; a
+#'   factor analysis; or a PCA that kept every component, which gives cosines if it is uncentred.
+#'   At most 1,000 variables.
 #' @param order String: `"cluster"` puts correlated variables together, by average linkage on one
 #'   minus the correlation.
 #' @param values Flag: whether to write the correlations in the cells.
@@ -71,8 +72,13 @@ correlation_to_plot <- function(x, na.action) {
   }
   r <- if (is_fit) {
     fit_correlation(x)
+  } else if (is_correlation_matrix(x)) {
+    x
+  } else if (is_covmat(x)) {
+    moments <- covmat_moments(x)
+    structure(moments$correlation, dimnames = list(moments$names, moments$names))
   } else {
-    if (is_correlation_matrix(x)) x else mv_cor(x, na.action = na.action)
+    mv_cor(x, na.action = na.action)
   }
   if (anyDuplicated(colnames(r))) fail_duplicate_names(colnames(r))
   pmin(pmax(r, -1), 1)

@@ -52,6 +52,14 @@ test_that("correlation squares have areas in proportion", {
   expect_identical(nrow(drawn(mv_plot_cor(planted(200, 130)))$data), 16900L)
 })
 
+test_that("a covariance matrix, or correlations in a data frame, are not taken for data", {
+  for (x in list(cov(USArrests), as.data.frame(cor(USArrests)))) {
+    cells <- mv_plot_cor(x)$data
+    expect_near(cells$correlation, cor(USArrests))
+    expect_identical(levels(cells$column), names(USArrests))
+  }
+})
+
 test_that("the scatterplot matrix holds each pair and names the outliers", {
   crime <- mv_example("us_crime")[1:4]
   plot <- drawn(mv_plot_pairs(crime))
