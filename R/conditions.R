@@ -26,17 +26,27 @@ inform <- function(kind, text, columns = NULL) {
 
 condition_class <- function(type, kind) paste0("loadstone_", type, c(paste0("_", kind), ""))
 
-# The outermost of our own functions among the callers: the one that the user typed.
+# The function that the user typed: the nearest public one, or the outermost of its public callers.
+# The first search goes by the stack, since a handler or a function that C++ calls has no parent.
 user_call <- function() {
   parents <- sys.parents()
   found <- NULL
   frame <- sys.nframe()
   while (frame > 0) {
-    if (identical(environment(sys.function(frame)), environment(user_call))) found <- frame
-    frame <- if (parents[frame] < frame) parents[frame] else 0
+    found <- public_name(frame) %||% found
+    frame <- if (is.null(found)) frame - 1 else if (parents[frame] < frame) parents[frame] else 0
   }
-  generic <- get0(".Generic", sys.frame(found), inherits = FALSE)
-  if (is.null(generic)) sys.call(found)[1] else call(generic)
+  if (!is.null(found)) call(found)
+}
+
+# Found from the function itself, since lapply() calls it `FUN` and do.call() gives it no name.
+public_name <- function(frame) {
+  running <- sys.function(frame)
+  package <- environment(public_name)
+  if (identical(environment(running), package)) {
+    get0(".Generic", sys.frame(frame), inherits = FALSE) %||%
+      Find(function(name) identical(package[[name]], running), getNamespaceExports(package))
+  }
 }
 
 # Other packages' errors about the user's input get our class too.

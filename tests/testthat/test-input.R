@@ -89,3 +89,14 @@ test_that("braces and markup in names stay text", {
   data <- setNames(airquality[1:2], c("{stop('x')}", "<b>"))
   expect_fault(quietly(mv_pca(data)), "missing", "\\{stop\\('x'\\)\\}")
 })
+
+test_that("an error names the function that the user called, however it is reached", {
+  called <- function(code) tryCatch(code, loadstone_error = conditionCall)
+  expect_identical(called(mv_pca(~ absent + wt, mtcars)), quote(mv_pca()))
+  expect_identical(called(mv_moments(function() stop("No disk."))), quote(mv_moments()))
+  expect_identical(called(lapply(list(mtcars), mv_fa, 9)), quote(mv_fa()))
+  expect_identical(called(do.call(mv_hclust, list(mtcars, "none"))), quote(mv_hclust()))
+  expect_identical(called(mv_plot_scores(mv_pca(airquality))), quote(mv_pca()))
+  expect_identical(called(mv_plot_cor(airquality)), quote(mv_plot_cor()))
+  expect_identical(called(predict(mv_pca(mtcars), cars)), quote(predict()))
+})
