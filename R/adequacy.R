@@ -27,7 +27,13 @@ mv_adequacy <- function(
   found <- if (is.null(precision)) dependencies(moments)
   kept <- !names %in% found$redundant
   p <- sum(kept)
-  if (p < 2) fail("too_few_columns", "Judging correlations needs at least 2 distinct columns.")
+  if (p < 2) {
+    fail(
+      "too_few_columns", "Judging correlations needs at least 2 distinct columns.",
+      faults(c(paste0("There is only ", tick(names[kept]), "."), found$equations)),
+      columns = names
+    )
+  }
   r <- moments$correlation[kept, kept]
   precision <- precision %||% cpp_precision(r) %||% fail_singular(moments)
 

@@ -77,7 +77,7 @@ cca_axes <- function(fit, data) {
   variates <- if (is.null(data)) list(x = fit$xscores, y = fit$yscores) else predict(fit, data)
   # With a ridge, cross-correlations are no multiple of these, so each block keeps its own.
   correlations <- rbind(details$structure$x, (details$cross %||% details$structure)$y)
-  rownames(correlations) <- make.unique(c(row_labels(fit$xcoef, "x"), row_labels(fit$ycoef, "y")))
+  rownames(correlations) <- cca_variables(fit)
   share <- lapply(details$structure, function(r) colMeans(r^2, na.rm = TRUE))
   names <- names(details$cor)
   list(
@@ -113,11 +113,8 @@ kmeans_axes <- function(fit, data) {
     )
     view <- mv_pca(choose_rows(table, NULL, na.exclude), rank. = 3)
   }
-  axes <- pca_axes(
-    as_mv_pca(
-      view %||% fail("no_scores", "The fit holds no view of its rows.", i = "Pass `data`.")
-    ), NULL
-  )
+  if (is.null(view)) fail("no_scores", "The fit holds no view of its rows.", i = "Pass `data`.")
+  axes <- pca_axes(as_mv_pca(view), NULL)
   if (!is.null(fit$pca)) {
     kept <- sum(variance_share(fit$pca)[seq_len(ncol(centers))])
     axes$share <- axes$share * kept

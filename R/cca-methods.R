@@ -108,6 +108,10 @@ print.summary.mv_cca <- function(x, digits = max(3, getOption("digits") - 3), ..
   invisible(x)
 }
 
+cca_variables <- function(fit) {
+  make.unique(c(row_labels(fit$xcoef, "x"), row_labels(fit$ycoef, "y")))
+}
+
 cat_canonical <- function(summary, digits) {
   sizes <- vapply(summary$weights, nrow, 0L)
   cat_heading("Canonical correlations", sum(sizes), summary)

@@ -31,7 +31,11 @@ confint.mv_fa <- function(object, parm = NULL, level = 0.95, data = NULL, draws 
   check_no_dots(...)
   fit <- as_mv_fa(object, "object")
   if (!is.null(fit$rotated_by) && is.null(fit$rotated_with)) {
-    fail("argument", "Intervals need one of the package's own rotations.")
+    fail(
+      "argument", "Intervals need one of the package's own rotations.",
+      x = paste0("The fit was rotated by ", fit$rotated_by, "."),
+      i = "Rotate it with a method that `?mv_rotate` lists."
+    )
   }
   loadings <- unclass_loadings(fit$loadings)
   rotmat <- fit$rotmat %||% diag(fit$factors)
@@ -70,8 +74,18 @@ confint.mv_pca <- function(object, parm = NULL, level = 0.95, data = NULL, draws
 confint.mv_cca <- function(object, parm = NULL, level = 0.95, data = NULL, draws = 1000, ...) {
   check_no_dots(...)
   weights <- coef(object)
-  if (!is.null(object$ridge) || anyNA(object$xstructure) || anyNA(object$ystructure)) {
-    fail("argument", "Intervals are not available with a ridge or a constant column.")
+  loadings <- rbind(object$xstructure, object$ystructure)
+  rownames(loadings) <- cca_variables(object)
+  if (!is.null(object$ridge)) {
+    fail("argument", "Intervals are not available with a ridge.", i = "Fit it without `ridge`.")
+  }
+  constant <- rownames(loadings)[is.na(loadings[, 1])]
+  if (length(constant) > 0) {
+    fail(
+      "argument", "Intervals are not available with a constant column.",
+      x = paste0("Constant: ", name_list(constant), "."), i = "Drop them and fit again.",
+      columns = constant
+    )
   }
   data <- data %||% data_in_call(object, parent.frame())
   if (!is.list(data) || is.data.frame(data)) data <- list(x = data, y = data)
@@ -80,8 +94,6 @@ confint.mv_cca <- function(object, parm = NULL, level = 0.95, data = NULL, draws
       data[[side]], rownames(weights[[side]]), nrow(weights[[side]]), object$terms[[side]], "data"
     )
   })
-  loadings <- rbind(object$xstructure, object$ystructure)
-  rownames(loadings) <- make.unique(c(row_labels(weights$x, "x"), row_labels(weights$y, "y")))
   object$center <- c(object$xcenter, object$ycenter)
   table <- checked_rows(object, do.call(join_tables, blocks))
   model <- list(loadings = loadings, scale = numeric(), x_columns = nrow(weights$x))
@@ -138,7 +150,11 @@ bootstrap_intervals <- function(fit, table, model, estimate, parm, level, draws)
   level <- check_number(level, "level", 0, 1, open = TRUE)
   draws <- check_count(draws, "draws", 10, 1e6)
   if (as.double(draws) * length(estimate) > 2e8) {
-    fail("limit", "Draws times loadings must be at most 2e8.")
+    fail(
+      "limit", "Draws times loadings must be at most 2e8.",
+      x = paste0("There are ", count_of(draws, "draw"), " of ", length(estimate), " loadings."),
+      i = "Lower `draws`, or fit fewer axes."
+    )
   }
   names <- paste0(rep(colnames(estimate), each = nrow(estimate)), ":", row_labels(estimate))
   rows <- if (is.character(parm)) {
@@ -153,11 +169,11 @@ bootstrap_intervals <- function(fit, table, model, estimate, parm, level, draws)
   estimator <- match(fit$estimator %||% "pearson", estimators)
   found <- with_progress("Bootstrap", cpp_bootstrap(table, estimator, model, draws, draw_seed()))
   failed <- sum(is.na(found[, 1]))
-  if (failed > draws / 2) {
-    fail("convergence", paste(failed, "of", draws, "draws could not be fitted."))
-  }
   if (failed > draws / 20) {
-    warn("convergence", paste(failed, "of", draws, "draws could not be fitted."))
+    (if (failed > draws / 2) fail else warn)(
+      "convergence", paste(failed, "of", draws, "draws could not be fitted."),
+      i = "Fit fewer axes, or drop columns that vary in only a few rows."
+    )
   }
   tails <- (1 + c(-level, level)) / 2
   limits <- column_quantiles(found, tails)[rows, , drop = FALSE]

@@ -33,30 +33,37 @@ score_types <- c("regression", "Bartlett", "tenBerge")
 
 score_weights <- function(fit, type) {
   loadings <- unclass_loadings(fit$loadings)
-  if (type == "Bartlett" && any(fit$uniquenesses < 1e-10 * variable_sd(fit)^2)) {
-    fail("no_scores", "Bartlett scores need every uniqueness to be above zero.")
+  exact <- row_labels(loadings)[which(fit$uniquenesses < 1e-10 * variable_sd(fit)^2)]
+  if (type == "Bartlett" && length(exact) > 0) {
+    fail(
+      "no_scores", "Bartlett scores need every uniqueness to be above zero.",
+      x = paste0("It is zero for ", name_list(exact), "."),
+      i = "Use regression scores, or fewer factors.", columns = exact
+    )
   }
   weights <- with_error_kind(
-    "no_scores",
-    "Can't compute scores: some factor has no loadings of its own.",
-    {
-      if (type == "Bartlett") {
-        weighted <- loadings / fit$uniquenesses
-        weighted %*% solve(crossprod(loadings, weighted))
-      } else if (type == "regression") {
-        regression_weights(fit, loadings)
-      } else {
-        # The regression scores have covariance C = W'L Phi. With F = Phi^1/2, this turns it into
-        # Phi.
-        regression <- regression_weights(fit, loadings)
-        half <- matrix_power(fit$Phi, 1 / 2)
-        covariance <- solve(half, crossprod(regression, loadings) %*% half)
-        regression %*% solve(half, matrix_power(covariance, -1 / 2)) %*% half
-      }
-    }
+    "no_scores", "Can't compute scores: some factor has no loadings of its own.",
+    switch(type,
+      regression = regression_weights(fit, loadings),
+      Bartlett = bartlett_weights(fit, loadings),
+      tenBerge = ten_berge_weights(fit, loadings)
+    )
   )
   dimnames(weights) <- dimnames(loadings)
   weights
+}
+
+bartlett_weights <- function(fit, loadings) {
+  weighted <- loadings / fit$uniquenesses
+  weighted %*% solve(crossprod(loadings, weighted))
+}
+
+# Regression scores have covariance W'L Phi. The square root of Phi turns that into Phi.
+ten_berge_weights <- function(fit, loadings) {
+  regression <- regression_weights(fit, loadings)
+  half <- matrix_power(fit$Phi, 1 / 2)
+  covariance <- solve(half, crossprod(regression, loadings) %*% half)
+  regression %*% solve(half, matrix_power(covariance, -1 / 2)) %*% half
 }
 
 matrix_power <- function(x, power) {
@@ -65,8 +72,7 @@ matrix_power <- function(x, power) {
   spectrum$vectors %*% (spectrum$values^power * t(spectrum$vectors))
 }
 
-# R^-1 L Phi. Where L is made of eigenvectors that has a closed form, and R need not have an
-# inverse.
+# R^-1 L Phi. Where L is made of eigenvectors, this has a closed form that needs no inverse of R.
 regression_weights <- function(fit, loadings) {
   if (fit$method == "pc") {
     parts <- svd(loadings)

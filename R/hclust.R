@@ -40,7 +40,9 @@ mv_hclust <- function(x = d, method = "complete", members = NULL, metric = "eucl
                       na.action = NULL, d = NULL) {
   method <- check_linkage(method)
   tree <- if (inherits(x, "dist")) {
-    if (!missing(metric)) fail("argument", "`metric` is for data; a `dist` already has one.")
+    if (!missing(metric)) {
+      fail("argument", "`metric` is for data; a `dist` already has one.", i = "Leave it out.")
+    }
     link_distances(x, method, members)
   } else {
     check_not_distances(x)
@@ -132,22 +134,44 @@ looks_unsquared <- function(d, n) {
 link_distances <- function(d, method, members) {
   n <- attr(d, "Size")
   if (!is.numeric(d) || !is_number(n) || length(d) != n * (n - 1) / 2) {
-    fail("argument", "The `dist` object is damaged: its length does not fit its size.")
+    fail(
+      "argument", "The `dist` object is damaged: its length does not fit its size.",
+      i = "Make it again with `dist()` or `as.dist()`."
+    )
   }
-  if (n < 2) fail("too_few_rows", "Clustering needs at least 2 rows.")
+  if (n < 2) {
+    fail("too_few_rows", "Clustering needs at least 2 rows.", x = paste0("`x` has ", n, "."))
+  }
   check_triangle(n, method)
   if (!is.double(d)) storage.mode(d) <- "double"
   members <- check_members(members, n)
   tree <- with_progress("Clustering", cpp_link_distances(d, members, match(method, linkages)))
-  if (is.null(tree)) fail(if (anyNA(d)) "missing" else "infinite", "Every distance must be finite.")
+  if (is.null(tree)) fail_distances(d, n)
   if (method %in% c("ward.D", "median", "centroid") && looks_unsquared(d, n)) warn_unsquared(method)
   c(tree, list(labels = attr(d, "Labels"), metric = attr(d, "method")))
+}
+
+fail_distances <- function(d, n) {
+  lost <- which(!is.finite(d))
+  # A `dist` holds row 1's distances to the later rows, then row 2's, and so on.
+  ends <- cumsum(as.double(seq(n - 1, 1)))
+  first <- sum(ends < lost[1]) + 1
+  pair <- (attr(d, "Labels") %||% seq_len(n))[c(first, n - ends[first] + lost[1])]
+  fail(
+    if (anyNA(d)) "missing" else "infinite", "Every distance must be finite.",
+    x = paste0("That between rows ", name_list(pair), " is ", d[lost[1]], "."),
+    x = if (length(lost) > 1) paste0("And ", length(lost) - 1, " more."),
+    i = "Drop the rows with missing or infinite values before measuring distances."
+  )
 }
 
 link_table <- function(table, method, members, metric) {
   manhattan <- metric == "manhattan"
   if (manhattan && method %in% c("median", "centroid")) {
-    fail("argument", paste0("Linkage \"", method, "\" is defined only for Euclidean distances."))
+    fail(
+      "argument", paste0("Linkage \"", method, "\" is defined only for Euclidean distances."),
+      i = "Leave out `metric`, or use \"average\"."
+    )
   }
   all_pairs <- table$n <= 200 || !(method == "single" || (method == "ward.D2" && !manhattan))
   if (all_pairs) check_triangle(table$n, method)

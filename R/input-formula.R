@@ -6,15 +6,19 @@
 #' @param na.action Function or its name.
 #' @noRd
 formula_table <- function(formula, data, subset, na.action, weights = NULL) {
-  if (length(formula) != 2) {
-    fail("formula", "The formula must have no left side.", i = "Write it as `~ a + b + c`.")
-  }
+  check_one_sided(formula)
   data <- formula_data(data)
   choose_rows(
     formula_columns(without_weights(formula, weights, data), data),
     formula_value(subset, data, formula), na.action,
     formula_weights(weights, data, formula)
   )
+}
+
+check_one_sided <- function(formula) {
+  if (length(formula) != 2) {
+    fail("formula", "The formula must have no left side.", i = "Write it as `~ a + b + c`.")
+  }
 }
 
 formula_data <- function(data) {
@@ -99,7 +103,8 @@ predictor_levels <- function(frame) {
   ids <- names(text)[lengths(levels) > max(nrow(frame) / 2, 10) | lengths(levels) > 2000]
   if (length(ids) > 0) {
     fail(
-      "formula", paste0("Too many distinct values for indicator columns: ", name_list(ids), "."),
+      "formula", "Some variables have too many distinct values for indicator columns.",
+      x = paste0("Too many in: ", name_list(ids), "."),
       i = "Leave identifiers out, as in `group ~ . - id`.", columns = ids
     )
   }
@@ -116,7 +121,8 @@ term_columns <- function(frame, terms) {
   text <- others[!vapply(frame[others], function(x) is.numeric(x) || is.logical(x), NA)]
   if (length(text) > 0) {
     fail(
-      "formula", paste0("These variables must be numeric: ", name_list(text), "."),
+      "formula", "These terms need numeric variables.",
+      x = paste0("Not numeric: ", name_list(text), "."), i = "Convert them, or leave them out.",
       columns = text
     )
   }
@@ -132,9 +138,9 @@ with_levels <- function(column, levels, name) {
   unseen <- unique(as.character(column[is.na(coded) & !is.na(column)]))
   if (length(unseen) > 0) {
     fail(
-      "columns",
-      paste0(tick(name), " has values that the fit has not seen: ", name_list(unseen), "."),
-      columns = name
+      "columns", "The data has values that the fit has not seen.",
+      x = paste0(tick(name), " has ", name_list(unseen), "."),
+      i = "Drop those rows, or recode them to values that were fitted.", columns = name
     )
   }
   coded
@@ -159,6 +165,8 @@ any_table <- function(x, data, na.action, weights = NULL) {
   if (inherits(x, "formula")) {
     return(formula_table(x, data, NULL, na.action %||% getOption("na.action"), weights))
   }
-  if (!is.null(data)) fail("argument", "`data` goes only with a formula.")
+  if (!is.null(data)) {
+    fail("argument", "`data` goes only with a formula.", i = "Pass the table itself as `x`.")
+  }
   as_table(x, NULL, na.action, weights)
 }

@@ -116,7 +116,11 @@ lda_input <- function(x, grouping, subset, na.action, weights) {
     grouping <- grouping[fitted_positions(pca, length(grouping), table$n)]
   }
   if (is.character(grouping) && length(grouping) == 1 && table$n > 1) {
-    fail("columns", paste0("`grouping` names no column: ", tick(grouping), "."), columns = grouping)
+    fail(
+      "columns", "`grouping` names no column.",
+      x = paste0("Not found: ", tick(grouping), "."),
+      i = "Name a column of a data frame, or pass the groups as a vector.", columns = grouping
+    )
   }
   if (!is.atomic(grouping) || length(grouping) != table$n) {
     fail_argument("grouping", paste("a vector of", count_of(table$n, "group label")), grouping)
@@ -130,7 +134,12 @@ lda_input <- function(x, grouping, subset, na.action, weights) {
   if (!is.null(table$rows)) groups <- groups[table$rows]
   if (anyNA(groups)) fail_not_finite(joined, joined$p)
   present <- tabulate(groups, nlevels(groups)) > 0
-  if (sum(present) < 2) fail("groups", "Discriminating needs rows from at least 2 groups.")
+  if (sum(present) < 2) {
+    fail(
+      "groups", "Discriminating needs rows from at least 2 groups.",
+      x = if (any(present)) paste0("Every row is in ", tick(levels(groups)[present]), ".")
+    )
+  }
   if (!all(present)) {
     warn("empty_groups", paste0("No rows in: ", name_list(levels(groups)[!present]), "."))
   }
@@ -225,7 +234,8 @@ new_lda <- function(found, moments, within_sd, prior, tol, input) {
 cross_validated <- function(table, input, moments, whitening, freedom, prior) {
   if (any(table$weights %% 1 != 0)) {
     fail(
-      "argument", "`CV = TRUE` leaves out one observation at a time, so `weights` must be counts."
+      "argument", "With `CV = TRUE`, `weights` must be counts.",
+      x = "Some are not whole numbers, and one observation is left out at a time."
     )
   }
   names <- list(used_row_names(table), names(prior))

@@ -62,7 +62,12 @@ sql_sums <- function(source, terms, rows, grouped) {
   do.call(cbind, c(counts[1], lapply(found, function(sums) sums[, -1, drop = FALSE])))
 }
 
-fail_changed <- function() fail("source", "The table changed while it was being read.")
+fail_changed <- function() {
+  fail(
+    "source", "The table changed while it was being read.",
+    i = "Read a fixed copy, such as `dplyr::compute()` makes."
+  )
+}
 
 lazy_columns <- function(source, by) {
   numeric <- vapply(source$sample, holds_plain_numbers, NA)
@@ -80,7 +85,7 @@ lazy_moments <- function(table, columns, by, na.action) {
   columns <- columns %||% lazy_columns(source, by)
   need_columns(by, names(source$sample))
   p <- length(columns)
-  if (p > 1000) fail("limit", "A lazy table may have at most 1,000 numeric columns.")
+  check_width(p, 1000, "A lazy table")
   inner <- c(paste0("c", seq_len(p)), if (!is.null(by)) "g")
   rows <- paste(
     "SELECT", commas(paste(c(sql_values(source, columns), sql_names(source, by)), "AS", inner)),
@@ -133,8 +138,9 @@ check_lazy_values <- function(missing, means, names) {
   infinite <- names[which(!is.finite(means))]
   if (length(infinite) > 0) {
     fail(
-      "infinite", paste0("The data has infinite values in ", name_list(infinite), "."),
-      columns = infinite
+      "infinite", "The data has infinite values.",
+      x = paste0("They are in ", name_list(infinite), "."),
+      i = "Look for a division by zero or the log of zero.", columns = infinite
     )
   }
 }
@@ -152,7 +158,10 @@ sql_tree <- function(terms, operator) {
 lazy_scores <- function(table, center, weights) {
   source <- sql_source(table)
   if (is.null(rownames(weights))) {
-    fail("columns", "The fit has no column names to match the table's with.")
+    fail(
+      "columns", "The fit has no column names to match the table's with.",
+      i = "Refit on named columns."
+    )
   }
   values <- paste0(
     "(", sql_values(source, rownames(weights)), " - ", sql_numbers(source, center), ")"

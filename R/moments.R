@@ -65,7 +65,8 @@ new_moments <- function(groups, by) {
   overflowed <- names(all$means)[!is.finite(diag(all$comoments))]
   if (length(overflowed) > 0) {
     fail(
-      "range", paste0("The squares of ", name_list(overflowed), " overflow."),
+      "range", "Some squares overflow.",
+      x = paste0("Too large: ", name_list(overflowed), "."), i = "Change their units.",
       columns = overflowed
     )
   }
@@ -101,7 +102,11 @@ chosen_moments <- function(moments, columns, by) {
   }
   if (!sound(moments) || !all(vapply(moments$groups, sound, NA))) fail_damaged()
   if (!is.null(by) && !identical(by, moments$by)) {
-    fail("argument", paste0("These moments were not made with `by = \"", by, "\"`."))
+    fail(
+      "argument", paste0("These moments were not made with `by = \"", by, "\"`."),
+      x = paste0("Their `by` is ", describe_value(moments$by), "."),
+      i = "Make them again from the source."
+    )
   }
   if (is.null(columns)) {
     return(moments)
@@ -124,7 +129,10 @@ c.mv_moments <- function(...) {
     check_fit(part, "mv_moments", "moments", "...")
     need_columns(names(part$means), names(first$means))
     if (!identical(part$by, first$by)) {
-      fail("argument", "Moments merge only if made with the same `by`.")
+      fail(
+        "argument", "Moments merge only if made with the same `by`.",
+        x = paste0("One has ", describe_value(first$by), ", another ", describe_value(part$by), ".")
+      )
     }
     groups_of(chosen_moments(part, names(first$means), NULL))
   })))
@@ -165,7 +173,11 @@ summarised_blocks <- function(given, na.action) {
   )
   if (length(blocks) == 1) blocks <- list(setdiff(names(moments$means), blocks[[1]]), blocks[[1]])
   if (anyDuplicated(unlist(blocks)) || any(lengths(blocks) == 0)) {
-    fail("argument", "The two blocks must each name columns of their own.")
+    shared <- intersect(blocks[[1]], blocks[[2]])
+    fail(
+      "argument", "The two blocks must each name columns of their own.",
+      x = if (length(shared) > 0) paste0("In both: ", name_list(shared), "."), columns = shared
+    )
   }
   described <- lapply(blocks, function(names) list(names = names, p = length(names)))
   list(
@@ -178,7 +190,11 @@ summarised_groups <- function(source, by, na.action) {
   moments <- mv_moments(source, by = by, na.action = na.action)
   groups <- moments$groups
   if (length(groups) < 2) {
-    fail("groups", "Discriminating needs moments made with `by`, of at least 2 groups.")
+    fail(
+      "groups", "Discriminating needs moments made with `by`, of at least 2 groups.",
+      x = paste0("These have ", count_of(length(groups), "group"), "."),
+      i = "Name the column of groups, as in `mv_moments(source, by = \"group\")`."
+    )
   }
   means <- do.call(rbind, lapply(groups, `[[`, "means"))
   within <- cpp_covmat_moments(Reduce(`+`, lapply(groups, `[[`, "comoments")))
@@ -211,6 +227,6 @@ formula_names <- function(formula, source) {
 }
 
 formula_moments <- function(formula, source, na.action) {
-  if (length(formula) != 2) fail("formula", "The formula must have no left side.")
+  check_one_sided(formula)
   mv_moments(source, formula_names(formula, source), na.action = na.action)
 }

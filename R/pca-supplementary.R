@@ -8,8 +8,8 @@ split_supplementary <- function(x, names) {
   absent <- setdiff(names, names(x))
   if (length(absent) > 0) {
     fail(
-      "columns", paste0("Supplementary columns not found: ", name_list(absent), "."),
-      columns = absent
+      "columns", "The data lacks columns that `supplementary` names.",
+      x = paste0("Not found: ", name_list(absent), "."), columns = absent
     )
   }
   x <- as.data.frame(x)

@@ -67,9 +67,7 @@ is_correlation_matrix <- function(x) {
 
 correlation_to_plot <- function(x, na.action) {
   is_fit <- inherits(x, c(pca_classes, "factanal"))
-  if ((if (is_fit) NROW(x$rotation %||% x$loadings) else NCOL(x)) > 1000) {
-    fail("limit", "A correlation plot takes at most 1,000 variables.")
-  }
+  check_width(if (is_fit) NROW(x$rotation %||% x$loadings) else NCOL(x), 1000, "A correlation plot")
   r <- if (is_fit) {
     fit_correlation(x)
   } else if (is_correlation_matrix(x)) {

@@ -17,7 +17,13 @@
 mv_plot_heatmap <- function(x, scale. = TRUE, method = "ward", metric = "euclidean",
                             na.action = NULL) {
   table <- scores_or_table(x, NULL, na.action)
-  if (table$p < 2 || table$p > 2000) fail("limit", "A heat map takes from 2 to 2,000 columns.")
+  check_width(table$p, 2000, "A heat map")
+  if (table$p < 2) {
+    fail(
+      "limit", "A heat map needs at least 2 columns.",
+      x = paste0("There is only ", tick(column_names(table)), ".")
+    )
+  }
   moments <- table_moments(table, correlation = FALSE)
   values <- table_values(table)
   if (check_flag(scale., "scale.")) {

@@ -84,7 +84,11 @@ interval_layer <- function(intervals, data, variables, axes) {
   check_fit(intervals, "mv_confint", "the result of `confint()`", "intervals")
   rows <- match(paste0(rep(axes, each = length(variables)), ":", variables), rownames(intervals))
   if (!isTRUE(all(abs(attr(intervals, "estimate")[rows] - data$value) < 1e-6))) {
-    fail("argument", "`intervals` must cover the loadings of this very fit.")
+    fail(
+      "argument", "`intervals` must cover the loadings of this very fit.",
+      x = if (anyNA(rows)) "Some loadings have no interval." else "Their estimates differ.",
+      i = "Pass `confint(fit)`, and draw only the `axes` that it holds."
+    )
   }
   data[c("low", "high")] <- list(intervals[rows, 1], intervals[rows, 2])
   ggplot2::geom_linerange(

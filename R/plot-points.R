@@ -13,9 +13,11 @@ row_values <- function(value, arg, axes) {
     if (!value %in% names(axes$labels)) {
       fail(
         "argument", paste0(tick(arg), " names no label of the fit."),
-        x = paste0(
-          tick(value), " is not among: ", name_list(names(axes$labels) %||% "(none)"), "."
-        ),
+        x = if (length(axes$labels) == 0) {
+          paste0("It is ", tick(value), ", and the fit kept no labels.")
+        } else {
+          paste0(tick(value), " is not among: ", name_list(names(axes$labels)), ".")
+        },
         i = "Pass the column itself, or the rows as `data`."
       )
     }

@@ -82,7 +82,10 @@ animation_frames <- function(values) {
   }
   frames <- factor(values)
   if (nlevels(frames) > 200) {
-    fail("limit", "`frame` has more than 200 values.", i = "Group them first.")
+    fail(
+      "limit", "`frame` may have at most 200 values.",
+      x = paste0("It has ", count_of(nlevels(frames), "value"), "."), i = "Group them first."
+    )
   }
   levels(frames) <- as_plain_text(levels(frames))
   frames

@@ -97,7 +97,10 @@ score_view <- function(axes, chosen, colour, shape, label, titles, sets = axis_s
     shape = as_grouping(row_values(shape, "shape", axes), always = TRUE)
   )
   if (nlevels(rows$shape) > length(group_shapes)) {
-    fail("argument", paste0("`shape` can tell at most ", length(group_shapes), " groups apart."))
+    fail(
+      "argument", paste0("`shape` can tell at most ", length(group_shapes), " groups apart."),
+      x = paste0("It has ", count_of(nlevels(rows$shape), "value"), "."), i = "Use `colour`."
+    )
   }
   if (is.null(label) || (is.logical(label) && length(label) == 1)) {
     wanted <- if (is.null(label)) n <= 60 else check_flag(label, "label")

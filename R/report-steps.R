@@ -12,7 +12,7 @@ report_data <- function(run) {
   table <- withCallingHandlers(read_columns(run$data), loadstone_message = function(message) {
     heard[[class(message)[1]]] <<- c(heard[[class(message)[1]]], message$columns)
   })
-  if (table$p > 500) fail("limit", "A report takes at most 500 numeric columns.")
+  check_width(table$p, 500, "A report")
   need_rows(table, 10, "A report")
   all <- mv_describe(table)
   counters <- heard$loadstone_message_row_counter
@@ -23,7 +23,11 @@ report_data <- function(run) {
   constant <- used[is_constant(table_moments(complete, correlation = FALSE))]
   used <- setdiff(used, constant)
   if (length(used) < 2) {
-    fail("too_few_columns", "A report needs at least 2 numeric columns that vary.")
+    fail(
+      "too_few_columns", "A report needs at least 2 numeric columns that vary.",
+      x = if (length(used) == 1) paste0("There is only ", tick(used), "."),
+      x = listed("Constant, mostly missing or row numbers", c(constant, sparse, counters))
+    )
   }
 
   run$code <- c("library(loadstone)", "# `data` is the table that was given to mv_report().")

@@ -44,7 +44,10 @@ mv_report <- function(x, file, title = "Multivariate analysis", overwrite = FALS
 
 check_writable <- function(file, overwrite) {
   if (dir.exists(file) || !dir.exists(dirname(file))) {
-    fail("file", paste0(tick(file), " is not a file in an existing folder."))
+    fail(
+      "file", paste0(tick(file), " is not a file in an existing folder."),
+      i = if (dir.exists(file)) "Add a file name to this folder." else "Create the folder first."
+    )
   }
   if (file.exists(file) && !overwrite) {
     fail(

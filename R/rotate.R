@@ -62,7 +62,9 @@ mv_rotate <- function(x, method = "varimax", normalize = NULL, nstart = 10, ...,
     fit$call <- match.call()
     return(fit)
   }
-  if (!is.null(k)) fail("argument", "`k` applies only to a PCA.")
+  if (!is.null(k)) {
+    fail("argument", "`k` applies only to a PCA.", i = "Fit `k` factors, or pass `k` columns.")
+  }
   if (inherits(x, "factanal")) {
     return(rotate_fit(rotatable_fa(x), method, settings))
   }
@@ -181,7 +183,11 @@ foreign_rotation <- function(loadings, rotate, settings) {
   rotmat <- if (sound) unname(qr.coef(qr(loadings), rotated))
   if (!sound || anyNA(rotmat) ||
     max(abs(loadings %*% rotmat - rotated)) > 1e-6 * max(abs(rotated))) {
-    fail("rotation", "The rotation function did not return a rotation of the loadings.")
+    fail(
+      "rotation", "The rotation function did not return a rotation of the loadings.",
+      x = paste0("It returned ", describe_value(result), "."),
+      i = "Return the loadings times a square matrix, bare or in a list as `loadings`."
+    )
   }
   list(
     rotmat = rotmat, converged = !is.list(result) || !isFALSE(result$convergence),

@@ -114,3 +114,12 @@ test_that("other packages use the tree", {
   skip_if_not_installed("factoextra")
   expect_s3_class(suppressWarnings(factoextra::fviz_dend(tree, 3)), "ggplot")
 })
+
+test_that("a distance that is not finite is reported with its rows", {
+  for (pair in list(1:2, c(1, 6), c(2, 3), c(5, 6))) {
+    square <- as.matrix(dist(c(a = 1, b = 2, c = 4, d = 8, e = 16, f = 32)))
+    square[pair[2], pair[1]] <- NA
+    rows <- paste0("`", letters[pair], "`", collapse = " and ")
+    expect_fault(mv_hclust(as.dist(square)), "missing", rows)
+  }
+})
