@@ -8,19 +8,18 @@
 #' since neither exists for a singular matrix.
 #'
 #' @inheritParams mv_fa
-#' @param x Numeric matrix, data frame or one-sided formula; see [mv_input].
+#' @param x Numeric matrix, data frame or one-sided formula (see [mv_input]); or moments or their
+#'   source (see [mv_moments()]). A symmetric matrix is taken as `covmat`.
 #' @return A list of class `"mv_adequacy"` with `kmo`; `kmo_by_variable`; `bartlett`, a vector of
 #'   `statistic`, `df` and `p.value`; `dependencies`, the first few as text; and `redundant`, the
 #'   columns left out. `plot()` and `autoplot()` draw it.
 #' @examples
 #' mv_adequacy(mtcars)
 #' @export
-mv_adequacy <- function(
-  x = NULL, data = NULL, covmat = NULL, n.obs = NA, na.action = NULL,
-  cor = "pearson", use = "everything"
-) {
+mv_adequacy <- function(x = NULL, data = NULL, covmat = NULL, n.obs = NA, na.action = NULL,
+                        cor = "pearson", use = "everything") {
   moments <- correlations_of(x, data, covmat, n.obs, na.action, cor, use)
-  names <- moments$names %||% paste0("V", seq_along(moments$spread))
+  names <- moment_names(moments)
   n <- moments$n
   if (!is.na(n)) need_rows(list(n = n, names = names), length(names) + 1)
   precision <- cpp_precision(moments$correlation)

@@ -31,6 +31,9 @@ fit_axes <- function(fit, data = NULL) {
 
 labels_of <- function(fit, data) if (is.null(data)) fit$labels else if (is.data.frame(data)) data
 
+# The kept components whose variance is more than rounding error.
+usable_components <- function(fit) min(ncol(fit$rotation), sum(fit$sdev > 1e-12 * fit$sdev[1]))
+
 pca_axes <- function(fit, data) {
   rows <- if (is.null(data)) fit else score_rows(fit, data, fit$rotation)
   complete <- keeps_all(fit)
@@ -153,11 +156,13 @@ check_axes <- function(chosen, axes, lengths = NULL, arg = "axes") {
   as.integer(found)
 }
 
+is_date <- function(x) inherits(x, c("Date", "POSIXt"))
+
 # Row names, or else a text label that tells every row apart.
 row_identities <- function(names, labels, n) {
   identifies <- function(label) {
-    !inherits(label, c("Date", "POSIXt")) && !is.numeric(label) &&
-      !anyDuplicated(utils::head(label, 1000)) && !anyDuplicated(label)
+    !is_date(label) && !is.numeric(label) && !anyDuplicated(utils::head(label, 1000)) &&
+      !anyDuplicated(label)
   }
   numbered <- is.null(names) || all(is_clean_number(utils::head(names)))
   label <- if (numbered) Find(identifies, labels)

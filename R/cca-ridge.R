@@ -55,13 +55,12 @@ ridge_cca <- function(table, moments, x_columns, ridge) {
     )
   }, blocks, pairs[c("x", "y")])
   signs <- apply(sides[[1]]$structure, 2, function(r) if (r[which.max(abs(r))] < 0) -1 else 1)
-  signed <- lapply(
-    sides, function(side) lapply(side[1:2], function(x) x * rep(signs, each = nrow(x)))
-  )
+  signed <- lapply(sides, function(side) {
+    lapply(side[c("weights", "structure")], function(x) x * rep(signs, each = nrow(x)))
+  })
   list(
     cor = pmin(colSums(sides[[1]]$variates * sides[[2]]$variates) / (table$n - 1), 1),
-    x = signed[[1]],
-    y = signed[[2]],
+    x = signed[[1]], y = signed[[2]],
     ridge = list(penalty = penalty, criterion = pairs$criterion, held_out = held_out)
   )
 }

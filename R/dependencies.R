@@ -1,5 +1,7 @@
 # Exact linear dependencies among columns, put into words.
 
+moment_names <- function(moments) moments$names %||% paste0("V", seq_along(moments$spread))
+
 #' Dependencies as equations in the data's units
 #' @param relations Numeric matrix: each column b has Z b = 0 for standardised data Z.
 #' @param moments List of moments for the same variables.
@@ -58,7 +60,7 @@ check_semidefinite <- function(values, fatal = TRUE) {
 
 # Why a correlation matrix has no inverse: `equations`, their `count` and the `columns` in them.
 dependencies <- function(moments) {
-  names <- moments$names %||% paste0("V", seq_along(moments$spread))
+  names <- moment_names(moments)
   spectrum <- cpp_eigen(moments$correlation)
   check_semidefinite(spectrum$values)
   relations <- cpp_relations(moments$correlation)

@@ -14,9 +14,9 @@
 #' With no more rows than variables, maximum likelihood forms no p x p matrix (Dai, Dutta and Maitra
 #' 2020). The fit then has no `correlation` and no test, and its objective leaves out `log|R|`.
 #'
-#' Factors are ordered and signed as [mv_rotate()] describes.
-#' The unrotated loadings times `rotmat` are the loadings. Under an oblique rotation,
-#' regression scores and explained variance take `Phi` into account.
+#' Factors are ordered and signed as [mv_rotate()] describes. The unrotated loadings times `rotmat`
+#' are the loadings. Under an oblique rotation, regression scores and explained variance take `Phi`
+#' into account.
 #'
 #' @param x Numeric matrix, data frame or one-sided formula; see [mv_input]. Beside `covmat` it is
 #'   only scored. A symmetric matrix is taken as `covmat`. Moments and their sources work too; see
@@ -118,9 +118,11 @@ fa_control <- function(control, dots, nstart) {
 
 factor_dof <- function(p, k) ((p - k)^2 - p - k) / 2
 
+most_factors <- function(p) sum(factor_dof(p, seq_len(p)) >= 0)
+
 check_identified <- function(p, factors) {
   if (p < 3 || factor_dof(p, factors) < 0) {
-    most <- sum(factor_dof(p, seq_len(p)) >= 0)
+    most <- most_factors(p)
     fail(
       "too_many_factors",
       paste0(count_of(p, "variable"), " can't determine ", count_of(factors, "factor"), "."),
@@ -171,14 +173,13 @@ extract_factors <- function(input, factors, method, start, control) {
     warn("convergence", "The factor analysis did not converge.", "Raise `control$opt$maxit`.")
   }
   if (method != "pc") {
-    warn_heywood(found$uniquenesses <= control$lower, moments$names, control$lower)
+    warn_heywood(moment_names(moments)[found$uniquenesses <= control$lower], control$lower)
   }
   c(found, list(method = if (method == "ml") "mle" else method, lower = control$lower))
 }
 
-warn_heywood <- function(at_bound, names, lower) {
-  if (any(at_bound)) {
-    names <- (names %||% paste0("V", seq_along(at_bound)))[at_bound]
+warn_heywood <- function(names, lower) {
+  if (length(names) > 0) {
     warn(
       "heywood",
       paste0(

@@ -56,9 +56,6 @@ print.summary.mv_kmeans <- function(x, digits = max(3, getOption("digits") - 3),
   cat_heading(count_of(nrow(x$clusters), "k-means cluster"), ncol(x$clusters) - 2, x)
   cat("\n")
   print_corner(x$clusters, digits, "centers")
-  cat(
-    "\nR-squared: ", percent(x$r.squared), " of the sum of squares lies between clusters.\n",
-    sep = ""
-  )
+  cat("\nR-squared:", percent(x$r.squared), "of the sum of squares lies between clusters.\n")
   invisible(x)
 }

@@ -2,8 +2,7 @@
 #'
 #' @param object,x A fit from [mv_lda()]; for `print()`, also its summary.
 #' @param newdata Numeric matrix or data frame with the fit's columns; see [mv_input]. If left out,
-#'   the rows that were fitted are classified.
-#'   A lazy table gives a lazy table of scores.
+#'   the rows that were fitted are classified. A lazy table gives a lazy table of scores.
 #' @param prior Numeric vector: other probabilities for the groups.
 #' @param dimen Whole number: how many discriminants to use.
 #' @param digits Whole number: significant digits to print.
@@ -18,10 +17,8 @@
 #' predict(fit, iris[c(1, 71, 150), ])
 #' summary(fit)$confusion
 #' @export
-predict.mv_lda <- function(
-  object, newdata = NULL, prior = object$prior, dimen = NULL,
-  method = "plug-in", ...
-) {
+predict.mv_lda <- function(object, newdata = NULL, prior = object$prior, dimen = NULL,
+                           method = "plug-in", ...) {
   check_no_dots(...)
   check_choice(method, "plug-in", "method")
   check_lda(object)

@@ -84,10 +84,8 @@ mv_lda.formula <- function(formula, data = NULL, ..., subset = NULL,
     return(mv_lda.default(mv_moments(data, formula_names(formula, data), by, na.action), ...))
   }
   data <- formula_data(data)
-  table <- formula_columns(
-    without_weights(formula, substitute(weights), data), data,
-    indicators = TRUE
-  )
+  model <- without_weights(formula, substitute(weights), data)
+  table <- formula_columns(model, data, indicators = TRUE)
   fit <- mv_lda.default(
     table, formula_value(formula[[2]], data, formula), ...,
     subset = formula_value(substitute(subset), data, formula), na.action = na.action,
@@ -217,8 +215,8 @@ new_lda <- function(found, moments, within_sd, prior, tol, input) {
   fit <- list(
     prior = prior, counts = setNames(as_counts(moments$sizes), names(prior)), means = moments$means,
     scaling = scaling, lev = input$lev, svd = found$svd[seq_len(k)],
-    N = as_counts(sum(moments$sizes)),
-    call = NA, structure = moments$correlation %*% (within_sd * scaling)
+    N = as_counts(sum(moments$sizes)), call = NA,
+    structure = moments$correlation %*% (within_sd * scaling)
   )
   dimnames(fit$structure) <- dimnames(scaling)
   if (!is.null(input$groups)) {

@@ -5,15 +5,13 @@
 #' @seealso [mv_input] for the data that every function takes, and [mv_info()] for threads.
 #' @useDynLib loadstone, .registration = TRUE
 #' @importFrom Rcpp evalCpp
-#' @importFrom rlang .data
+#' @importFrom rlang .data %||%
 #' @import stats
 #' @keywords internal
 "_PACKAGE"
 
 # Written into every fit, so that a later release can tell which fields to expect.
 format_version <- 1L
-
-`%||%` <- function(x, y) if (is.null(x)) y else x
 
 # Resampling follows set.seed(): the core's streams start from one draw of R's generator.
 draw_seed <- function() sample.int(.Machine$integer.max, 1)

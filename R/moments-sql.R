@@ -19,10 +19,8 @@ sql_source <- function(table) {
 }
 
 sql_names <- function(source, names) {
-  vapply(
-    names, function(name) as.character(DBI::dbQuoteIdentifier(source$connection, name)), "",
-    USE.NAMES = FALSE
-  )
+  quote_name <- function(name) as.character(DBI::dbQuoteIdentifier(source$connection, name))
+  vapply(names, quote_name, "", USE.NAMES = FALSE)
 }
 
 # As text, a number keeps all its digits in every engine.
@@ -166,9 +164,9 @@ lazy_scores <- function(table, center, weights) {
   values <- paste0(
     "(", sql_values(source, rownames(weights)), " - ", sql_numbers(source, center), ")"
   )
-  scores <- apply(
-    weights, 2, function(column) sql_tree(paste(values, "*", sql_numbers(source, column)), "+")
-  )
+  scores <- apply(weights, 2, function(column) {
+    sql_tree(paste(values, "*", sql_numbers(source, column)), "+")
+  })
   others <- setdiff(names(source$sample), c(rownames(weights), colnames(weights)))
   query <- paste(
     "SELECT",

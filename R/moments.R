@@ -2,15 +2,14 @@
 #'
 #' Counts, means and co-moments are all that PCA, factor analysis, CCA and discriminant analysis
 #' need, and those of two sets of rows merge exactly. `mv_moments()` makes them and `c()` merges
-#' them.
-#' The fits take moments in place of data, and take a source directly too.
+#' them. The fits take moments in place of data, and take a source directly too.
 #'
 #' \describe{
 #'   \item{A data frame or matrix}{See [mv_input].}
 #'   \item{Chunks}{A list of such tables, or a function that returns the next one at each call and
 #'     `NULL` at the end. Columns are matched by name.}
 #'   \item{Arrow}{A dataset (Parquet or CSV), table, query or record batch reader, streamed a batch
-#'     at a time. Parquet files take constant memory. Queries and partition columns go
+#'     at a time. Parquet files take constant memory. Queries, CSV files and partition columns go
 #'     through Arrow's scanner, which may read ahead.}
 #'   \item{A lazy dplyr table}{Summed inside the engine, so that only the result travels. Tested on
 #'     DuckDB, PostgreSQL and Spark. The table is read once for the means, and once for every 500
@@ -54,9 +53,10 @@ mv_moments <- function(source, columns = NULL, by = NULL, na.action = NULL) {
 }
 
 is_summary <- function(x) {
-  is.function(x) || (is.object(x) && !is.data.frame(x) && (inherits(
-    x, "mv_moments"
-  ) || is_lazy(x) || is_arrow(x)))
+  if (!is.object(x) || is.data.frame(x)) {
+    return(is.function(x))
+  }
+  is.function(x) || inherits(x, "mv_moments") || is_lazy(x) || is_arrow(x)
 }
 
 new_moments <- function(groups, by) {
@@ -125,7 +125,7 @@ chosen_moments <- function(moments, columns, by) {
 c.mv_moments <- function(...) {
   parts <- list(...)
   first <- parts[[1]]
-  new_moments(by = first$by, Reduce(merge_groups, lapply(parts, function(part) {
+  groups <- lapply(parts, function(part) {
     check_fit(part, "mv_moments", "moments", "...")
     need_columns(names(part$means), names(first$means))
     if (!identical(part$by, first$by)) {
@@ -135,7 +135,8 @@ c.mv_moments <- function(...) {
       )
     }
     groups_of(chosen_moments(part, names(first$means), NULL))
-  })))
+  })
+  new_moments(Reduce(merge_groups, groups), first$by)
 }
 
 #' @export
@@ -167,10 +168,8 @@ summarised_blocks <- function(given, na.action) {
   source <- Find(is_summary, given)
   blocks <- Filter(is.character, given)
   if (length(blocks) == 0) fail("argument", "With moments, `x` and `y` must be column names.")
-  moments <- mv_moments(
-    source, if (length(blocks) == 2) unique(unlist(blocks)),
-    na.action = na.action
-  )
+  columns <- if (length(blocks) == 2) unique(unlist(blocks))
+  moments <- mv_moments(source, columns, na.action = na.action)
   if (length(blocks) == 1) blocks <- list(setdiff(names(moments$means), blocks[[1]]), blocks[[1]])
   if (anyDuplicated(unlist(blocks)) || any(lengths(blocks) == 0)) {
     shared <- intersect(blocks[[1]], blocks[[2]])
@@ -202,8 +201,7 @@ summarised_groups <- function(source, by, na.action) {
     table = list(n = moments$n, p = ncol(means), names = colnames(means)), lev = names(groups),
     moments = list(
       sizes = unname(vapply(groups, `[[`, 0, "n")), means = means,
-      center = apply(abs(means), 2, max),
-      spread = within$spread, correlation = within$correlation
+      center = apply(abs(means), 2, max), spread = within$spread, correlation = within$correlation
     )
   )
 }

@@ -92,7 +92,7 @@ worst_outliers <- function(found, most) {
 
 pca_space <- function(fit, k, data) {
   axes <- fit_axes(fit, data)
-  most <- min(length(axes$names), sum(fit$sdev > 1e-12 * fit$sdev[1]))
+  most <- usable_components(fit)
   if (is.null(k) && keeps_all(fit)) {
     k <- max(min(components_for(0.7, cumsum(axes$share)), most - 1), 1)
   }

@@ -35,10 +35,8 @@ mv_plot_biplot <- function(fit, axes = 1:2, colour = NULL, shape = NULL, ellipse
   second <- function(j) {
     ggplot2::sec_axis(function(v) v / stretch, paste(all_axes$arrow_noun, "on", all_axes$names[j]))
   }
-  cloud <- cloud_plot(
-    list(points), view$titles,
-    ellipse = check_ellipse(ellipse), plain = "#6F8FA6"
-  )
+  ellipse <- check_ellipse(ellipse)
+  cloud <- cloud_plot(list(points), view$titles, ellipse = ellipse, plain = "#6F8FA6")
   limits <- balanced_limits(c(points$x, 1.25 * arrows$x), c(points$y, 1.15 * arrows$y))
   layers <- arrow_layers(
     arrows, 0.07 * reach,

@@ -31,8 +31,7 @@ mv_plot_dendrogram <- function(tree, k = NULL, h = NULL, label = NULL) {
   ggplot2::ggplot(branches, branch_mapping()) +
     ggplot2::geom_segment(
       ggplot2::aes(colour = .data$cluster),
-      linewidth = if (n > 500) 0.25 else 0.5,
-      lineend = "square"
+      linewidth = if (n > 500) 0.25 else 0.5, lineend = "square"
     ) +
     (if (k > 1 && k < n) {
       ggplot2::geom_hline(
@@ -54,12 +53,13 @@ mv_plot_dendrogram <- function(tree, k = NULL, h = NULL, label = NULL) {
       expand = ggplot2::expansion(0.005, 0.6)
     ) +
     ggplot2::scale_y_continuous(expand = ggplot2::expansion(c(0.005, 0.04))) +
-    ggplot2::labs(y = paste0(
-      "Height", if (!is.null(tree$method)) paste0(" (", tree$method, ")")
-    ), caption = caption(
-      if (!named) paste0(format(n, big.mark = ","), " leaves."),
-      if (n > 2000) "Branches too close to tell apart are drawn once."
-    )) +
+    ggplot2::labs(
+      y = paste0("Height", if (!is.null(tree$method)) paste0(" (", tree$method, ")")),
+      caption = caption(
+        if (!named) paste0(format(n, big.mark = ","), " leaves."),
+        if (n > 2000) "Branches too close to tell apart are drawn once."
+      )
+    ) +
     plot_theme(panel.grid.major.x = blank(), axis.text.x = slanted(axis_text_size(n / 1.2), 90))
 }
 
@@ -68,8 +68,9 @@ branch_mapping <- function() ggplot2::aes(.data$x, .data$y, xend = .data$xend, y
 # For each merge, a crossbar and the stems of its two children. Leaves stand at 1 to n.
 tree_branches <- function(tree, cut = NULL) {
   n <- length(tree$order)
-  left <- ifelse(tree$merge[, 1] < 0, -tree$merge[, 1], n + tree$merge[, 1])
-  right <- ifelse(tree$merge[, 2] < 0, -tree$merge[, 2], n + tree$merge[, 2])
+  children <- tree_children(tree)
+  left <- children[, 1]
+  right <- children[, 2]
   x <- c(order(tree$order), numeric(n - 1))
   for (step in seq_len(n - 1)) x[n + step] <- (x[left[step]] + x[right[step]]) / 2
   y <- c(numeric(n), tree$height)

@@ -48,21 +48,17 @@ mv_plot_heatmap <- function(x, scale. = TRUE, method = "ward", metric = "euclide
   beside <- margin_tree(rows, 0.5, -0.18 * p)
   names(beside) <- c("y", "x", "yend", "xend")
   branches <- rbind(beside, margin_tree(columns, n + 0.5, 0.15 * n))
-  fill <- if (scale.) {
-    diverging_fill("Standard\nscore", 3)
+  tiles <- if (scale.) {
+    clipped <- ggplot2::aes(fill = pmin(pmax(.data$value, -3), 3))
+    list(ggplot2::geom_raster(clipped), diverging_fill("Standard\nscore", 3))
   } else {
-    ggplot2::scale_fill_viridis_c("Value")
-  }
-  shown <- if (scale.) {
-    ggplot2::aes(fill = pmin(pmax(.data$value, -3), 3))
-  } else {
-    ggplot2::aes(fill = .data$value)
+    unclipped <- ggplot2::aes(fill = .data$value)
+    list(ggplot2::geom_raster(unclipped), ggplot2::scale_fill_viridis_c("Value"))
   }
   name_rows <- n <= 80
   name_columns <- seq(1, p, by = ceiling(p / 100))
   ggplot2::ggplot(data, ggplot2::aes(.data$x, .data$y)) +
-    ggplot2::geom_raster(shown) +
-    fill +
+    tiles +
     ggplot2::geom_segment(branch_mapping(), branches, colour = ink$guide, linewidth = 0.25) +
     ggplot2::scale_x_continuous(
       NULL,

@@ -4,11 +4,12 @@
 #' of the variables with the axes, unless `weights` is true.
 #'
 #' @inheritParams mv_plot_variables
-#' @param axes Numbers or names of axes. The default is the first eight.
+#' @param axes Numbers or names of axes. The default is the first eight, or five for bars.
 #' @param type String: `"heatmap"` or `"bars"`.
 #' @param sort Flag: whether to group the variables by the axis that they load on most.
 #' @param weights Flag: whether to draw a PCA's unit-length weights.
-#' @param intervals The result of [confint.mv_fa()] for this fit, to draw over bars.
+#' @param intervals The result of [confint.mv_fa()] for this fit, to draw over bars. For a PCA
+#'   the bars are then its weights.
 #' @return A ggplot whose data has the columns `variable`, `axis` and `value`.
 #' @family plots
 #' @examples

@@ -25,10 +25,8 @@ mv_plot_pairs <- function(x, columns = NULL, outliers = 5, ellipse = TRUE, na.ac
   table <- choose_columns(table, chosen)
   r <- mv_cor(table)
   values <- table_values(table)
-  names <- factor(
-    seq_along(chosen),
-    labels = make.unique(short_names(everything$names[chosen], 22))
-  )
+  names <- make.unique(short_names(everything$names[chosen], 22))
+  names <- factor(names, names)
   far <- farthest_rows(table, outliers)
 
   pairs <- which(lower.tri(r), arr.ind = TRUE)
@@ -43,10 +41,14 @@ mv_plot_pairs <- function(x, columns = NULL, outliers = 5, ellipse = TRUE, na.ac
     cloud <- list2DF(list(x = x, y = y))
     cloud[thinned_rows(cloud, most), ]
   })
-  marked <- per_pair(
-    function(x, y) data.frame(x = x[far$rows], y = y[far$rows], outlier = far$names)
-  )
-  outlines <- if (!is.null(ellipse)) per_pair(function(x, y) ellipse_path(x, y, ellipse))
+  marked <- per_pair(function(x, y) {
+    data.frame(x = x[far$rows], y = y[far$rows], outlier = far$names)
+  })
+  outlines <- if (!is.null(ellipse)) {
+    paths <- per_pair(function(x, y) ellipse_path(x, y, ellipse))
+    ggplot2::geom_path(data = paths, colour = ink$main, linewidth = 0.4)
+  }
+  ticks <- ggplot2::guide_axis(check.overlap = TRUE)
   drawn <- nrow(points) / nrow(pairs)
 
   ggplot2::ggplot(points, ggplot2::aes(.data$x, .data$y)) +
@@ -54,24 +56,14 @@ mv_plot_pairs <- function(x, columns = NULL, outliers = 5, ellipse = TRUE, na.ac
       colour = "#777777", shape = 16, stroke = 0, size = if (drawn > 300) 0.7 else 1.3,
       alpha = if (drawn > 300) 0.4 else 0.8
     ) +
-    (if (!is.null(outlines)) {
-      ggplot2::geom_path(
-        data = outlines, colour = ink$main, linewidth = 0.4
-      )
-    }) +
+    outlines +
     outlier_marks(marked) +
     pairs_margins(values, r, names) +
     ggplot2::facet_grid(up ~ across, scales = "free", labeller = ggplot2::as_labeller(wrap_name)) +
-    ggplot2::scale_x_continuous(
-      NULL,
-      n.breaks = 4, guide = ggplot2::guide_axis(check.overlap = TRUE)
-    ) +
-    ggplot2::scale_y_continuous(
-      NULL,
-      n.breaks = 4, guide = ggplot2::guide_axis(check.overlap = TRUE)
-    ) +
+    ggplot2::scale_x_continuous(NULL, n.breaks = 4, guide = ticks) +
+    ggplot2::scale_y_continuous(NULL, n.breaks = 4, guide = ticks) +
     ggplot2::labs(caption = caption(
-      if (!is.null(ellipse)) paste0("Ellipses hold ", 100 * ellipse, "% of normal data."),
+      if (!is.null(ellipse)) ellipse_note(ellipse),
       if (is.null(columns)) first_of(chosen, length(everything$names), "column"),
       if (table$n > most) paste0("Panels are thinned from ", count_of(table$n, "row"), ".")
     )) +

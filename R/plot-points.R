@@ -49,7 +49,7 @@ as_grouping <- function(value, always = FALSE) {
   if (is.null(value)) {
     return(NULL)
   }
-  graded <- is.numeric(value) || inherits(value, c("Date", "POSIXt"))
+  graded <- is.numeric(value) || is_date(value)
   numbered <- is.integer(value) && max(value, 0, na.rm = TRUE) <= 12 &&
     setequal(na.omit(value), seq_len(max(value, 0, na.rm = TRUE)))
   if (graded && !always && !numbered && length(unique(value[!is.na(value)])) > 2) {
@@ -71,12 +71,9 @@ by_group <- function(points, summarise) {
 
 colour_scale <- function(values, title, aesthetic = "colour", colours = NULL) {
   if (!is.factor(values)) {
-    dates <- inherits(values, "Date")
+    trans <- if (inherits(values, "Date")) "date" else "identity"
     return(
-      ggplot2::scale_colour_viridis_c(
-        title,
-        end = 0.92, aesthetics = aesthetic, trans = if (dates) "date" else "identity"
-      )
+      ggplot2::scale_colour_viridis_c(title, end = 0.92, aesthetics = aesthetic, trans = trans)
     )
   }
   ggplot2::scale_colour_manual(
@@ -120,24 +117,22 @@ cloud_plot <- function(panels, titles, under = origin_lines(), ellipse = NULL, p
   if (!is.null(ellipse)) {
     outline <- function(x, y) if (length(x) > 2) ellipse_path(x, y, ellipse)
     paths <- do.call(rbind, lapply(panels, by_group, outline))
-    mapping <- ggplot2::aes(
-      .data$x, .data$y,
-      colour = .data$colour
-    )[c("x", "y", if (grouped) "colour")]
+    mapping <- ggplot2::aes(.data$x, .data$y, colour = .data$colour)
     if (!is.null(paths)) {
-      cloud$plot <- cloud$plot +
-        ggplot2::geom_path(
-          mapping, paths,
-          linewidth = 0.6, inherit.aes = FALSE, show.legend = FALSE
-        )
+      cloud$plot <- cloud$plot + ggplot2::geom_path(
+        mapping[c("x", "y", if (grouped) "colour")], paths,
+        linewidth = 0.6, inherit.aes = FALSE, show.legend = FALSE
+      )
     }
-    cloud$note <- c(cloud$note, paste0("Ellipses hold ", 100 * ellipse, "% of normal data."))
+    cloud$note <- c(cloud$note, ellipse_note(ellipse))
   }
   if (grouped && nlevels(first$colour) > length(group_colours)) {
     cloud <- name_groups(cloud, panels, titles)
   }
   cloud
 }
+
+ellipse_note <- function(level) paste0("Ellipses hold ", 100 * level, "% of normal data.")
 
 # Colours repeat past twelve groups, so groups are named where they lie, as far as there is room.
 name_groups <- function(cloud, panels, titles) {

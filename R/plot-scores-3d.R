@@ -13,9 +13,9 @@ seen_from_corner <- function(x, y, z) {
 
 # The far walls, the floor, and ticks and titles along three edges.
 cube_layers <- function(limits, titles) {
-  ticks <- lapply(
-    limits, function(range) Filter(function(t) t >= range[1] && t <= range[2], pretty(range, 4))
-  )
+  ticks <- lapply(limits, function(range) {
+    Filter(function(tick) tick >= range[1] && tick <= range[2], pretty(range, 4))
+  })
   at <- Map(to_cube, ticks, limits)
   line <- function(...) {
     ends <- Map(rep_len, list(...), max(lengths(list(...))))
@@ -74,7 +74,7 @@ cube_scores <- function(view) {
 as_plain_text <- function(x) htmltools::htmlEscape(short_names(x, 60))
 
 animation_frames <- function(values) {
-  if (inherits(values, c("Date", "POSIXt"))) values <- format(values, "%Y-%m-%d")
+  if (is_date(values)) values <- format(values, "%Y-%m-%d")
   if (!is.numeric(values) && all(matches("^\\d{4}-\\d\\d-\\d\\d", na.omit(values)))) {
     for (width in c(10, 7, 4)) {
       if (length(unique(values)) > 60) values <- substr(values, 1, width)

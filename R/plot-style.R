@@ -91,3 +91,11 @@ strongest <- function(strength, top, which = "strongest") {
   }
   list(shown = shown, note = note)
 }
+
+whole_breaks <- function(positions) if (length(positions) <= 20) positions else pretty(positions)
+
+first_of <- function(shown, count, noun = "component") {
+  if (length(shown) < count) {
+    paste0("The first ", length(shown), " of ", count_of(count, noun), " are shown.")
+  }
+}

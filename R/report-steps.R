@@ -105,11 +105,8 @@ axis_sentences <- function(defining, shares) {
       if (any(r > 0)) paste("rises with", quoted(names(r)[r > 0], 5)),
       if (any(r < 0)) paste("falls with", quoted(names(r)[r < 0], 5))
     )
-    htmltools::tags$li(
-      paste0(
-        names(defining)[j], " (", percent(shares[j]), ") ", paste(sides, collapse = ", and "), "."
-      )
-    )
+    title <- paste0(names(defining)[j], " (", percent(shares[j]), ") ")
+    htmltools::tags$li(paste0(title, paste(sides, collapse = ", and "), "."))
   }))
 }
 
@@ -117,16 +114,13 @@ report_components <- function(run) {
   shares <- variance_share(run$pca)[seq_len(run$k)]
   details <- record(run, summary(pca))
   groups <- Filter(
-    function(label) !inherits(label, c("Date", "POSIXt")) && length(unique(label)) %in% 2:8,
+    function(label) !is_date(label) && length(unique(label)) %in% 2:8,
     run$pca$labels
   )
   list(
-    as_text(
-      paste0(
-        "With ", count_of(run$k, "component"), ", ", percent(sum(shares)),
-        " of the variance is kept."
-      )
-    ),
+    as_text(sprintf(
+      "With %s, %s of the variance is kept.", count_of(run$k, "component"), percent(sum(shares))
+    )),
     axis_sentences(details$defining, shares),
     as_figure(record(run, mv_plot_variables(pca)), "Correlation circle", 5.2),
     as_figure(
@@ -138,11 +132,9 @@ report_components <- function(run) {
 
 report_factors <- function(run) {
   if (run$p < 3 || run$n < 2 * run$p) {
-    return(
-      as_text(
-        "Factors are not fitted: that needs 3 variables, and twice as many rows as variables."
-      )
-    )
+    return(as_text(
+      "Factors are not fitted: that needs 3 variables, and twice as many rows as variables."
+    ))
   }
   adequacy <- record(run, mv_adequacy(data, na.action = na.omit))
   verdict <- c(
@@ -152,7 +144,7 @@ report_factors <- function(run) {
     sprintf("The Kaiser-Meyer-Olkin measure is %.2f,", adequacy$kmo)
   )
   kept <- names(adequacy$kmo_by_variable)
-  k <- min(run$retained$recommended, sum(factor_dof(length(kept), seq_along(kept)) >= 0))
+  k <- min(run$retained$recommended, most_factors(length(kept)))
   if (!isTRUE(adequacy$kmo >= 0.6) || k == 0) {
     return(
       as_text(verdict, "and the variables share too little for common factors, so none are fitted.")
@@ -214,12 +206,9 @@ report_clusters <- function(run) {
         " of the variance in those components."
       )
     ),
-    as_html_table(
-      data.frame(
-        cluster = rownames(profile), high = extremes(1), low = extremes(-1),
-        rows = run$clusters$size
-      )
-    ),
+    as_html_table(data.frame(
+      cluster = rownames(profile), high = extremes(1), low = extremes(-1), rows = run$clusters$size
+    )),
     as_figure(record(run, ggplot2::autoplot(choice)), "Choice of the number of clusters", 3.2),
     as_figure(record(run, mv_plot_scores(clusters)), "Clusters")
   )
@@ -230,13 +219,10 @@ report_outliers <- function(run) {
   worst <- found[worst_outliers(found, 6), ]
   list(
     as_text(
-      paste0(
-        "Past a cut-off: ", count_of(sum(found$outlier), "row"), " (",
-        percent(mean(found$outlier)), ")."
-      ),
-      "About 5% would be in normal data.",
-      "Extreme rows are far out along the components; rows off the",
-      "space break the usual relations between variables, and are worth checking for entry errors."
+      "Past a cut-off:", count_of(sum(found$outlier), "row"),
+      paste0("(", percent(mean(found$outlier)), ")."), "About 5% would be in normal data.",
+      "Extreme rows are far out along the components; rows off the space break the usual",
+      "relations between variables, and are worth checking for entry errors."
     ),
     if (nrow(worst) > 0) {
       as_html_table(data.frame(

@@ -25,8 +25,9 @@
 #' The recommendation is that of parallel analysis, which allows for sampling error. Without
 #' the number of rows it is that of Velicer's MAP.
 #'
-#' @param x Numeric matrix, data frame or one-sided formula (see [mv_input]); or a factor analysis,
-#'   or a PCA of scaled data.
+#' @param x Numeric matrix, data frame or one-sided formula (see [mv_input]); moments or their
+#'   source (see [mv_moments()]); a factor analysis; or a PCA of centred, scaled data that kept
+#'   every component. A symmetric matrix is taken as `covmat`.
 #' @param threshold Numeric vector: shares of the variance for the cumulative rule.
 #' @param draws Whole number: how many random data sets parallel analysis uses.
 #' @param level Number: the quantile of those to compare with.
@@ -113,7 +114,7 @@ bic_by_factors <- function(moments) {
   }
   bic <- penalised(-(cpp_precision(moments$correlation)$log_determinant %||% NA), 0)
   control <- list(nstart = if (p > 50) 1L else 4L, lower = 0.005, maxit = 100L)
-  for (k in seq_len(sum(factor_dof(p, seq_len(p)) >= 0))) {
+  for (k in seq_len(most_factors(p))) {
     if (is.na(bic[1]) || k - which.min(bic) > 2) break
     bic[k + 1] <- penalised(
       cpp_factors(moments$correlation, factor_settings("ml", k, NULL, control, p))$objective, k

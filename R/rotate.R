@@ -13,8 +13,7 @@
 #' | `"promax"` | correlated | `m`, the power (4) | yes, in its varimax stage |
 #' | `"oblimin"` | correlated | `gam` (0) | no |
 #' | `"geomin"` | correlated | `delta` (0.01) | no |
-#' | `"target"` | correlated, unless `oblique = FALSE` | `target`, a matrix with `NA` where free |
-#' no |
+#' | `"target"` | correlated unless `oblique = FALSE` | `target`, a matrix; `NA` is free | no |
 #'
 #' The defaults are those of `stats` and GPArotation. SPSS normalises every method.
 #'
@@ -114,10 +113,13 @@ rotate_loadings <- function(loadings, method, arguments) {
   } else {
     c(cpp_rotate(loadings, settings), label = settings$label)
   }
+  # Factors keep their order (1), or go by their sums of squares (2) or variance explained (3).
   order <- if (identical(method, "target") && k > 1) {
     1L
+  } else if (identical(method, "promax")) {
+    2L
   } else {
-    if (identical(method, "promax")) 2L else 3L
+    3L
   }
   result <- if (length(found$rotmat) > 0) cpp_arrange(loadings, found$rotmat, order)
   if (length(result$Phi) == 0) {
@@ -231,7 +233,7 @@ rotatable_fa <- function(x) {
 
 # `score_sd` tells rotate_fit() to bring the component scores to unit variance as it turns them.
 components_as_factors <- function(pca, k) {
-  rank <- min(ncol(pca$rotation), sum(pca$sdev > 1e-12 * pca$sdev[1]))
+  rank <- usable_components(pca)
   k <- check_count(k %||% rank, "k", 1, rank)
   loadings <- pca_loadings(pca, k)
   loadings <- loadings * rep(ifelse(colSums(loadings) < 0, -1, 1), each = nrow(loadings))
