@@ -33,17 +33,18 @@ mv_plot_biplot <- function(fit, axes = 1:2, colour = NULL, shape = NULL, ellipse
   arrows[c("x", "y")] <- arrows[c("x", "y")] * stretch
   tone <- if (is.null(points$colour)) ink$accent else ink$text
   second <- function(j) {
-    ggplot2::sec_axis(function(v) v / stretch, paste(all_axes$arrow_noun, "on", all_axes$names[j]))
+    link <- if (all_axes$arrow_noun == "Correlation") "with" else "on"
+    ggplot2::sec_axis(function(v) v / stretch, paste(all_axes$arrow_noun, link, all_axes$names[j]))
   }
   ellipse <- check_ellipse(ellipse)
   cloud <- cloud_plot(list(points), view$titles, ellipse = ellipse, plain = "#6F8FA6")
   limits <- balanced_limits(c(points$x, 1.25 * arrows$x), c(points$y, 1.15 * arrows$y))
-  layers <- arrow_layers(
-    arrows, 0.07 * reach,
-    colour = tone, inherit.aes = FALSE, text_colour = tone
-  )
-  if (!is.null(points$name) && nrow(points) <= 100) layers[[2]] <- joint_names(points, arrows, tone)
-  cloud$plot + (if (nrow(points) > 100) row_name_layer(list(points), ink$guide)) + layers +
+  names <- if (!is.null(points$name) && nrow(points) <= 100) {
+    joint_names(points, arrows, 0.07 * reach, tone)
+  } else {
+    list(row_name_layer(list(points), ink$guide), arrow_names(arrows, 0.07 * reach, colour = tone))
+  }
+  cloud$plot + arrow_layer(arrows, colour = tone, inherit.aes = FALSE) + names +
     ggplot2::scale_x_continuous(all_axes$titles[pair[1]], sec.axis = second(pair[1])) +
     ggplot2::scale_y_continuous(all_axes$titles[pair[2]], sec.axis = second(pair[2])) +
     ggplot2::coord_equal(xlim = limits$x, ylim = limits$y) +
@@ -59,17 +60,12 @@ mv_plot_biplot <- function(fit, axes = 1:2, colour = NULL, shape = NULL, ellipse
     )
 }
 
-# Names repel each other only within one layer.
-joint_names <- function(points, arrows, tone) {
-  names <- data.frame(
-    x = c(points$x, arrows$x), y = c(points$y, arrows$y),
-    name = c(as.character(points$name), arrows$variable)
-  )
-  kind <- rep(1:2, c(nrow(points), nrow(arrows)))
-  repelled_text(
-    names, "name",
-    colour = c(ink$guide, tone)[kind], size = c(2.5, 3.3)[kind], fontface = c(1, 2)[kind],
-    bg.colour = "white", bg.r = 0.1
+joint_names <- function(points, arrows, gap, tone) {
+  rows <- data.frame(variable = as.character(points$name), x = points$x, y = points$y)
+  kind <- rep(1:2, c(nrow(rows), nrow(arrows)))
+  arrow_names(
+    rbind(rows, arrows), c(0, gap)[kind],
+    colour = c(ink$guide, tone)[kind], size = c(2.5, 3.3)[kind], fontface = c(1, 2)[kind]
   )
 }
 

@@ -70,7 +70,8 @@ mv_plot_pairs <- function(x, columns = NULL, outliers = 5, ellipse = TRUE, na.ac
     plot_theme(
       panel.grid.major = blank(),
       panel.border = ggplot2::element_rect(fill = NA, colour = "#DDDDDD"),
-      panel.spacing = grid::unit(3, "pt"), axis.text = ggplot2::element_text(size = 6),
+      panel.spacing = grid::unit(if (length(chosen) > 8) 4 else 7, "pt"),
+      axis.text = ggplot2::element_text(size = 6),
       strip.text = ggplot2::element_text(size = min(10, 60 / length(chosen))),
       strip.text.y = ggplot2::element_text(angle = 0, hjust = 0), legend.position = "bottom"
     )

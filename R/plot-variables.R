@@ -22,21 +22,20 @@ mv_plot_variables <- function(fit, axes = 1:2, top = 25) {
   data$contribution <- unname(contribution)
   chosen <- strongest(data$x^2 + data$y^2, top, "best explained")
   data <- data[chosen$shown, ]
-  room <- 1.05 + max(nchar(short_names(data$variable))) / 40
   extra <- fit$supplementary$variables
   if (!is.null(extra)) extra <- arrow_data(extra, pair, rownames(extra))
+  room <- 1.05 + max(nchar(short_names(c(data$variable, extra$variable)))) / 40
+  tones <- rep(c(ink$text, ink$accent), c(nrow(data), NROW(extra)))
   angle <- seq(0, 2 * pi, length.out = 181)
   ggplot2::ggplot(data, ggplot2::aes(.data$x, .data$y, colour = .data$contribution)) +
     origin_lines() +
     ggplot2::annotate("path", cos(angle), sin(angle), colour = ink$muted) +
-    arrow_layers(data, 0.06) +
+    arrow_layer(data) +
     (if (!is.null(extra)) {
-      arrow_layers(
-        extra, 0.06,
-        colour = ink$accent, linetype = 2, inherit.aes = FALSE, text_colour = ink$accent
-      )
+      arrow_layer(extra, colour = ink$accent, linetype = 2, inherit.aes = FALSE)
     }) +
-    ggplot2::scale_colour_viridis_c("Contribution (%)", begin = 0.8, end = 0) +
+    arrow_names(rbind(data[c("variable", "x", "y")], extra), 0.06, colour = tones) +
+    ggplot2::scale_colour_viridis_c("Contribution (%)", begin = 0.8, end = 0, limits = c(0, NA)) +
     ggplot2::coord_equal(xlim = c(-room, room), ylim = c(-1.1, 1.1)) +
     ggplot2::labs(x = all_axes$titles[pair[1]], y = all_axes$titles[pair[2]], caption = caption(
       chosen$note, if (!is.null(extra)) "Dashed arrows are supplementary.",
@@ -51,20 +50,21 @@ arrow_data <- function(coordinates, pair, variables) {
   )
 }
 
-# Names start `gap` beyond the tips, clear of the arrows.
-arrow_layers <- function(data, gap, ..., text_colour = ink$text) {
-  length <- pmax(sqrt(data$x^2 + data$y^2), 1e-300)
+arrow_layer <- function(data, ...) {
   head <- grid::arrow(length = grid::unit(5, "pt"), type = "closed", angle = 22)
-  list(
-    ggplot2::geom_segment(
-      ggplot2::aes(0, 0, xend = .data$x, yend = .data$y), data,
-      arrow = head, linewidth = 0.5, ...
-    ),
-    repelled_text(
-      data, "variable",
-      hjust = 0.5 - 0.45 * data$x / length, nudge_x = gap * data$x / length,
-      nudge_y = gap * data$y / length, colour = text_colour,
-      bg.colour = "white", bg.r = 0.12
-    )
+  ggplot2::geom_segment(
+    ggplot2::aes(0, 0, xend = .data$x, yend = .data$y), data,
+    arrow = head, linewidth = 0.5, ...
+  )
+}
+
+# Names start `gap` beyond the tips, clear of the arrows, or with no gap at their point.
+# They repel each other only within one layer, so a plot writes all its names at once.
+arrow_names <- function(data, gap, ...) {
+  length <- pmax(sqrt(data$x^2 + data$y^2), 1e-300)
+  repelled_text(
+    data, "variable",
+    hjust = 0.5 - 0.45 * (gap > 0) * data$x / length, nudge_x = gap * data$x / length,
+    nudge_y = gap * data$y / length, bg.colour = "white", bg.r = 0.12, ...
   )
 }
