@@ -23,7 +23,8 @@
 #' @param method String: `"complete"`, `"ward"`, `"ward.D2"`, `"ward.D"`, `"single"`, `"average"`,
 #'   `"mcquitty"`, `"median"` or `"centroid"`.
 #' @param members Numeric vector or `NULL`: the number of observations that each row stands for.
-#'   For a weighted PCA the default is its weights.
+#'   For a weighted PCA the default is its weights. The tree is that of the repeated rows, except
+#'   for `"ward.D"` and Manhattan Ward, which take the distances as between clusters of that size.
 #' @param metric String: `"euclidean"` or `"manhattan"`, for data.
 #' @param d The name that `hclust()` has for `x`.
 #' @inheritParams mv_cor

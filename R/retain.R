@@ -160,7 +160,7 @@ fit_correlation <- function(fit) {
   }
   fit$correlation %||% fail(
     "argument", "The fit does not hold its correlation matrix.",
-    i = "Pass the data, or a fit that kept every component."
+    i = "Pass a PCA that kept every component, or factors fitted to more rows than columns."
   )
 }
 

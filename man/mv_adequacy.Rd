@@ -15,7 +15,8 @@ mv_adequacy(
 )
 }
 \arguments{
-\item{x}{Numeric matrix, data frame or one-sided formula; see \link{mv_input}.}
+\item{x}{Numeric matrix, data frame or one-sided formula (see \link{mv_input}); or moments or their
+source (see \code{\link[=mv_moments]{mv_moments()}}). A symmetric matrix is taken as \code{covmat}.}
 
 \item{data}{Data frame: the variables of the formula.}
 

@@ -12,7 +12,8 @@ mv_choose_k(
   nstart = 10,
   sample = 5000,
   data = NULL,
-  na.action = NULL
+  na.action = NULL,
+  weights = NULL
 )
 }
 \arguments{
@@ -27,11 +28,15 @@ are clustered. Columns are not scaled.}
 
 \item{nstart}{Whole number: how many random starts to take the best of.}
 
-\item{sample}{Whole number: silhouettes are computed on at most this many rows, drawn at random.}
+\item{sample}{Whole number: silhouettes are computed on at most this many rows, drawn at random.
+Weighted rows are repeated or drawn in proportion to their weights.}
 
 \item{data}{Data frame: the variables of the formula.}
 
 \item{na.action}{Function: \code{\link[=na.omit]{na.omit()}} or \code{\link[=na.exclude]{na.exclude()}} to drop incomplete rows.}
+
+\item{weights}{Numeric vector with a weight for each row, or the name of the column that holds
+them; see \link{mv_input}.}
 }
 \value{
 A list of class \code{"mv_choose_k"} with \code{recommended}, \code{table} (a data frame of \code{k},

@@ -16,8 +16,7 @@ mv_describe(
 )
 }
 \arguments{
-\item{x}{Numeric matrix, data frame or one-sided formula (see \link{mv_input}), or anything that
-\code{\link[=mv_moments]{mv_moments()}} takes or returns.}
+\item{x}{Numeric matrix, data frame, vector or one-sided formula; see \link{mv_input}.}
 
 \item{quant}{Numeric vector of probabilities, or \code{NULL}: quantiles to add, as \code{\link[=quantile]{quantile()}} gives
 them by default.}

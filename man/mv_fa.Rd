@@ -96,9 +96,9 @@ dependency.
 With no more rows than variables, maximum likelihood forms no p x p matrix (Dai, Dutta and Maitra
 2020). The fit then has no \code{correlation} and no test, and its objective leaves out \verb{log|R|}.
 
-Factors are ordered and signed as \code{\link[=mv_rotate]{mv_rotate()}} describes.
-The unrotated loadings times \code{rotmat} are the loadings. Under an oblique rotation,
-regression scores and explained variance take \code{Phi} into account.
+Factors are ordered and signed as \code{\link[=mv_rotate]{mv_rotate()}} describes. The unrotated loadings times \code{rotmat}
+are the loadings. Under an oblique rotation, regression scores and explained variance take \code{Phi}
+into account.
 }
 \examples{
 fit <- mv_fa(mtcars, 3, scores = "regression")

@@ -21,7 +21,9 @@ a PCA, whose scores are clustered. Columns are not scaled.}
 \item{method}{String: \code{"complete"}, \code{"ward"}, \code{"ward.D2"}, \code{"ward.D"}, \code{"single"}, \code{"average"},
 \code{"mcquitty"}, \code{"median"} or \code{"centroid"}.}
 
-\item{members}{Numeric vector or \code{NULL}: the number of observations that each row stands for.}
+\item{members}{Numeric vector or \code{NULL}: the number of observations that each row stands for.
+For a weighted PCA the default is its weights. The tree is that of the repeated rows, except
+for \code{"ward.D"} and Manhattan Ward, which take the distances as between clusters of that size.}
 
 \item{metric}{String: \code{"euclidean"} or \code{"manhattan"}, for data.}
 
@@ -55,9 +57,8 @@ holds 4 n^2 bytes of distances, and is refused past the limit in \link{mv_limits
 
 A cluster is numbered by its first row. Of equally near clusters it takes the lowest numbered as
 its neighbour, and clusters merge when they are each other's neighbours. Identical rows join at
-height 0.
-Every merge is of a closest pair, and the result is the same for any number of threads; but where
-ties allow several trees, it need not be the one that \code{hclust()} gives.
+height 0. Every merge is of a closest pair, and the result is the same for any number of threads;
+but where ties allow several trees, it need not be the one that \code{hclust()} gives.
 }
 
 \examples{

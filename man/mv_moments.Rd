@@ -27,8 +27,7 @@ products. With \code{by}, \code{groups} has the same for each group.
 \description{
 Counts, means and co-moments are all that PCA, factor analysis, CCA and discriminant analysis
 need, and those of two sets of rows merge exactly. \code{mv_moments()} makes them and \code{c()} merges
-them.
-The fits take moments in place of data, and take a source directly too.
+them. The fits take moments in place of data, and take a source directly too.
 }
 \details{
 \describe{
@@ -36,7 +35,7 @@ The fits take moments in place of data, and take a source directly too.
 \item{Chunks}{A list of such tables, or a function that returns the next one at each call and
 \code{NULL} at the end. Columns are matched by name.}
 \item{Arrow}{A dataset (Parquet or CSV), table, query or record batch reader, streamed a batch
-at a time. Parquet files take constant memory. Queries and partition columns go
+at a time. Parquet files take constant memory. Queries, CSV files and partition columns go
 through Arrow's scanner, which may read ahead.}
 \item{A lazy dplyr table}{Summed inside the engine, so that only the result travels. Tested on
 DuckDB, PostgreSQL and Spark. The table is read once for the means, and once for every 500

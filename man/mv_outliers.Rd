@@ -28,11 +28,14 @@ The score distance measures the first, as a Mahalanobis distance, and the orthog
 second. Rows of the second kind hide in a plot of the scores.
 }
 \details{
-The cut-offs count each row once, whatever its weight. They are those of Hubert, Rousseeuw and
-Vanden Branden (2005): a chi-square quantile for the score distance, and a normal one, from the
-median and MAD, for the orthogonal distance to the power 2/3. Each flags about \code{1 - level} of
-normal data. The components themselves are not robust, so a large group of outliers can pull them
-along and escape.
+The cut-offs are those of Hubert, Rousseeuw and Vanden Branden (2005): a chi-square quantile for
+the score distance, and a normal one, from the median and MAD, for the orthogonal distance to the
+power 2/3. Each flags about \code{1 - level} of normal data. The components themselves are not robust,
+so a large group of outliers can pull them along and escape.
+
+The median and MAD are those of the fitted rows, with their weights, so new rows are judged by
+the same standard. A fit that needs \code{data} takes them from \code{data} instead: pass the fitted rows,
+with any new ones below. Its weights apply only if \code{data} has exactly one row for each.
 }
 \examples{
 found <- mv_outliers(mv_pca(mv_example("us_crime"), scale. = TRUE), k = 2)

@@ -12,8 +12,9 @@ mv_plot_cor(
 )
 }
 \arguments{
-\item{x}{A correlation matrix; data, as a numeric matrix or data frame; a factor analysis; or a
-PCA that kept every component. At most 1,000 variables.}
+\item{x}{A correlation or covariance matrix; data, or anything else that \code{\link[=mv_cor]{mv_cor()}} takes; a
+factor analysis; or a PCA that kept every component, which gives cosines if it is uncentred.
+At most 1,000 variables.}
 
 \item{order}{String: \code{"cluster"} puts correlated variables together, by average linkage on one
 minus the correlation.}

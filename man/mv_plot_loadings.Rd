@@ -17,7 +17,7 @@ mv_plot_loadings(
 \arguments{
 \item{fit}{A fit from loadstone, \code{\link[=prcomp]{prcomp()}} or \code{\link[=factanal]{factanal()}}.}
 
-\item{axes}{Numbers or names of axes. The default is the first eight.}
+\item{axes}{Numbers or names of axes. The default is the first eight, or five for bars.}
 
 \item{type}{String: \code{"heatmap"} or \code{"bars"}.}
 
@@ -27,7 +27,8 @@ mv_plot_loadings(
 
 \item{top}{Whole number: the most variables to draw.}
 
-\item{intervals}{The result of \code{\link[=confint.mv_fa]{confint.mv_fa()}} for this fit, to draw over bars.}
+\item{intervals}{The result of \code{\link[=confint.mv_fa]{confint.mv_fa()}} for this fit, to draw over bars. For a PCA
+the bars are then its weights.}
 }
 \value{
 A ggplot whose data has the columns \code{variable}, \code{axis} and \code{value}.

@@ -19,8 +19,9 @@ mv_retain(
 )
 }
 \arguments{
-\item{x}{Numeric matrix, data frame or one-sided formula (see \link{mv_input}); or a factor analysis,
-or a PCA of scaled data.}
+\item{x}{Numeric matrix, data frame or one-sided formula (see \link{mv_input}); moments or their
+source (see \code{\link[=mv_moments]{mv_moments()}}); a factor analysis; or a PCA of centred, scaled data that kept
+every component. A symmetric matrix is taken as \code{covmat}.}
 
 \item{threshold}{Numeric vector: shares of the variance for the cumulative rule.}
 

@@ -55,8 +55,7 @@ stationary point. The starts come from a private fixed seed.\tabular{llll}{
    \code{"promax"} \tab correlated \tab \code{m}, the power (4) \tab yes, in its varimax stage \cr
    \code{"oblimin"} \tab correlated \tab \code{gam} (0) \tab no \cr
    \code{"geomin"} \tab correlated \tab \code{delta} (0.01) \tab no \cr
-   \code{"target"} \tab correlated, unless \code{oblique = FALSE} \tab \code{target}, a matrix with \code{NA} where free \tab  \cr
-   no \tab  \tab  \tab  \cr
+   \code{"target"} \tab correlated unless \code{oblique = FALSE} \tab \code{target}, a matrix; \code{NA} is free \tab no \cr
 }
 
 

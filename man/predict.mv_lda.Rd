@@ -29,8 +29,7 @@
 \item{object, x}{A fit from \code{\link[=mv_lda]{mv_lda()}}; for \code{print()}, also its summary.}
 
 \item{newdata}{Numeric matrix or data frame with the fit's columns; see \link{mv_input}. If left out,
-the rows that were fitted are classified.
-A lazy table gives a lazy table of scores.}
+the rows that were fitted are classified. A lazy table gives a lazy table of scores.}
 
 \item{prior}{Numeric vector: other probabilities for the groups.}
 
