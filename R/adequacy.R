@@ -8,26 +8,31 @@
 #' since neither exists for a singular matrix.
 #'
 #' @inheritParams mv_fa
-#' @param x Numeric matrix, data frame or one-sided formula; see [mv_input].
+#' @param x Numeric matrix, data frame or one-sided formula (see [mv_input]); or moments or their
+#'   source (see [mv_moments()]). A symmetric matrix is taken as `covmat`.
 #' @return A list of class `"mv_adequacy"` with `kmo`; `kmo_by_variable`; `bartlett`, a vector of
 #'   `statistic`, `df` and `p.value`; `dependencies`, the first few as text; and `redundant`, the
 #'   columns left out. `plot()` and `autoplot()` draw it.
 #' @examples
 #' mv_adequacy(mtcars)
 #' @export
-mv_adequacy <- function(
-  x = NULL, data = NULL, covmat = NULL, n.obs = NA, na.action = NULL,
-  cor = "pearson", use = "everything"
-) {
+mv_adequacy <- function(x = NULL, data = NULL, covmat = NULL, n.obs = NA, na.action = NULL,
+                        cor = "pearson", use = "everything") {
   moments <- correlations_of(x, data, covmat, n.obs, na.action, cor, use)
-  names <- moments$names %||% paste0("V", seq_along(moments$spread))
+  names <- moment_names(moments)
   n <- moments$n
   if (!is.na(n)) need_rows(list(n = n, names = names), length(names) + 1)
   precision <- cpp_precision(moments$correlation)
   found <- if (is.null(precision)) dependencies(moments)
   kept <- !names %in% found$redundant
   p <- sum(kept)
-  if (p < 2) fail("too_few_columns", "Judging correlations needs at least 2 distinct columns.")
+  if (p < 2) {
+    fail(
+      "too_few_columns", "Judging correlations needs at least 2 distinct columns.",
+      faults(c(paste0("There is only ", tick(names[kept]), "."), found$equations)),
+      columns = names
+    )
+  }
   r <- moments$correlation[kept, kept]
   precision <- precision %||% cpp_precision(r) %||% fail_singular(moments)
 

@@ -24,12 +24,15 @@ fit_axes <- function(fit, data = NULL) {
   }
   axes$titles <- axes$titles %||% sprintf("%s (%s)", axes$names, percent(axes$share))
   if (!is.null(axes$correlations)) rownames(axes$correlations) <- row_labels(axes$correlations)
-  axes$labels <- if (is.null(data)) fit$labels else if (is.data.frame(data)) data
+  axes$labels <- labels_of(fit, data)
   if (is.null(data)) axes$chosen <- unclass(fit)[intersect(c("subset", "na.action"), names(fit))]
   axes
 }
 
-percent <- function(share, digits = 1) sprintf("%.*f%%", digits, 100 * share)
+labels_of <- function(fit, data) if (is.null(data)) fit$labels else if (is.data.frame(data)) data
+
+# The kept components whose variance is more than rounding error.
+usable_components <- function(fit) min(ncol(fit$rotation), sum(fit$sdev > 1e-12 * fit$sdev[1]))
 
 pca_axes <- function(fit, data) {
   rows <- if (is.null(data)) fit else score_rows(fit, data, fit$rotation)
@@ -77,7 +80,7 @@ cca_axes <- function(fit, data) {
   variates <- if (is.null(data)) list(x = fit$xscores, y = fit$yscores) else predict(fit, data)
   # With a ridge, cross-correlations are no multiple of these, so each block keeps its own.
   correlations <- rbind(details$structure$x, (details$cross %||% details$structure)$y)
-  rownames(correlations) <- make.unique(c(row_labels(fit$xcoef, "x"), row_labels(fit$ycoef, "y")))
+  rownames(correlations) <- cca_variables(fit)
   share <- lapply(details$structure, function(r) colMeans(r^2, na.rm = TRUE))
   names <- names(details$cor)
   list(
@@ -113,11 +116,8 @@ kmeans_axes <- function(fit, data) {
     )
     view <- mv_pca(choose_rows(table, NULL, na.exclude), rank. = 3)
   }
-  axes <- pca_axes(
-    as_mv_pca(
-      view %||% fail("no_scores", "The fit holds no view of its rows.", i = "Pass `data`.")
-    ), NULL
-  )
+  if (is.null(view)) fail("no_scores", "The fit holds no view of its rows.", i = "Pass `data`.")
+  axes <- pca_axes(as_mv_pca(view), NULL)
   if (!is.null(fit$pca)) {
     kept <- sum(variance_share(fit$pca)[seq_len(ncol(centers))])
     axes$share <- axes$share * kept
@@ -156,11 +156,13 @@ check_axes <- function(chosen, axes, lengths = NULL, arg = "axes") {
   as.integer(found)
 }
 
+is_date <- function(x) inherits(x, c("Date", "POSIXt"))
+
 # Row names, or else a text label that tells every row apart.
 row_identities <- function(names, labels, n) {
   identifies <- function(label) {
-    !inherits(label, c("Date", "POSIXt")) && !is.numeric(label) &&
-      !anyDuplicated(utils::head(label, 1000)) && !anyDuplicated(label)
+    !is_date(label) && !is.numeric(label) && !anyDuplicated(utils::head(label, 1000)) &&
+      !anyDuplicated(label)
   }
   numbered <- is.null(names) || all(is_clean_number(utils::head(names)))
   label <- if (numbered) Find(identifies, labels)

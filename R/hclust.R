@@ -15,15 +15,16 @@
 #' @section Ties:
 #' A cluster is numbered by its first row. Of equally near clusters it takes the lowest numbered as
 #' its neighbour, and clusters merge when they are each other's neighbours. Identical rows join at
-#' height 0.
-#' Every merge is of a closest pair, and the result is the same for any number of threads; but where
-#' ties allow several trees, it need not be the one that `hclust()` gives.
+#' height 0. Every merge is of a closest pair, and the result is the same for any number of threads;
+#' but where ties allow several trees, it need not be the one that `hclust()` gives.
 #'
 #' @param x A `dist` object; a numeric matrix, data frame or one-sided formula (see [mv_input]); or
 #'   a PCA, whose scores are clustered. Columns are not scaled.
 #' @param method String: `"complete"`, `"ward"`, `"ward.D2"`, `"ward.D"`, `"single"`, `"average"`,
 #'   `"mcquitty"`, `"median"` or `"centroid"`.
 #' @param members Numeric vector or `NULL`: the number of observations that each row stands for.
+#'   For a weighted PCA the default is its weights. The tree is that of the repeated rows, except
+#'   for `"ward.D"` and Manhattan Ward, which take the distances as between clusters of that size.
 #' @param metric String: `"euclidean"` or `"manhattan"`, for data.
 #' @param d The name that `hclust()` has for `x`.
 #' @inheritParams mv_cor
@@ -40,7 +41,9 @@ mv_hclust <- function(x = d, method = "complete", members = NULL, metric = "eucl
                       na.action = NULL, d = NULL) {
   method <- check_linkage(method)
   tree <- if (inherits(x, "dist")) {
-    if (!missing(metric)) fail("argument", "`metric` is for data; a `dist` already has one.")
+    if (!missing(metric)) {
+      fail("argument", "`metric` is for data; a `dist` already has one.", i = "Leave it out.")
+    }
     link_distances(x, method, members)
   } else {
     check_not_distances(x)
@@ -132,26 +135,49 @@ looks_unsquared <- function(d, n) {
 link_distances <- function(d, method, members) {
   n <- attr(d, "Size")
   if (!is.numeric(d) || !is_number(n) || length(d) != n * (n - 1) / 2) {
-    fail("argument", "The `dist` object is damaged: its length does not fit its size.")
+    fail(
+      "argument", "The `dist` object is damaged: its length does not fit its size.",
+      i = "Make it again with `dist()` or `as.dist()`."
+    )
   }
-  if (n < 2) fail("too_few_rows", "Clustering needs at least 2 rows.")
+  if (n < 2) {
+    fail("too_few_rows", "Clustering needs at least 2 rows.", x = paste0("`x` has ", n, "."))
+  }
   check_triangle(n, method)
   if (!is.double(d)) storage.mode(d) <- "double"
   members <- check_members(members, n)
   tree <- with_progress("Clustering", cpp_link_distances(d, members, match(method, linkages)))
-  if (is.null(tree)) fail(if (anyNA(d)) "missing" else "infinite", "Every distance must be finite.")
+  if (is.null(tree)) fail_distances(d, n)
   if (method %in% c("ward.D", "median", "centroid") && looks_unsquared(d, n)) warn_unsquared(method)
   c(tree, list(labels = attr(d, "Labels"), metric = attr(d, "method")))
+}
+
+fail_distances <- function(d, n) {
+  lost <- which(!is.finite(d))
+  # A `dist` holds row 1's distances to the later rows, then row 2's, and so on.
+  ends <- cumsum(as.double(seq(n - 1, 1)))
+  first <- sum(ends < lost[1]) + 1
+  pair <- (attr(d, "Labels") %||% seq_len(n))[c(first, n - ends[first] + lost[1])]
+  fail(
+    if (anyNA(d)) "missing" else "infinite", "Every distance must be finite.",
+    x = paste0("That between rows ", name_list(pair), " is ", d[lost[1]], "."),
+    x = if (length(lost) > 1) paste0("And ", length(lost) - 1, " more."),
+    i = "Drop the rows with missing or infinite values before measuring distances."
+  )
 }
 
 link_table <- function(table, method, members, metric) {
   manhattan <- metric == "manhattan"
   if (manhattan && method %in% c("median", "centroid")) {
-    fail("argument", paste0("Linkage \"", method, "\" is defined only for Euclidean distances."))
+    fail(
+      "argument", paste0("Linkage \"", method, "\" is defined only for Euclidean distances."),
+      i = "Leave out `metric`, or use \"average\"."
+    )
   }
   all_pairs <- table$n <= 200 || !(method == "single" || (method == "ward.D2" && !manhattan))
   if (all_pairs) check_triangle(table$n, method)
   moments <- table_moments(table, correlation = FALSE)
+  members <- members %||% table$weights
   if (length(members) > table$n && !is.null(table$rows)) members <- members[table$rows]
   if (!is.null(members) && method == "ward.D2" && !manhattan) all_pairs <- FALSE
   members <- check_members(members, table$n)
@@ -176,25 +202,4 @@ leaf_labels <- function(table) {
   }
   names <- row_identities(table$row_names, table$labels, table$height * pads_rows(table))
   if (length(names) > 0) as.character(if (pads_rows(table)) names[-table$na.action] else names)
-}
-
-check_tree <- function(tree, arg = "tree") {
-  check_fit(tree, "hclust", "a tree from `mv_hclust()` or `hclust()`", arg)
-  merge <- tree$merge
-  n <- length(tree$order)
-  sound <- is.matrix(merge) && is.numeric(merge) && identical(dim(merge), c(n - 1L, 2L)) &&
-    is.numeric(tree$height) && length(tree$height) == n - 1 && all(is.finite(tree$height)) &&
-    is.numeric(tree$order) && setequal(tree$order, seq_len(n)) &&
-    setequal(merge, c(-seq_len(n), seq_len(n - 2))) && all(merge < row(merge))
-  if (!sound) fail_damaged()
-}
-
-# As cutree(), in linear time: the clusters of the leaves, and of the merges (NA above the cut).
-cut_tree <- function(tree, k) {
-  n <- length(tree$order)
-  node <- ifelse(tree$merge < 0, -tree$merge, n + tree$merge)
-  top <- seq_len(2 * n - 1)
-  for (step in rev(seq_len(n - k))) top[node[step, ]] <- top[n + step]
-  cluster <- match(top, unique(top[seq_len(n)]))
-  list(leaves = cluster[seq_len(n)], merges = cluster[-seq_len(n)])
 }

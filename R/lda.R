@@ -84,10 +84,8 @@ mv_lda.formula <- function(formula, data = NULL, ..., subset = NULL,
     return(mv_lda.default(mv_moments(data, formula_names(formula, data), by, na.action), ...))
   }
   data <- formula_data(data)
-  table <- formula_columns(
-    without_weights(formula, substitute(weights), data), data,
-    indicators = TRUE
-  )
+  model <- without_weights(formula, substitute(weights), data)
+  table <- formula_columns(model, data, indicators = TRUE)
   fit <- mv_lda.default(
     table, formula_value(formula[[2]], data, formula), ...,
     subset = formula_value(substitute(subset), data, formula), na.action = na.action,
@@ -116,7 +114,11 @@ lda_input <- function(x, grouping, subset, na.action, weights) {
     grouping <- grouping[fitted_positions(pca, length(grouping), table$n)]
   }
   if (is.character(grouping) && length(grouping) == 1 && table$n > 1) {
-    fail("columns", paste0("`grouping` names no column: ", tick(grouping), "."), columns = grouping)
+    fail(
+      "columns", "`grouping` names no column.",
+      x = paste0("Not found: ", tick(grouping), "."),
+      i = "Name a column of a data frame, or pass the groups as a vector.", columns = grouping
+    )
   }
   if (!is.atomic(grouping) || length(grouping) != table$n) {
     fail_argument("grouping", paste("a vector of", count_of(table$n, "group label")), grouping)
@@ -130,7 +132,12 @@ lda_input <- function(x, grouping, subset, na.action, weights) {
   if (!is.null(table$rows)) groups <- groups[table$rows]
   if (anyNA(groups)) fail_not_finite(joined, joined$p)
   present <- tabulate(groups, nlevels(groups)) > 0
-  if (sum(present) < 2) fail("groups", "Discriminating needs rows from at least 2 groups.")
+  if (sum(present) < 2) {
+    fail(
+      "groups", "Discriminating needs rows from at least 2 groups.",
+      x = if (any(present)) paste0("Every row is in ", tick(levels(groups)[present]), ".")
+    )
+  }
   if (!all(present)) {
     warn("empty_groups", paste0("No rows in: ", name_list(levels(groups)[!present]), "."))
   }
@@ -208,8 +215,8 @@ new_lda <- function(found, moments, within_sd, prior, tol, input) {
   fit <- list(
     prior = prior, counts = setNames(as_counts(moments$sizes), names(prior)), means = moments$means,
     scaling = scaling, lev = input$lev, svd = found$svd[seq_len(k)],
-    N = as_counts(sum(moments$sizes)),
-    call = NA, structure = moments$correlation %*% (within_sd * scaling)
+    N = as_counts(sum(moments$sizes)), call = NA,
+    structure = moments$correlation %*% (within_sd * scaling)
   )
   dimnames(fit$structure) <- dimnames(scaling)
   if (!is.null(input$groups)) {
@@ -225,7 +232,8 @@ new_lda <- function(found, moments, within_sd, prior, tol, input) {
 cross_validated <- function(table, input, moments, whitening, freedom, prior) {
   if (any(table$weights %% 1 != 0)) {
     fail(
-      "argument", "`CV = TRUE` leaves out one observation at a time, so `weights` must be counts."
+      "argument", "With `CV = TRUE`, `weights` must be counts.",
+      x = "Some are not whole numbers, and one observation is left out at a time."
     )
   }
   names <- list(used_row_names(table), names(prior))

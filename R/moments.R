@@ -2,15 +2,14 @@
 #'
 #' Counts, means and co-moments are all that PCA, factor analysis, CCA and discriminant analysis
 #' need, and those of two sets of rows merge exactly. `mv_moments()` makes them and `c()` merges
-#' them.
-#' The fits take moments in place of data, and take a source directly too.
+#' them. The fits take moments in place of data, and take a source directly too.
 #'
 #' \describe{
 #'   \item{A data frame or matrix}{See [mv_input].}
 #'   \item{Chunks}{A list of such tables, or a function that returns the next one at each call and
 #'     `NULL` at the end. Columns are matched by name.}
 #'   \item{Arrow}{A dataset (Parquet or CSV), table, query or record batch reader, streamed a batch
-#'     at a time. Parquet files take constant memory. Queries and partition columns go
+#'     at a time. Parquet files take constant memory. Queries, CSV files and partition columns go
 #'     through Arrow's scanner, which may read ahead.}
 #'   \item{A lazy dplyr table}{Summed inside the engine, so that only the result travels. Tested on
 #'     DuckDB, PostgreSQL and Spark. The table is read once for the means, and once for every 500
@@ -54,9 +53,10 @@ mv_moments <- function(source, columns = NULL, by = NULL, na.action = NULL) {
 }
 
 is_summary <- function(x) {
-  is.function(x) || (is.object(x) && !is.data.frame(x) && (inherits(
-    x, "mv_moments"
-  ) || is_lazy(x) || is_arrow(x)))
+  if (!is.object(x) || is.data.frame(x)) {
+    return(is.function(x))
+  }
+  is.function(x) || inherits(x, "mv_moments") || is_lazy(x) || is_arrow(x)
 }
 
 new_moments <- function(groups, by) {
@@ -65,7 +65,8 @@ new_moments <- function(groups, by) {
   overflowed <- names(all$means)[!is.finite(diag(all$comoments))]
   if (length(overflowed) > 0) {
     fail(
-      "range", paste0("The squares of ", name_list(overflowed), " overflow."),
+      "range", "Some squares overflow.",
+      x = paste0("Too large: ", name_list(overflowed), "."), i = "Change their units.",
       columns = overflowed
     )
   }
@@ -101,7 +102,11 @@ chosen_moments <- function(moments, columns, by) {
   }
   if (!sound(moments) || !all(vapply(moments$groups, sound, NA))) fail_damaged()
   if (!is.null(by) && !identical(by, moments$by)) {
-    fail("argument", paste0("These moments were not made with `by = \"", by, "\"`."))
+    fail(
+      "argument", paste0("These moments were not made with `by = \"", by, "\"`."),
+      x = paste0("Their `by` is ", describe_value(moments$by), "."),
+      i = "Make them again from the source."
+    )
   }
   if (is.null(columns)) {
     return(moments)
@@ -120,14 +125,18 @@ chosen_moments <- function(moments, columns, by) {
 c.mv_moments <- function(...) {
   parts <- list(...)
   first <- parts[[1]]
-  new_moments(by = first$by, Reduce(merge_groups, lapply(parts, function(part) {
+  groups <- lapply(parts, function(part) {
     check_fit(part, "mv_moments", "moments", "...")
     need_columns(names(part$means), names(first$means))
     if (!identical(part$by, first$by)) {
-      fail("argument", "Moments merge only if made with the same `by`.")
+      fail(
+        "argument", "Moments merge only if made with the same `by`.",
+        x = paste0("One has ", describe_value(first$by), ", another ", describe_value(part$by), ".")
+      )
     }
     groups_of(chosen_moments(part, names(first$means), NULL))
-  })))
+  })
+  new_moments(Reduce(merge_groups, groups), first$by)
 }
 
 #' @export
@@ -159,13 +168,15 @@ summarised_blocks <- function(given, na.action) {
   source <- Find(is_summary, given)
   blocks <- Filter(is.character, given)
   if (length(blocks) == 0) fail("argument", "With moments, `x` and `y` must be column names.")
-  moments <- mv_moments(
-    source, if (length(blocks) == 2) unique(unlist(blocks)),
-    na.action = na.action
-  )
+  columns <- if (length(blocks) == 2) unique(unlist(blocks))
+  moments <- mv_moments(source, columns, na.action = na.action)
   if (length(blocks) == 1) blocks <- list(setdiff(names(moments$means), blocks[[1]]), blocks[[1]])
   if (anyDuplicated(unlist(blocks)) || any(lengths(blocks) == 0)) {
-    fail("argument", "The two blocks must each name columns of their own.")
+    shared <- intersect(blocks[[1]], blocks[[2]])
+    fail(
+      "argument", "The two blocks must each name columns of their own.",
+      x = if (length(shared) > 0) paste0("In both: ", name_list(shared), "."), columns = shared
+    )
   }
   described <- lapply(blocks, function(names) list(names = names, p = length(names)))
   list(
@@ -178,7 +189,11 @@ summarised_groups <- function(source, by, na.action) {
   moments <- mv_moments(source, by = by, na.action = na.action)
   groups <- moments$groups
   if (length(groups) < 2) {
-    fail("groups", "Discriminating needs moments made with `by`, of at least 2 groups.")
+    fail(
+      "groups", "Discriminating needs moments made with `by`, of at least 2 groups.",
+      x = paste0("These have ", count_of(length(groups), "group"), "."),
+      i = "Name the column of groups, as in `mv_moments(source, by = \"group\")`."
+    )
   }
   means <- do.call(rbind, lapply(groups, `[[`, "means"))
   within <- cpp_covmat_moments(Reduce(`+`, lapply(groups, `[[`, "comoments")))
@@ -186,8 +201,7 @@ summarised_groups <- function(source, by, na.action) {
     table = list(n = moments$n, p = ncol(means), names = colnames(means)), lev = names(groups),
     moments = list(
       sizes = unname(vapply(groups, `[[`, 0, "n")), means = means,
-      center = apply(abs(means), 2, max),
-      spread = within$spread, correlation = within$correlation
+      center = apply(abs(means), 2, max), spread = within$spread, correlation = within$correlation
     )
   )
 }
@@ -211,6 +225,6 @@ formula_names <- function(formula, source) {
 }
 
 formula_moments <- function(formula, source, na.action) {
-  if (length(formula) != 2) fail("formula", "The formula must have no left side.")
+  check_one_sided(formula)
   mv_moments(source, formula_names(formula, source), na.action = na.action)
 }

@@ -4,11 +4,12 @@
 #' of the variables with the axes, unless `weights` is true.
 #'
 #' @inheritParams mv_plot_variables
-#' @param axes Numbers or names of axes. The default is the first eight.
+#' @param axes Numbers or names of axes. The default is the first eight, or five for bars.
 #' @param type String: `"heatmap"` or `"bars"`.
 #' @param sort Flag: whether to group the variables by the axis that they load on most.
 #' @param weights Flag: whether to draw a PCA's unit-length weights.
-#' @param intervals The result of [confint.mv_fa()] for this fit, to draw over bars.
+#' @param intervals The result of [confint.mv_fa()] for this fit, to draw over bars. For a PCA
+#'   the bars are then its weights.
 #' @return A ggplot whose data has the columns `variable`, `axis` and `value`.
 #' @family plots
 #' @examples
@@ -84,7 +85,11 @@ interval_layer <- function(intervals, data, variables, axes) {
   check_fit(intervals, "mv_confint", "the result of `confint()`", "intervals")
   rows <- match(paste0(rep(axes, each = length(variables)), ":", variables), rownames(intervals))
   if (!isTRUE(all(abs(attr(intervals, "estimate")[rows] - data$value) < 1e-6))) {
-    fail("argument", "`intervals` must cover the loadings of this very fit.")
+    fail(
+      "argument", "`intervals` must cover the loadings of this very fit.",
+      x = if (anyNA(rows)) "Some loadings have no interval." else "Their estimates differ.",
+      i = "Pass `confint(fit)`, and draw only the `axes` that it holds."
+    )
   }
   data[c("low", "high")] <- list(intervals[rows, 1], intervals[rows, 2])
   ggplot2::geom_linerange(
