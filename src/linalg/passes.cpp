@@ -149,7 +149,7 @@ GroupMeans group_means(const RowSource& z, const int* groups, Index count, const
   const Matrix sums = Pass(z, kProjectRows, 20)
                           .sum(z.cols + 1, count, [&](Index first, Output block, Matrix& part) {
                             for (Index i = 0; i < block.rows; ++i) {
-                              const double weight = weights == nullptr ? 1 : weights[first + i];
+                              const double weight = weight_of(weights, first + i);
                               double* sum = &part(0, groups[first + i]);
                               for (Index j = 0; j < z.cols; ++j)
                                 sum[j] += weight * block.column(j)[i];

@@ -7,6 +7,10 @@
 
 namespace loadstone {
 
+inline double weight_of(const double* weights, Index row) {
+  return weights == nullptr ? 1 : weights[row];
+}
+
 struct Table {
   struct Column {  // Exactly one is set.
     const double* real;

@@ -7,8 +7,6 @@
 namespace loadstone {
 namespace {
 
-double weight_of(const double* weights, Index row) { return weights == nullptr ? 1 : weights[row]; }
-
 // Each column's mean and spread over the values that it has.
 Moments available_moments(const Table& table) {
   const Index p = table.cols();

@@ -14,7 +14,7 @@ struct WeightedRows {
   RowSource rows;
   const double* weights;
 
-  double weight(Index row) const { return weights == nullptr ? 1 : weights[row]; }
+  double weight(Index row) const { return weight_of(weights, row); }
 };
 
 struct Partition {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "linalg/passes.h"
+#include "linalg/point_tree.h"
 
 namespace loadstone {
 
@@ -53,6 +54,34 @@ class DisjointSets {
 
  private:
   std::vector<int> parent_;
+};
+
+// Each cluster's nearest neighbour, which stays good until either of the two is merged.
+class NeighbourCache {
+ public:
+  explicit NeighbourCache(Index size = 0)
+      : nearest_(size), changed_at_(size, 0), found_at_(size, -1) {}
+
+  const Neighbour& operator[](Index a) const { return nearest_[a]; }
+  bool is_fresh(int a) const {
+    return found_at_[a] >= 0 && changed_at_[nearest_[a].to] <= found_at_[a];
+  }
+
+  void record(const Neighbour& found) {
+    nearest_[found.from] = found;
+    found_at_[found.from] = now_;
+  }
+
+  void merged(int a, int b) {
+    changed_at_[a] = changed_at_[b] = ++now_;
+    found_at_[a] = found_at_[b] = -1;
+  }
+
+ private:
+  std::vector<Neighbour> nearest_;
+  std::vector<int> changed_at_;  // Times are counts of merges.
+  std::vector<int> found_at_;
+  int now_ = 0;
 };
 
 // Follows nearest neighbours from `start` until they turn back, joins that pair, and goes on from

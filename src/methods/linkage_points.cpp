@@ -66,11 +66,7 @@ void search_all(const PointTree& tree, std::vector<Neighbour>& searches, const C
 class Ward {
  public:
   Ward(const RowSource& rows, Vector sizes)
-      : means_(as_points(rows)),
-        sizes_(std::move(sizes)),
-        nearest_(rows.rows),
-        changed_at_(rows.rows, 0),
-        found_at_(rows.rows, -1) {
+      : means_(as_points(rows)), sizes_(std::move(sizes)), nearest_(rows.rows) {
     alive_ = join_duplicates(means_, merges_);
     for (const Merge& merge : merges_) sizes_[merge.a] += sizes_[merge.b];
   }
@@ -86,15 +82,6 @@ class Ward {
   }
 
  private:
-  bool is_fresh(int a) const {
-    return found_at_[a] >= 0 && changed_at_[nearest_[a].to] <= found_at_[a];
-  }
-
-  void record(const Neighbour& found) {
-    nearest_[found.from] = found;
-    found_at_[found.from] = static_cast<int>(merges_.size());
-  }
-
   void run_round() {
     PointTree tree(means_, alive_, Metric::kSquared);
     alive_ = tree.members();
@@ -108,12 +95,13 @@ class Ward {
 
     std::vector<Neighbour> searches;
     for (const int a : alive_) {
-      if (!is_fresh(a)) searches.push_back({a});
+      if (!nearest_.is_fresh(a)) searches.push_back({a});
     }
     const double left = static_cast<double>(alive_.size()) / static_cast<double>(sizes_.size());
     search_all(
-        tree, searches, cost, [](Neighbour&) {}, [&](const Neighbour& found) { record(found); },
-        1 - left * left, 1 - 0.6 * left * left);
+        tree, searches, cost, [](Neighbour&) {},
+        [&](const Neighbour& found) { nearest_.record(found); }, 1 - left * left,
+        1 - 0.6 * left * left);
 
     const auto join = [&](int x, int y) {
       const int a = std::min(x, y);
@@ -126,18 +114,18 @@ class Ward {
     const std::size_t before = merges_.size();
     for (const int a : alive_) {
       const int b = nearest_[a].to;
-      if (a < b && is_fresh(a) && is_fresh(b) && nearest_[b].to == a) join(a, b);
+      if (a < b && nearest_.is_fresh(a) && nearest_.is_fresh(b) && nearest_[b].to == a) join(a, b);
     }
     if (16 * (merges_.size() - before) >= alive_.size()) return;
 
     // Evenly or ever more widely spaced points have few such pairs, and need the chain.
     NeighbourChain chain(sizes_.size());
     const auto neighbour = [&](int a) {
-      if (is_fresh(a)) return nearest_[a].to;
+      if (nearest_.is_fresh(a)) return nearest_[a].to;
       checkpoint();
       Neighbour found{a};
       tree.search(&found, 1, cost);
-      record(found);
+      nearest_.record(found);
       return found.to;
     };
     for (const int start : alive_) {
@@ -148,8 +136,7 @@ class Ward {
 
   void merge(int a, int b, double added_squares) {
     merges_.push_back({a, b, std::sqrt(2 * added_squares)});
-    changed_at_[a] = changed_at_[b] = static_cast<int>(merges_.size());
-    found_at_[a] = found_at_[b] = -1;
+    nearest_.merged(a, b);
     sizes_[a] += sizes_[b];
     means_.col(a) += sizes_[b] / sizes_[a] * (means_.col(b) - means_.col(a));
     sizes_[b] = 0;
@@ -158,9 +145,7 @@ class Ward {
   Matrix means_;
   Vector sizes_;  // 0 once merged away.
   std::vector<int> alive_;
-  std::vector<Neighbour> nearest_;
-  std::vector<int> changed_at_;  // Times are counts of merges.
-  std::vector<int> found_at_;
+  NeighbourCache nearest_;
   Merges merges_;
 };
 

@@ -52,7 +52,7 @@ void Pca::wide_components(MatrixSlot rotation, Output scores, double* row_square
       Vector::Map(scores.column(j), scores.rows) = sign * all_scores.col(j);
   }
   for (Index i = 0; row_squares != nullptr && i < table_.rows; ++i) {
-    row_squares[i] = row_squares_[i] / (table_.weights == nullptr ? 1 : table_.weights[i]);
+    row_squares[i] = row_squares_[i] / weight_of(table_.weights, i);
   }
 }
 

@@ -100,7 +100,7 @@ class CutGrid {
 Vector normal_cuts(const Codes& column, const double* weights) {
   Vector counts = Vector::Zero(column.levels + 1);
   for (std::size_t i = 0; i < column.codes.size(); ++i)
-    counts[column.codes[i]] += weights == nullptr ? 1 : weights[i];
+    counts[column.codes[i]] += weight_of(weights, i);
   const double total = counts.head(column.levels).sum();
   Vector cuts(column.levels - 1);
   for (Index level = 0; level < cuts.size(); ++level)
@@ -114,7 +114,7 @@ double polychoric(const Codes& x, const Vector& x_cuts, const Codes& y, const Ve
                   const double* weights) {
   Eigen::ArrayXXd all = Eigen::ArrayXXd::Zero(x.levels + 1, y.levels + 1);
   for (std::size_t i = 0; i < x.codes.size(); ++i)
-    all(x.codes[i], y.codes[i]) += weights == nullptr ? 1 : weights[i];
+    all(x.codes[i], y.codes[i]) += weight_of(weights, i);
   Eigen::ArrayXXd counts = all.topLeftCorner(x.levels, y.levels);
   if ((counts.rowwise().sum() > 0).count() < 2 || (counts.colwise().sum() > 0).count() < 2)
     return std::nan("");

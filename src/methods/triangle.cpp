@@ -75,8 +75,6 @@ Merges Triangle::link() {
 
   alive_.resize(count());
   std::iota(alive_.begin(), alive_.end(), 0);
-  changed_at_.assign(count(), 0);
-  found_at_.assign(count(), static_cast<int>(merges_.size()));
   NeighbourChain chain(count());
   while (alive_.size() > 1) {
     if (may_come_nearer()) {
@@ -175,11 +173,13 @@ void Triangle::run_round(const Round& round) {
       best[i] = own;
     }
   });
-  nearest_.assign(n, Neighbour());
-  for (const std::vector<Neighbour>& part : found) {
-    for (Index i = 0; i < n; ++i) {
-      if (part[i].to >= 0) offer(nearest_[i], part[i].to, part[i].cost);
+  nearest_ = NeighbourCache(n);
+  for (int i = 0; i < n; ++i) {
+    Neighbour best{i};
+    for (const std::vector<Neighbour>& part : found) {
+      if (part[i].to >= 0) offer(best, part[i].to, part[i].cost);
     }
+    nearest_.record(best);
   }
   rows_ = rows;
   sizes_ = sizes;
@@ -190,19 +190,16 @@ Index Triangle::position(int a) const {
   return std::lower_bound(alive_.begin(), alive_.end(), a) - alive_.begin();
 }
 
-bool Triangle::is_fresh(int a) const { return changed_at_[nearest_[a].to] <= found_at_[a]; }
-
 int Triangle::neighbour(int a) {
-  if (is_fresh(a)) return nearest_[a].to;
+  if (nearest_.is_fresh(a)) return nearest_[a].to;
   checkpoint();
   const Index at = position(a);
-  Neighbour best;
+  Neighbour best{a};
   for (Index i = 0; i < static_cast<Index>(alive_.size()); ++i) {
     if (i + kAhead < at) __builtin_prefetch(rows_[alive_[i + kAhead]] + a);
     if (i != at) offer(best, alive_[i], between(a, alive_[i]));
   }
-  nearest_[a] = best;
-  found_at_[a] = static_cast<int>(merges_.size());
+  nearest_.record(best);
   return best.to;
 }
 
@@ -214,11 +211,11 @@ void Triangle::join(int cluster) {
   const Update update{linkage_, sizes_[a], sizes_[b], rows_[a][b]};
   merges_.push_back({names_[a], names_[b], update.between});
   names_[a] = std::min(names_[a], names_[b]);
-  const int now = changed_at_[a] = changed_at_[b] = static_cast<int>(merges_.size());
+  nearest_.merged(a, b);
   alive_.erase(alive_.begin() + position(b));
   const auto left = static_cast<Index>(alive_.size());
 
-  Neighbour best;
+  Neighbour best{a};
   for (Index i = 0; i < left; ++i) {
     const int ahead = alive_[std::min(i + kAhead, left - 1)];
     if (ahead < a) __builtin_prefetch(rows_[ahead] + a, 1);
@@ -228,14 +225,10 @@ void Triangle::join(int cluster) {
     double& to_a = k < a ? rows_[k][a] : rows_[a][k];
     to_a = update(to_a, between(k, b), sizes_[k]);
     offer(best, k, to_a);
-    if (may_come_nearer() && to_a < nearest_[k].cost) {
-      nearest_[k] = {k, a, to_a};
-      found_at_[k] = now;
-    }
+    if (may_come_nearer() && to_a < nearest_[k].cost) nearest_.record({k, a, to_a});
   }
   sizes_[a] += sizes_[b];
-  nearest_[a] = best;
-  found_at_[a] = now;
+  nearest_.record(best);
   report_progress(1 - std::pow(static_cast<double>(left) / static_cast<double>(total_), 2));
 }
 
@@ -245,7 +238,7 @@ void Triangle::join_closest() {
     const int a = *std::min_element(alive_.begin(), alive_.end(), [&](int x, int y) {
       return nearest_[x].cost < nearest_[y].cost;
     });
-    if (is_fresh(a)) return join(a);
+    if (nearest_.is_fresh(a)) return join(a);
     neighbour(a);
   }
 }

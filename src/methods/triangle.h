@@ -1,7 +1,6 @@
 // Linkage on the stored triangle of distances, by the updates of Lance and Williams (1967).
 #pragma once
 
-#include "linalg/point_tree.h"
 #include "methods/linkage.h"
 
 namespace loadstone {
@@ -33,7 +32,6 @@ class Triangle {
 
   // One merge at a time.
   Index position(int a) const;
-  bool is_fresh(int a) const;
   int neighbour(int a);
   void join(int cluster);
   void join_closest();
@@ -47,10 +45,8 @@ class Triangle {
   std::vector<double*> rows_;
   std::vector<int> names_;  // The cluster's first row.
   std::vector<double> sizes_;
-  std::vector<Neighbour> nearest_;
+  NeighbourCache nearest_;
   std::vector<int> alive_;
-  std::vector<int> changed_at_;  // Times are counts of merges.
-  std::vector<int> found_at_;
 };
 
 }  // namespace loadstone
