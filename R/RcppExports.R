@@ -157,8 +157,8 @@ cpp_impute <- function(table, components, scale) {
     .Call(`_loadstone_cpp_impute`, table, components, scale)
 }
 
-cpp_pca <- function(table, moments, scale, rank, tol, with_scores, names) {
-    .Call(`_loadstone_cpp_pca`, table, moments, scale, rank, tol, with_scores, names)
+cpp_pca <- function(table, moments, scale, rank, tol, with_scores, with_squares, names) {
+    .Call(`_loadstone_cpp_pca`, table, moments, scale, rank, tol, with_scores, with_squares, names)
 }
 
 cpp_eigen <- function(covariance) {

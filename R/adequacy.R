@@ -17,8 +17,9 @@
 #' mv_adequacy(mtcars)
 #' @export
 mv_adequacy <- function(x = NULL, data = NULL, covmat = NULL, n.obs = NA, na.action = NULL,
-                        cor = "pearson", use = "everything") {
-  moments <- correlations_of(x, data, covmat, n.obs, na.action, cor, use)
+                        cor = "pearson", use = "everything", weights = NULL) {
+  weights <- if (inherits(x, "formula")) substitute(weights) else weights
+  moments <- correlations_of(x, data, covmat, n.obs, na.action, weights, cor, use)
   names <- moment_names(moments)
   n <- moments$n
   if (!is.na(n)) need_rows(list(n = n, names = names), length(names) + 1)

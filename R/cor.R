@@ -19,6 +19,7 @@
 #'   for columns of at most 20 values.
 #' @param data Data frame: the variables of a formula.
 #' @param na.action Function such as [na.omit()], or `NULL`.
+#' @inheritParams mv_pca
 #' @return A numeric matrix, or one number for two vectors.
 #' @references Olsson, U. (1979). Maximum likelihood estimation of the polychoric correlation
 #'   coefficient. *Psychometrika*, 44, 443-460.
@@ -28,19 +29,21 @@
 #' mv_cor(mv_example("personality")[1:3], use = "pairwise", method = "polychoric")
 #' @export
 mv_cor <- function(x, y = NULL, use = "everything", method = "pearson", data = NULL,
-                   na.action = NULL) {
+                   na.action = NULL, weights = NULL) {
+  weights <- if (inherits(x, "formula")) substitute(weights) else weights
   if (inherits(x, "formula") && is.null(data)) {
     data <- y
     y <- NULL
   }
   if (!is.null(y)) {
+    if (is.character(weights)) fail_argument("weights", "a numeric vector beside `y`", weights)
     left <- read_columns(x)
     right <- read_columns(y, "y")
     vectors <- is.null(dim(x)) && is.null(dim(y))
     na.action <- estimation_plan(method, use, arg = "method")$na.action %||% na.action
-    x <- choose_rows(join_tables(left, right), NULL, na.action)
+    x <- choose_rows(join_tables(left, right), NULL, na.action, weights)
   }
-  moments <- correlations_of(x, data, NULL, NA, na.action, method, use, "method")
+  moments <- correlations_of(x, data, NULL, NA, na.action, weights, method, use, "method")
   result <- moments$correlation
   names <- list(moments$names, moments$names)
   if (!is.null(y)) {

@@ -12,6 +12,12 @@ estimation_plan <- function(cor, use, more_uses = NULL, arg = "cor") {
   if (identical(cor, "pearson") && identical(use, "everything")) {
     return(plain_plan)
   }
+  if (isTRUE(cor) && "impute" %in% more_uses) {
+    fail(
+      "argument", "`cor` names a kind of correlation.",
+      i = "To standardise, use `scale. = TRUE`."
+    )
+  }
   cor <- check_choice(cor, c("pearson", "spearman", "polychoric", "tetrachoric"), arg)
   uses <- c(
     "everything", "all.obs", "complete.obs", "na.or.complete", "pairwise.complete.obs", "em"
@@ -79,14 +85,16 @@ is_covmat <- function(x) {
 }
 
 # For the functions that take a formula in `x` and want no scores.
-correlations_of <- function(x, data, covmat, n.obs, na.action, cor, use, arg = "cor") {
+correlations_of <- function(x, data, covmat, n.obs, na.action, weights, cor, use, arg = "cor") {
   plan <- estimation_plan(cor, use, arg = arg)
   if (is.null(covmat) && arg == "cor" && is_covmat(x)) {
     covmat <- x
     x <- NULL
   }
-  if (is.null(covmat) && !is_summary(x)) x <- any_table(x, data, plan$na.action %||% na.action)
-  moments <- moments_input(x, covmat, n.obs, NULL, na.action, NULL, plan)$moments
+  if (is.null(covmat) && !is_summary(x)) {
+    x <- any_table(x, data, plan$na.action %||% na.action, weights)
+  }
+  moments <- moments_input(x, covmat, n.obs, NULL, na.action, weights, plan)$moments
   check_varying(moments)
   moments
 }

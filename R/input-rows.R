@@ -23,7 +23,13 @@ choose_rows <- function(table, subset = NULL, na.action = NULL, weights = NULL) 
     table$na.action <- omitted
   }
   if (!is.null(weights)) {
-    if (anyNA(table$weights)) fail("missing", "`weights` is missing for some rows that are used.")
+    if (anyNA(table$weights)) {
+      first <- (table$rows %||% seq_len(table$n))[is.na(table$weights)][1]
+      fail(
+        "missing", "`weights` is missing for some rows that are used.",
+        x = paste0("The first is row ", first, "."), i = "A weight of 0 leaves a row out."
+      )
+    }
     if (any(table$weights %% 1 != 0)) table$weights <- table$weights / mean(table$weights)
   }
   table
@@ -172,14 +178,15 @@ fail_not_finite <- function(table, suspects = seq_len(table$p), allow_missing = 
     "infinite", is.infinite, "infinite value", "The data has infinite values.",
     "Look for a division by zero or the log of zero."
   )
-  if (!allow_missing) {
-    names <- column_names(table)[suspects]
-    fail(
-      "range", "Some columns are too large or too small for double precision.",
-      x = paste0("The spread of ", name_list(names), " is outside 1e-290 to 1e290."),
-      i = "Change their units.", columns = names
-    )
-  }
+  if (!allow_missing) fail_range(column_names(table)[suspects])
+}
+
+fail_range <- function(names, bounds = "1e-290 to 1e290") {
+  fail(
+    "range", "Some columns are too large or too small for double precision.",
+    x = paste0("The spread of ", name_list(names), " is outside ", bounds, "."),
+    i = "Change their units.", columns = names
+  )
 }
 
 #' Where a fit's rows lie in something that the user passes beside it

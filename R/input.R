@@ -1,6 +1,6 @@
 #' Data that loadstone takes
 #'
-#' Every function takes a numeric matrix or a data frame, and every fit also takes a formula.
+#' Every analysis takes a numeric matrix, a data frame or a formula.
 #' Numbers are read where R holds them; the data is neither copied nor changed.
 #'
 #' @section Columns:
@@ -10,8 +10,8 @@
 #'
 #' Text that mostly holds numbers is an error that shows the cells in the way, since setting it
 #' aside would drop a variable. Wrap whole-number codes in [factor()], or anything in [ordered()],
-#' to use them as labels. Duplicate column
-#' names are an error, because new data is matched by name.
+#' to use them as labels. Duplicate column names are an error, because new data is matched by
+#' name.
 #'
 #' A data frame whose last row is the sum of the others is an error too.
 #'

@@ -47,7 +47,7 @@ mv_kmeans <- function(x, centers, iter.max = NULL, nstart = 10, algorithm = NULL
 
   k <- length(found$size)
   dimnames(found$centers) <- list(seq_len(k), table$names)
-  names(found$cluster) <- used_row_names(table)
+  if (!is.null(table$row_names)) names(found$cluster) <- used_row_names(table)
   totss <- sum(moments$spread^2) * (moments$n - 1)
   fit <- list(
     cluster = pad_rows(found$cluster, table), centers = found$centers, totss = totss,
@@ -82,7 +82,10 @@ partition_table <- function(table, moments, centers, nstart) {
     "k-means", cpp_kmeans(table, moments$center, max(moments$spread), start, k, nstart, seed)
   )
   if (any(found$size == 0)) {
-    fail("too_few_rows", paste0("The data has fewer than ", k, " distinct rows."))
+    fail(
+      "too_few_rows", paste0("The data has fewer than ", k, " distinct rows."),
+      i = "Ask for fewer clusters."
+    )
   }
   found
 }
@@ -90,8 +93,7 @@ partition_table <- function(table, moments, centers, nstart) {
 # A fit does not keep its data, but a picture of the clusters needs somewhere to put the rows.
 cluster_view <- function(table, moments) {
   names <- list(table$names, used_row_names(table), paste0("PC", 1:3))
-  found <- cpp_pca(table, moments, rep(1, table$p), 3L, -1, TRUE, names)
-  found$row_squares <- NULL
+  found <- cpp_pca(table, moments, rep(1, table$p), 3L, -1, TRUE, FALSE, names)
   pca <- new_pca(found, moments$center, NULL, moments$spread, moments$n, table)
   pca$labels <- NULL
   class(pca) <- c("mv_pca", "prcomp")

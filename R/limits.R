@@ -8,8 +8,7 @@
 #' | Columns, where a p x p matrix is needed | 20,000; 6,666 for pairwise and EM estimates |
 #' | Exact PCA | 20,000 in the smaller of rows and columns |
 #' | Truncated or sparse PCA | 1,000 components |
-#' | Linkage that holds all distances | 8 GB, or 44,721 rows; set `options(loadstone.max_gb)` to
-#' change it |
+#' | Linkage that holds all distances | 8 GB (44,721 rows), or `options(loadstone.max_gb)` |
 #' | Polychoric correlation | 20 values in a column |
 #' | Bootstrap | 2e8 draws times loadings |
 #' | Lazy tables | 1,000 numeric columns |
@@ -21,12 +20,11 @@
 #' `loadstone_error_range`.
 #'
 #' Beyond its input and result, an exact fit on tall data needs a few p x p matrices for each
-#' thread.
-#' Ranks, EM, imputation, trees and wide factor analysis need a copy of the data, and k-means a few
-#' numbers for each row. Running out of memory is an ordinary R error.
+#' thread. Ranks, EM, imputation, trees and wide factor analysis need a copy of the data, and
+#' k-means a few numbers for each row. Running out of memory is an ordinary R error.
 #'
-#' Ctrl-C is answered within a second, except inside R's own LAPACK: that takes longer for exact
-#' decompositions past about 3,000 columns, and CCA of blocks past about 700.
+#' Ctrl-C is answered within a second, except inside R's own LAPACK. That takes longer for CCA of
+#' blocks past about 700 columns, and for a PCA with a small `rank.` past about 6,000.
 #'
 #' @name mv_limits
 NULL

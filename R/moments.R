@@ -63,13 +63,7 @@ new_moments <- function(groups, by) {
   if (length(groups) == 0) fail("too_few_rows", "The source has no complete row.")
   all <- Reduce(merge_moments, groups)
   overflowed <- names(all$means)[!is.finite(diag(all$comoments))]
-  if (length(overflowed) > 0) {
-    fail(
-      "range", "Some squares overflow.",
-      x = paste0("Too large: ", name_list(overflowed), "."), i = "Change their units.",
-      columns = overflowed
-    )
-  }
+  if (length(overflowed) > 0) fail_range(overflowed, "1e-153 to 1e150")
   fields <- list(by = by, groups = if (!is.null(by)) groups, format_version = format_version)
   structure(c(all, fields), class = "mv_moments")
 }

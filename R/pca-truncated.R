@@ -39,7 +39,13 @@ as_compressed <- function(x) {
 
 truncated_input <- function(x, subset, na.action, weights, others) {
   if (any(lengths(others) > 0) || is_summary(x)) {
-    fail("argument", "A truncated PCA takes complete rows, and no `covmat`, `cor` or moments.")
+    fail(
+      "argument", "A truncated PCA takes complete rows, and no `covmat`, `cor` or moments.",
+      x = paste0(
+        "It can't use this ",
+        name_list(c(names(others)[lengths(others) > 0], if (is_summary(x)) "x")), "."
+      )
+    )
   }
   if (!is_sparse(x)) {
     return(as_table(x, subset, na.action, weights))
@@ -72,9 +78,7 @@ sparse_moments <- function(table, center) {
   need_rows(table, 2)
   moments <- cpp_sparse_moments(table$sparse, center)
   if (!all(is.finite(moments$spread))) check_sparse_finite(table$sparse, column_names(table))
-  if (!all(is.finite(moments$spread) & moments$spread < 1e290)) {
-    fail("range", "Some values are too large.")
-  }
+  if (!all(in_range(moments$spread))) fail_range(column_names(table)[!in_range(moments$spread)])
   c(moments, list(n = table$n, names = table$names))
 }
 
@@ -84,7 +88,12 @@ truncated_pca <- function(table, center, scale., keep) {
   }
   if (table$p == 0) fail_no_numbers(table, "x")
   k <- min(keep$rank, max(table$n, 1), table$p)
-  if (k > 1000) fail("limit", "A truncated PCA finds at most 1,000 components.")
+  if (k > 1000) {
+    fail(
+      "limit", "A truncated PCA finds at most 1,000 components.",
+      x = paste0("`rank.` is ", keep$rank, ".")
+    )
+  }
   about <- check_center(center, "center", table)
   moments <- if (is.null(table$sparse)) {
     table_moments(table, about, FALSE)

@@ -134,7 +134,7 @@ pca_of_table <- function(table, center, scale., keep) {
   moments <- table_moments(table, check_center(center, "center", table), table$n >= table$p)
   scale <- pca_scale(scale., moments, table)
   names <- list(table$names, used_row_names(table), paste0("PC", seq_len(size)))
-  found <- cpp_pca(table, moments, scale, keep$rank, keep$tol, keep$scores, names)
+  found <- cpp_pca(table, moments, scale, keep$rank, keep$tol, keep$scores, keep$scores, names)
   new_pca(
     found, if (!isFALSE(center)) moments$center, if (!isFALSE(scale.)) scale,
     moments$spread / scale, moments$n, table

@@ -45,7 +45,8 @@
 #' @export
 mv_retain <- function(x = NULL, threshold = c(0.7, 0.95), draws = 100, level = 0.95, data = NULL,
                       covmat = NULL, n.obs = NA, na.action = NULL, model = NULL, cor = "pearson",
-                      use = "everything") {
+                      use = "everything", weights = NULL) {
+  weights <- if (inherits(x, "formula")) substitute(weights) else weights
   model <- check_choice(
     model %||% if (inherits(x, "factanal")) "factors" else "components",
     c("components", "factors"), "model"
@@ -53,7 +54,7 @@ mv_retain <- function(x = NULL, threshold = c(0.7, 0.95), draws = 100, level = 0
   threshold <- vapply(threshold, check_number, 0, "threshold", 0, 1)
   draws <- check_count(draws, "draws", 2, 1e5)
   level <- check_number(level, "level", 0, 1)
-  found <- retention_values(x, data, covmat, n.obs, na.action, cor, use)
+  found <- retention_values(x, data, covmat, n.obs, na.action, weights, cor, use)
   p <- found$p
   values <- pmax(found$values, 0)
   position <- seq_along(values)
@@ -123,22 +124,22 @@ bic_by_factors <- function(moments) {
   bic
 }
 
-retention_values <- function(x, data, covmat, n.obs, na.action, cor, use) {
+retention_values <- function(x, data, covmat, n.obs, na.action, weights, cor, use) {
   if (inherits(x, c(pca_classes, "factanal"))) {
     covmat <- scaled_fit_correlation(x)
     n.obs <- (if (is_pca(x)) as_mv_pca(x, "x") else x)$n.obs
     x <- NULL
   } else if (is.null(covmat) && !is_summary(x) && !is_covmat(x) &&
     identical(c(cor, use), c("pearson", "everything"))) {
-    x <- any_table(x, data, na.action)
+    x <- any_table(x, data, na.action, weights)
     data <- NULL
     need_rows(x, 3)
     if (x$p > x$n) {
-      values <- mv_pca(x, scale. = TRUE, retx = FALSE, rank. = 1)$sdev[-x$n]^2
-      return(list(values = values, partials = numeric(), n = x$n, p = x$p))
+      fit <- mv_pca(x, scale. = TRUE, retx = FALSE, rank. = 1)
+      return(list(values = fit$sdev[-x$n]^2, partials = numeric(), n = fit$n.obs, p = x$p))
     }
   }
-  moments <- correlations_of(x, data, covmat, n.obs, na.action, cor, use)
+  moments <- correlations_of(x, data, covmat, n.obs, na.action, weights, cor, use)
   found <- cpp_retention_values(moments$correlation)
   check_semidefinite(found$values, fatal = is.null(moments$estimator))
   c(found, list(n = moments$n, p = length(moments$spread), moments = moments))
@@ -148,6 +149,12 @@ scaled_fit_correlation <- function(fit) {
   if (is_pca(fit) && !isTRUE(all(abs(as_mv_pca(fit, "x")$column_sd - 1) < 1e-8))) {
     fail(
       "argument", "These rules are for standardised variables, and the fit is not scaled.",
+      i = "Pass the data, or see `mv_plot_scree()` for this fit."
+    )
+  }
+  if (isFALSE(fit$center) && !is.null(fit[["x"]]) && any(abs(colMeans(fit$x, TRUE)) > 1e-8)) {
+    fail(
+      "argument", "These rules are for standardised variables, and the fit is not centred.",
       i = "Pass the data, or see `mv_plot_scree()` for this fit."
     )
   }

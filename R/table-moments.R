@@ -17,8 +17,10 @@ table_moments <- function(table, center = rep(NA_real_, table$p), correlation = 
   )
 }
 
+in_range <- function(spread) is.finite(spread) & spread < 1e290 & (spread > 1e-290 | spread == 0)
+
 check_spreads <- function(spread, table) {
-  sound <- is.finite(spread) & spread < 1e290 & (spread > 1e-290 | spread == 0)
+  sound <- in_range(spread)
   if (!all(sound)) fail_not_finite(table, which(!sound))
 }
 
@@ -40,7 +42,7 @@ is_constant <- function(moments) {
 check_varying <- function(moments, hint = "Drop them.") {
   constant <- is_constant(moments)
   if (any(constant)) {
-    names <- (moments$names %||% paste0("V", seq_along(constant)))[constant]
+    names <- moment_names(moments)[constant]
     fail(
       "constant", "Constant columns can't be scaled to unit variance.",
       x = paste0("Constant: ", name_list(names), "."), i = hint, columns = names

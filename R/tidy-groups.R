@@ -48,7 +48,8 @@ cluster_factor <- function(cluster, k) {
 augment.mv_kmeans <- function(x, data = NULL, newdata = NULL, ...) {
   cluster <- predict(x, newdata)
   augmented(
-    x, list(.cluster = cluster_factor(cluster, length(x$size))), names(cluster), data, newdata
+    x, list(.cluster = cluster_factor(cluster, length(x$size))), names(cluster), data, newdata,
+    numbered = FALSE
   )
 }
 
@@ -79,7 +80,8 @@ augment.hclust <- function(x, data = NULL, k = NULL, ...) {
   k <- check_count(k, "k", 1, length(x$order))
   dropped <- list(na.action = if (!is.null(x$na.action)) structure(x$na.action, class = "omit"))
   augmented(
-    dropped, list(.cluster = cluster_factor(cut_tree(x, k)$leaves, k)), x$labels, data, NULL
+    dropped, list(.cluster = cluster_factor(cut_tree(x, k)$leaves, k)), x$labels, data, NULL,
+    numbered = FALSE
   )
 }
 
@@ -114,5 +116,5 @@ augment.mv_lda <- function(x, data = NULL, newdata = NULL, ...) {
     matrix_columns(found$posterior, paste0(".posterior_", names(x$prior))),
     matrix_columns(found$x, paste0(".fitted", colnames(found$x)))
   )
-  augmented(x, added, score_names(found$x), data, newdata)
+  augmented(x, added, rownames(found$x), data, newdata)
 }

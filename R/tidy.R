@@ -16,8 +16,8 @@
 #'
 #' @param x A fit.
 #' @param matrix String: which table of a PCA. broom's other names for them work too.
-#' @param data Data frame or `NULL`: the data that was fitted, to put beside the results. The
-#'   default is the fit's labels.
+#' @param data Data frame or `NULL`: the data that was fitted, to put beside the results. If both
+#'   it and the fit have row names, rows are matched by them. The default is the fit's labels.
 #' @param newdata Data frame or `NULL`: other rows to score.
 #' @param ... Not used.
 #' @return A tibble, or a data frame if the package tibble is not installed.
@@ -56,26 +56,33 @@ by_row <- function(x) as.vector(t(x))
 #' @param added Named list of columns.
 #' @param row_names Character vector or `NULL`: their row names.
 #' @param data,newdata Data frames, matrices or `NULL`.
+#' @param numbered Flag: whether rows that have no names get their numbers, as in broom.
 #' @noRd
-augmented <- function(fit, added, row_names, data, newdata) {
+augmented <- function(fit, added, row_names, data, newdata, numbered = TRUE) {
   n <- length(added[[1]])
   beside <- newdata %||% data %||% fit$labels
   if (!is.null(beside)) beside <- as.data.frame(beside)
-  if (is.null(newdata) && !is.null(data)) {
-    positions <- fitted_positions(fit, nrow(beside), n)
-    if (length(positions) != n) {
-      fail(
-        "rows", paste0("`data` has ", count_of(nrow(beside), "row"), " and the fit has ", n, "."),
-        i = "Pass other rows as `newdata`."
-      )
-    }
-    if (!identical(positions, seq_len(nrow(beside)))) beside <- beside[positions, , drop = FALSE]
-  }
+  if (is.null(newdata) && !is.null(data)) beside <- rows_beside(fit, beside, row_names, n)
+  if (numbered) row_names <- row_names %||% as.character(seq_len(n))
   beside <- as.list(beside)[!names(beside) %in% c(".rownames", names(added))]
   as_tidy(c(if (!is.null(row_names)) list(.rownames = row_names), beside, added))
 }
 
-score_names <- function(scores) rownames(scores) %||% as.character(seq_len(nrow(scores)))
+# The rows of `data` that were fitted, in the fit's order: by name if both sides have names.
+rows_beside <- function(fit, data, row_names, n) {
+  positions <- fitted_positions(fit, nrow(data), n)
+  if (length(positions) != n) {
+    fail(
+      "rows", paste0("`data` has ", count_of(nrow(data), "row"), " and the fit has ", n, "."),
+      i = "Pass other rows as `newdata`."
+    )
+  }
+  if (!is.null(row_names) && .row_names_info(data) > 0) {
+    by_name <- match(row_names, row.names(data))
+    if (!anyNA(by_name) && !anyDuplicated(by_name)) positions <- by_name
+  }
+  if (identical(positions, seq_len(nrow(data)))) data else data[positions, , drop = FALSE]
+}
 
 #' @rdname mv_tidy
 #' @method tidy mv_pca
@@ -127,7 +134,7 @@ rows_to_score <- function(own, data, newdata) newdata %||% if (is.null(own)) dat
 augment.mv_pca <- function(x, data = NULL, newdata = NULL, ...) {
   scores <- predict(x, rows_to_score(x[["x"]], data, newdata))
   added <- matrix_columns(scores, paste0(".fitted", colnames(scores)))
-  augmented(x, added, score_names(scores), data, rows_to_score(x[["x"]], data, newdata))
+  augmented(x, added, rownames(scores), data, rows_to_score(x[["x"]], data, newdata))
 }
 
 #' @rdname mv_tidy
@@ -160,7 +167,7 @@ glance.mv_fa <- function(x, ...) {
 augment.mv_fa <- function(x, data = NULL, newdata = NULL, ...) {
   scores <- predict(x, rows_to_score(x$scores, data, newdata))
   added <- matrix_columns(scores, paste0(".fs", seq_len(ncol(scores))))
-  augmented(x, added, score_names(scores), data, rows_to_score(x$scores, data, newdata))
+  augmented(x, added, rownames(scores), data, rows_to_score(x$scores, data, newdata))
 }
 
 #' @rdname mv_tidy
@@ -180,7 +187,8 @@ tidy.mv_cca <- function(x, ...) {
 #' @method glance mv_cca
 #' @rawNamespace S3method(generics::glance, mv_cca)
 glance.mv_cca <- function(x, ...) {
-  new_tidy(n.pairs = ncol(coef(x)$x), cor = x$cor[1], wilks = prod(1 - x$cor^2), nobs = x$n.obs)
+  wilks <- if (is.null(x$ridge)) prod(1 - x$cor^2) else NA_real_
+  new_tidy(n.pairs = ncol(coef(x)$x), cor = x$cor[1], wilks = wilks, nobs = x$n.obs)
 }
 
 #' @rdname mv_tidy
@@ -192,6 +200,6 @@ augment.mv_cca <- function(x, data = NULL, newdata = NULL, ...) {
     matrix_columns(variates[[side]], paste0(".", side, colnames(variates[[side]])))
   })
   augmented(
-    x, do.call(c, added), score_names(variates[[1]]), data, rows_to_score(x$xscores, data, newdata)
+    x, do.call(c, added), rownames(variates[[1]]), data, rows_to_score(x$xscores, data, newdata)
   )
 }

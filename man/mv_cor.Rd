@@ -10,7 +10,8 @@ mv_cor(
   use = "everything",
   method = "pearson",
   data = NULL,
-  na.action = NULL
+  na.action = NULL,
+  weights = NULL
 )
 }
 \arguments{
@@ -29,6 +30,9 @@ for columns of at most 20 values.}
 \item{data}{Data frame: the variables of a formula.}
 
 \item{na.action}{Function such as \code{\link[=na.omit]{na.omit()}}, or \code{NULL}.}
+
+\item{weights}{Numeric vector with a weight for each row, or the name of the column that holds
+them; see \link{mv_input}.}
 }
 \value{
 A numeric matrix, or one number for two vectors.

@@ -4,7 +4,7 @@
 \alias{mv_input}
 \title{Data that loadstone takes}
 \description{
-Every function takes a numeric matrix or a data frame, and every fit also takes a formula.
+Every analysis takes a numeric matrix, a data frame or a formula.
 Numbers are read where R holds them; the data is neither copied nor changed.
 }
 \section{Columns}{
@@ -15,8 +15,8 @@ leaves. Text, factor and date columns are set aside with a message and kept in t
 
 Text that mostly holds numbers is an error that shows the cells in the way, since setting it
 aside would drop a variable. Wrap whole-number codes in \code{\link[=factor]{factor()}}, or anything in \code{\link[=ordered]{ordered()}},
-to use them as labels. Duplicate column
-names are an error, because new data is matched by name.
+to use them as labels. Duplicate column names are an error, because new data is matched by
+name.
 
 A data frame whose last row is the sum of the others is an error too.
 }

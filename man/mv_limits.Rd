@@ -13,8 +13,7 @@ Input past a limit is refused at once, with an error of class \code{loadstone_er
    Columns, where a p x p matrix is needed \tab 20,000; 6,666 for pairwise and EM estimates \cr
    Exact PCA \tab 20,000 in the smaller of rows and columns \cr
    Truncated or sparse PCA \tab 1,000 components \cr
-   Linkage that holds all distances \tab 8 GB, or 44,721 rows; set \code{options(loadstone.max_gb)} to \cr
-   change it \tab  \cr
+   Linkage that holds all distances \tab 8 GB (44,721 rows), or \code{options(loadstone.max_gb)} \cr
    Polychoric correlation \tab 20 values in a column \cr
    Bootstrap \tab 2e8 draws times loadings \cr
    Lazy tables \tab 1,000 numeric columns \cr
@@ -28,10 +27,9 @@ which stores squares, between about 1e-153 and 1e150. Those are errors of class
 \code{loadstone_error_range}.
 
 Beyond its input and result, an exact fit on tall data needs a few p x p matrices for each
-thread.
-Ranks, EM, imputation, trees and wide factor analysis need a copy of the data, and k-means a few
-numbers for each row. Running out of memory is an ordinary R error.
+thread. Ranks, EM, imputation, trees and wide factor analysis need a copy of the data, and
+k-means a few numbers for each row. Running out of memory is an ordinary R error.
 
-Ctrl-C is answered within a second, except inside R's own LAPACK: that takes longer for exact
-decompositions past about 3,000 columns, and CCA of blocks past about 700.
+Ctrl-C is answered within a second, except inside R's own LAPACK. That takes longer for CCA of
+blocks past about 700 columns, and for a PCA with a small \code{rank.} past about 6,000.
 }

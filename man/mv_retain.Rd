@@ -15,7 +15,8 @@ mv_retain(
   na.action = NULL,
   model = NULL,
   cor = "pearson",
-  use = "everything"
+  use = "everything",
+  weights = NULL
 )
 }
 \arguments{
@@ -45,6 +46,9 @@ two the weights found are applied to the standardised values to give scores.}
 
 \item{use}{String: \code{"everything"}, which leaves missing values to \code{na.action}; \code{"complete.obs"};
 or \code{"pairwise.complete.obs"}, \code{"em"} or, for a PCA, \code{"impute"}; see \link{mv_input}.}
+
+\item{weights}{Numeric vector with a weight for each row, or the name of the column that holds
+them; see \link{mv_input}.}
 }
 \value{
 A list of class \code{"mv_retain"} with \code{recommended}, \code{reason}, \code{rules} (a data frame of each

@@ -38,8 +38,8 @@
 
 \item{...}{Not used.}
 
-\item{data}{Data frame or \code{NULL}: the data that was fitted, to put beside the results. The
-default is the fit's labels.}
+\item{data}{Data frame or \code{NULL}: the data that was fitted, to put beside the results. If both
+it and the fit have row names, rows are matched by them. The default is the fit's labels.}
 
 \item{newdata}{Data frame or \code{NULL}: other rows to score.}
 }

@@ -475,8 +475,8 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_pca
-SEXP cpp_pca(SEXP table, SEXP moments, SEXP scale, int rank, double tol, bool with_scores, const Rcpp::List& names);
-RcppExport SEXP _loadstone_cpp_pca(SEXP tableSEXP, SEXP momentsSEXP, SEXP scaleSEXP, SEXP rankSEXP, SEXP tolSEXP, SEXP with_scoresSEXP, SEXP namesSEXP) {
+SEXP cpp_pca(SEXP table, SEXP moments, SEXP scale, int rank, double tol, bool with_scores, bool with_squares, const Rcpp::List& names);
+RcppExport SEXP _loadstone_cpp_pca(SEXP tableSEXP, SEXP momentsSEXP, SEXP scaleSEXP, SEXP rankSEXP, SEXP tolSEXP, SEXP with_scoresSEXP, SEXP with_squaresSEXP, SEXP namesSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
@@ -485,8 +485,9 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< int >::type rank(rankSEXP);
     Rcpp::traits::input_parameter< double >::type tol(tolSEXP);
     Rcpp::traits::input_parameter< bool >::type with_scores(with_scoresSEXP);
+    Rcpp::traits::input_parameter< bool >::type with_squares(with_squaresSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type names(namesSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_pca(table, moments, scale, rank, tol, with_scores, names));
+    rcpp_result_gen = Rcpp::wrap(cpp_pca(table, moments, scale, rank, tol, with_scores, with_squares, names));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -593,7 +594,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_loadstone_cpp_estimate", (DL_FUNC) &_loadstone_cpp_estimate, 2},
     {"_loadstone_cpp_distinct_counts", (DL_FUNC) &_loadstone_cpp_distinct_counts, 1},
     {"_loadstone_cpp_impute", (DL_FUNC) &_loadstone_cpp_impute, 3},
-    {"_loadstone_cpp_pca", (DL_FUNC) &_loadstone_cpp_pca, 7},
+    {"_loadstone_cpp_pca", (DL_FUNC) &_loadstone_cpp_pca, 8},
     {"_loadstone_cpp_eigen", (DL_FUNC) &_loadstone_cpp_eigen, 1},
     {"_loadstone_cpp_scores", (DL_FUNC) &_loadstone_cpp_scores, 5},
     {"_loadstone_cpp_truncated_pca", (DL_FUNC) &_loadstone_cpp_truncated_pca, 5},

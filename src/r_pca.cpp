@@ -6,7 +6,7 @@ using namespace loadstone;
 // `names` holds the names of the variables, of the rows and of all the components.
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_pca(SEXP table, SEXP moments, SEXP scale, int rank, double tol, bool with_scores,
-             const Rcpp::List& names) {
+             bool with_squares, const Rcpp::List& names) {
   const Table data = table_from(table);
   const Pca pca(data, moments_from(moments), vector_from(scale), rank);
   const Vector sdev = pca.sdev();
@@ -18,7 +18,7 @@ SEXP cpp_pca(SEXP table, SEXP moments, SEXP scale, int rank, double tol, bool wi
   Rcpp::RObject scores;
   Rcpp::RObject row_squares;
   if (with_scores) scores = new_matrix(data.rows, k, Rcpp::List::create(names[1], components));
-  if (with_scores && k < sdev.size()) row_squares = new_vector(REALSXP, data.rows);
+  if (with_squares && k < sdev.size()) row_squares = new_vector(REALSXP, data.rows);
   pca.components(matrix_from(rotation), output(matrix_from(scores)),
                  row_squares.isNULL() ? nullptr : REAL(row_squares));
   return named_list(

@@ -99,3 +99,12 @@ within_limit <- function(figure, limit) {
     peer_quality = NA
   )
 }
+
+# The plot is made and drawn to a bitmap of ordinary size.
+drawing <- function(make) {
+  function() {
+    png(tempfile(), 700, 500)
+    on.exit(dev.off())
+    suppressWarnings(print(make()))
+  }
+}

@@ -1,14 +1,5 @@
 # Tables and plots.
 
-# The plot is made and drawn to a bitmap of ordinary size.
-drawing <- function(make) {
-  function() {
-    png(tempfile(), 700, 500)
-    on.exit(dev.off())
-    suppressWarnings(print(make()))
-  }
-}
-
 view_jobs <- list(
   "Descriptive table, King County" = function() {
     x <- king_county()

@@ -138,7 +138,7 @@ Matrix sampled_centers(const WeightedRows& data, const Vector& chances, Index si
 }
 
 // From the largest cluster to the smallest, and by their centres where sizes tie.
-Partition numbered_by_size(const Partition& found) {
+Partition numbered_by_size(Partition found) {
   std::vector<int> order(found.sizes.size());
   std::iota(order.begin(), order.end(), 0);
   const Matrix keys = (found.centers * 0x1p30).array().round();
@@ -147,7 +147,7 @@ Partition numbered_by_size(const Partition& found) {
     return std::lexicographical_compare(keys.row(a).begin(), keys.row(a).end(), keys.row(b).begin(),
                                         keys.row(b).end());
   });
-  Partition result = found;
+  Partition result{std::move(found.labels), found.centers, found.sizes, found.within, found.passes};
   std::vector<int> number(order.size());
   for (int i = 0; i < found.sizes.size(); ++i) {
     number[order[i]] = i;

@@ -61,3 +61,9 @@ test_that("fits and matrices give the data's answer", {
   expect_match(mv_retain(covmat = cov(mtcars))$reason, "^Velicer")
   expect_fault(mv_retain(mv_pca(mtcars)), "argument", "not scaled")
 })
+
+test_that("a PCA about the origin is refused, unless the data was centred already", {
+  expect_fault(mv_retain(mv_pca(mtcars, center = FALSE, scale. = TRUE)), "argument", "not centred")
+  centred <- mv_retain(mv_pca(scale(mtcars), center = FALSE))
+  expect_equal(centred$eigenvalues$eigenvalue, eigen(cor(mtcars))$values)
+})

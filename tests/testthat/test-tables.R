@@ -87,3 +87,17 @@ test_that("a CCA is tidied", {
   rows <- generics::augment(fit, mtcars)
   expect_near(cor(rows$.xCV1, rows$.yCV1), generics::glance(fit)$cor)
 })
+
+test_that("augment() matches reordered data to the fit by row names", {
+  sorted <- USArrests[order(USArrests$Rape), ]
+  fit <- mv_pca(USArrests)
+  found <- generics::augment(fit, sorted)
+  expect_equal(found$.fittedPC1, unname(predict(fit, found)[, 1]))
+  clusters <- generics::augment(mv_kmeans(USArrests, 2), sorted)
+  expect_equal(clusters$Murder, USArrests[clusters$.rownames, "Murder"])
+})
+
+test_that("a ridge fit has no Wilks' lambda", {
+  fit <- mv_cca(mtcars[1:3], mtcars[4:6], ridge = c(0.1, 0.1))
+  expect_identical(generics::glance(fit)$wilks, NA_real_)
+})

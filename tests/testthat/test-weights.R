@@ -111,3 +111,19 @@ test_that("the orthogonal cut-off counts weighted rows as repeated ones", {
     expect_near(attr(found, "cutoffs")[["orthogonal"]], expected)
   }
 })
+
+test_that("correlations, adequacy and retention take weights as repeated rows", {
+  counts <- rep_len(c(1, 3, 2, 0), 32)
+  x <- mtcars[1:6]
+  repeated <- x[rep(1:32, counts), ]
+  counted <- cbind(x, n = counts)
+  expect_equal(mv_cor(x, weights = counts), cor(repeated))
+  expect_equal(mv_cor(~., counted, weights = n), cor(repeated))
+  expect_equal(mv_cor(x[1:2], x[3:6], weights = counts), cor(repeated[1:2], repeated[3:6]))
+  expect_equal(mv_cor(counted, method = "spear", weights = "n"), cor(repeated, method = "spear"))
+  expect_equal(mv_adequacy(x, weights = counts), mv_adequacy(repeated))
+  retained <- function(...) withr::with_seed(1, mv_retain(...))[c("rules", "eigenvalues")]
+  expect_equal(retained(~., data = counted, weights = n), retained(repeated))
+  expect_fault(mv_adequacy(cor(x), weights = 1:6), "argument", "moments")
+  expect_fault(mv_retain(mv_pca(x, scale. = TRUE), weights = counts), "argument", "moments")
+})
