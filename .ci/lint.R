@@ -4,4 +4,11 @@ library(testthat)
 for (file in Sys.glob(c("tests/testthat/helper*.R", "inst/bench/harness.R"))) source(file)
 found <- lintr::lint_dir(".", pattern = "[.](R|Rmd)$")
 print(found)
-quit(status = length(found) > 0)
+
+# R lets a later file replace an earlier one's definition in silence.
+defined <- unlist(lapply(Sys.glob("R/*.R"), function(file) {
+  lapply(Filter(function(code) is.call(code) && identical(code[[1]], quote(`<-`)), parse(file)), function(code) deparse(code[[2]]))
+}))
+twice <- unique(defined[duplicated(defined)])
+if (length(twice) > 0) cat("Defined twice:", twice, "\n")
+quit(status = length(found) + length(twice) > 0)

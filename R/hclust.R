@@ -181,8 +181,13 @@ link_table <- function(table, method, members, metric) {
   if (length(members) > table$n && !is.null(table$rows)) members <- members[table$rows]
   if (!is.null(members) && method == "ward.D2" && !manhattan) all_pairs <- FALSE
   members <- check_members(members, table$n)
-  # Ward's means keep their digits if taken near 0. Other linkages use the values as they are.
-  shift <- if (!all_pairs && method == "ward.D2") round_to_spread(moments) else numeric(table$p)
+  # Ward's means keep their digits if taken near 0. Other linkages use the values as they are,
+  # except that a constant column might overflow in the unit of the rest.
+  shift <- if (!all_pairs && method == "ward.D2") {
+    round_to_spread(moments)
+  } else {
+    moments$center * (moments$spread == 0)
+  }
   tree <- with_progress("Clustering", cpp_link_rows(
     table, shift, max(moments$spread), members, match(method, linkages), manhattan, all_pairs
   ))

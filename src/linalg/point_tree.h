@@ -25,23 +25,22 @@ class PointTree {
  public:
   static constexpr Index kFan = 32;
 
-  // Indexes the listed columns of `points`, which must outlive the tree.
+  // Copies the listed columns of `points` into slots, in an order in which neighbours in space are
+  // mostly near each other. Everything else counts in slots, so that it reads memory in that order.
   PointTree(const Matrix& points, std::vector<int> members, Metric metric);
 
-  // The members in the tree's order, in which neighbours in space are mostly near each other.
-  const std::vector<int>& members() const { return members_; }
+  int size() const { return static_cast<int>(members_.size()); }
+  int member(Index slot) const { return members_[slot]; }
 
-  Index slot(int member) const { return slots_[member]; }
+  void move(Index slot, const double* point);
+  void remove(Index slot);
 
-  // After a member's column has changed, or it has ceased to exist.
-  void move(int member);
-  void remove(int member);
-
-  // A value for every node: [0] holds leaf(member) by slot, and each level above combines 32.
+  // A value for every node: [0] holds leaf(slot), and each level above combines 32.
   template <class Value, class Leaf, class Combine>
   std::vector<std::vector<Value>> summarise(const Leaf& leaf, const Combine& combine) const {
     std::vector<std::vector<Value>> values(levels_.size() + 1);
-    for (const int member : members_) values[0].push_back(leaf(member));
+    values[0].resize(size());
+    for (int slot = 0; slot < size(); ++slot) values[0][slot] = leaf(slot);
     for (std::size_t level = 1; level < values.size(); ++level) {
       const std::vector<Value>& below = values[level - 1];
       for (std::size_t i = 0; i < below.size(); ++i) {
@@ -52,16 +51,19 @@ class PointTree {
     return values;
   }
 
-  // Finds the cheapest neighbour of up to 32 members; the lowest-numbered wins a tie. Searching
-  // for near members together lets them share what is fetched from memory.
-  //   cost(from, level, node, distance) is the cost of the member in slot `node` when level is 0,
-  //   and otherwise a lower bound for the members of that node. It rises with the distance.
+  // Finds the cheapest neighbour of up to 32 slots; the lowest-numbered member wins a tie.
+  // Searching for near points together lets them share what is fetched from memory.
+  //   cost(from, level, node, distance) is the cost of slot `node` when level is 0, and otherwise a
+  //   lower bound for the slots of that node. It rises with the distance.
   template <class Cost>
   void search(Neighbour* searches, Index count, const Cost& cost) const {
-    std::array<Neighbour*, kFan> open{};
+    Matrix points(dimensions_, count);
+    std::array<Query, kFan> open{};
     for (Index i = 0; i < count; ++i) {
-      open[i] = searches + i;
-      scan_leaf(slots_[searches[i].from] / kFan, searches[i], cost);
+      const double* held = levels_[0].low.data() + offset(searches[i].from);
+      for (Index j = 0; j < dimensions_; ++j) points(j, i) = held[j * kFan];
+      open[i] = {searches + i, &points(0, i)};
+      scan_leaf(searches[i].from / kFan, open[i], cost);
     }
     if (levels_.size() > 1)
       descend(static_cast<Index>(levels_.size()) - 1, 0, open.data(), count, cost);
@@ -75,72 +77,78 @@ class PointTree {
     Buffer<double> high;
   };
 
+  struct Query {
+    Neighbour* best;
+    const double* point;
+  };
+
   Input block(Index level, Index node) const {
-    return {levels_[level].low.data() + node * kFan * points_.rows(), kFan, points_.rows(), kFan};
+    return {levels_[level].low.data() + node * kFan * dimensions_, kFan, dimensions_, kFan};
   }
-  Index offset(Index entry) const { return entry / kFan * kFan * points_.rows() + entry % kFan; }
-  void split(Index first, Index count, std::vector<std::pair<double, int>>& keys);
+  Index offset(Index entry) const { return entry / kFan * kFan * dimensions_ + entry % kFan; }
+  void split(const Matrix& points, Index first, Index count,
+             std::vector<std::pair<double, int>>& keys);
 
   template <class Cost>
-  void scan_leaf(Index leaf, Neighbour& best, const Cost& cost) const {
-    std::array<double, kFan> distance;  // NOLINT(cppcoreguidelines-pro-type-member-init)
-    const double least =
-        kernels().distances(block(0, leaf), &points_(0, best.from), metric_, distance.data());
-    if (cost(best.from, 1, leaf, least) > best.cost) return;
-    const Index count = std::min(kFan, levels_[0].size - leaf * kFan);
-    for (Index i = 0; i < count; ++i) {
-      const double value = cost(best.from, 0, leaf * kFan + i, distance[i]);
-      if (value > best.cost || value == kFar) continue;
-      const int member = members_[leaf * kFan + i];
-      if (member != best.from && (value < best.cost || best.to < 0 || member < best.to)) {
-        best.to = member;
-        best.cost = value;
+  void scan_leaf(Index leaf, Query query, const Cost& cost) const {
+    Neighbour& best = *query.best;
+    std::array<double, kFan> costs;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+    const double nearest = kernels().distances(block(0, leaf), query.point, metric_, costs.data());
+    if (cost(best.from, 1, leaf, nearest) > best.cost) return;
+    const int first = static_cast<int>(leaf * kFan);
+    const int count = std::min<int>(kFan, size() - first);
+    if (best.from / kFan == leaf) costs[best.from - first] = kFar;
+    double least = kFar;
+    for (int i = 0; i < count; ++i)
+      least = std::min(least, costs[i] = cost(best.from, 0, first + i, costs[i]));
+    if (least > best.cost || least == kFar) return;
+    for (int i = 0; i < count; ++i) {
+      if (costs[i] == least &&
+          (least < best.cost || best.to < 0 || member(first + i) < member(best.to))) {
+        best = {best.from, first + i, least};
       }
     }
   }
 
   // Visits the children of block `node` of `level`, most promising first.
   template <class Cost>
-  void descend(Index level, Index node, Neighbour* const* open, Index count,
-               const Cost& cost) const {
+  void descend(Index level, Index node, const Query* open, Index count, const Cost& cost) const {
     const Input low = block(level, node);
     const double* high = levels_[level].high.data() + offset(node * kFan);
     const Index children = std::min(kFan, levels_[level].size - node * kFan);
-    std::array<std::array<double, kFan>, kFan>
-        bounds;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+    // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init)
+    std::array<std::array<double, kFan>, kFan> bounds;
     std::array<std::pair<double, Index>, kFan> order;
     for (Index c = 0; c < children; ++c) order[c] = {kFar, c};
     for (Index q = 0; q < count; ++q) {
-      kernels().box_distances(low, high, &points_(0, open[q]->from), metric_, bounds[q].data());
+      const Neighbour best = *open[q].best;
+      kernels().box_distances(low, high, open[q].point, metric_, bounds[q].data());
       for (Index c = 0; c < children; ++c) {
-        const double bound = bounds[q][c] =
-            cost(open[q]->from, level, node * kFan + c, bounds[q][c]);
-        order[c].first = std::min(order[c].first, bound <= open[q]->cost ? bound : kFar);
+        const double bound = bounds[q][c] = cost(best.from, level, node * kFan + c, bounds[q][c]);
+        order[c].first = std::min(order[c].first, bound <= best.cost ? bound : kFar);
       }
     }
     const auto end = std::remove_if(order.begin(), order.begin() + children,
                                     [](const auto& child) { return child.first == kFar; });
     std::sort(order.begin(), end);
-
-    std::array<Neighbour*, kFan> still{};
+    std::array<Query, kFan> still{};
     for (auto child = order.begin(); child != end; ++child) {
       Index left = 0;
       for (Index q = 0; q < count; ++q) {
         still[left] = open[q];
         const double bound = bounds[q][child->second];
-        left += static_cast<Index>(bound <= open[q]->cost) & static_cast<Index>(bound < kFar);
+        left += static_cast<Index>(bound <= open[q].best->cost) & static_cast<Index>(bound < kFar);
       }
       const Index below = node * kFan + child->second;
       if (level > 1 && left > 0) descend(level - 1, below, still.data(), left, cost);
       for (Index q = 0; level == 1 && q < left; ++q) {
-        if (slots_[still[q]->from] / kFan != below) scan_leaf(below, *still[q], cost);
+        if (still[q].best->from / kFan != below) scan_leaf(below, still[q], cost);
       }
     }
   }
 
-  const Matrix& points_;
-  std::vector<int> members_;
-  std::vector<int> slots_;  // By member.
+  Index dimensions_;
+  std::vector<int> members_;  // By slot.
   Metric metric_;
   std::vector<Level> levels_;
 };

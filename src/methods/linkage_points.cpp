@@ -2,6 +2,7 @@
 #include <atomic>
 #include <cmath>
 #include <numeric>
+#include <string_view>
 
 #include "linalg/point_tree.h"
 #include "methods/linkage.h"
@@ -14,7 +15,7 @@ namespace {
 Matrix as_points(const RowSource& rows) {
   Matrix points(rows.cols, rows.rows);
   Pass(rows, 256, 0).run([&](Index first, Output block, int) {
-    points.middleCols(first, block.rows) = view(block).transpose();
+    points.middleCols(first, block.rows) = view(block).transpose().array() + 0.0;  // No -0.
   });
   return points;
 }
@@ -22,19 +23,19 @@ Matrix as_points(const RowSource& rows) {
 // Joins identical points at height 0, since a crowd of them would defeat the tree. Returns the
 // rest.
 std::vector<int> join_duplicates(const Matrix& points, Merges& merges) {
-  std::vector<int> order(points.cols());
-  std::iota(order.begin(), order.end(), 0);
-  const auto before = [&](int a, int b) {
-    return std::lexicographical_compare(&points(0, a), &points(0, a) + points.rows(), &points(0, b),
-                                        &points(0, b) + points.rows());
+  const auto bytes = [&](Index row) {
+    return std::string_view(static_cast<const char*>(static_cast<const void*>(&points(0, row))),
+                            points.rows() * sizeof(double));
   };
-  std::stable_sort(order.begin(), order.end(), before);
   std::vector<int> distinct;
-  for (const int row : order) {
-    if (distinct.empty() || before(distinct.back(), row)) {
-      distinct.push_back(row);
+  std::vector<int> seen(2 * points.cols(), -1);  // A hash table that probes linearly.
+  for (int row = 0; row < points.cols(); ++row) {
+    std::size_t at = std::hash<std::string_view>()(bytes(row)) % seen.size();
+    while (seen[at] >= 0 && bytes(seen[at]) != bytes(row)) at = (at + 1) % seen.size();
+    if (seen[at] >= 0) {
+      merges.push_back({seen[at], row, 0});
     } else {
-      merges.push_back({distinct.back(), row, 0});
+      distinct.push_back(seen[at] = row);
     }
   }
   std::stable_sort(merges.begin(), merges.end(),
@@ -66,7 +67,7 @@ void search_all(const PointTree& tree, std::vector<Neighbour>& searches, const C
 class Ward {
  public:
   Ward(const RowSource& rows, Vector sizes)
-      : means_(as_points(rows)), sizes_(std::move(sizes)), nearest_(rows.rows) {
+      : means_(as_points(rows)), sizes_(std::move(sizes)), slots_(rows.rows), nearest_(rows.rows) {
     alive_ = join_duplicates(means_, merges_);
     for (const Merge& merge : merges_) sizes_[merge.a] += sizes_[merge.b];
   }
@@ -84,32 +85,31 @@ class Ward {
  private:
   void run_round() {
     PointTree tree(means_, alive_, Metric::kSquared);
-    alive_ = tree.members();
-    Vector lightness = Vector::Zero(sizes_.size());  // 1 / size.
-    for (const int a : alive_) lightness[a] = 1 / sizes_[a];
-    auto lightest = tree.summarise<double>([&](int a) { return lightness[a]; },
+    for (int slot = 0; slot < tree.size(); ++slot) slots_[alive_[slot] = tree.member(slot)] = slot;
+    auto lightest = tree.summarise<double>([&](int slot) { return 1 / sizes_[alive_[slot]]; },
                                            [](double x, double y) { return std::max(x, y); });
     const auto cost = [&](int from, Index level, Index node, double distance) {
-      return distance / (lightness[from] + lightest[level][node]);
+      return distance / (lightest[0][from] + lightest[level][node]);
+    };
+    const auto record = [&](const Neighbour& found) {
+      nearest_.record({tree.member(found.from), tree.member(found.to), found.cost});
     };
 
     std::vector<Neighbour> searches;
-    for (const int a : alive_) {
-      if (!nearest_.is_fresh(a)) searches.push_back({a});
+    for (int slot = 0; slot < tree.size(); ++slot) {
+      if (!nearest_.is_fresh(alive_[slot])) searches.push_back({slot});
     }
     const double left = static_cast<double>(alive_.size()) / static_cast<double>(sizes_.size());
     search_all(
-        tree, searches, cost, [](Neighbour&) {},
-        [&](const Neighbour& found) { nearest_.record(found); }, 1 - left * left,
-        1 - 0.6 * left * left);
+        tree, searches, cost, [](Neighbour&) {}, record, 1 - left * left, 1 - 0.6 * left * left);
 
     const auto join = [&](int x, int y) {
       const int a = std::min(x, y);
       const int b = std::max(x, y);
       merge(a, b, nearest_[x].cost);
-      lightest[0][tree.slot(a)] = lightness[a] = 1 / sizes_[a];
-      tree.move(a);
-      tree.remove(b);
+      lightest[0][slots_[a]] = 1 / sizes_[a];
+      tree.move(slots_[a], &means_(0, a));
+      tree.remove(slots_[b]);
     };
     const std::size_t before = merges_.size();
     for (const int a : alive_) {
@@ -121,12 +121,13 @@ class Ward {
     // Evenly or ever more widely spaced points have few such pairs, and need the chain.
     NeighbourChain chain(sizes_.size());
     const auto neighbour = [&](int a) {
-      if (nearest_.is_fresh(a)) return nearest_[a].to;
-      checkpoint();
-      Neighbour found{a};
-      tree.search(&found, 1, cost);
-      nearest_.record(found);
-      return found.to;
+      if (!nearest_.is_fresh(a)) {
+        checkpoint();
+        Neighbour found{slots_[a]};
+        tree.search(&found, 1, cost);
+        record(found);
+      }
+      return nearest_[a].to;
     };
     for (const int start : alive_) {
       if (3 * (merges_.size() - before) >= alive_.size()) break;
@@ -145,57 +146,100 @@ class Ward {
   Matrix means_;
   Vector sizes_;  // 0 once merged away.
   std::vector<int> alive_;
+  std::vector<int> slots_;  // In this round's tree.
   NeighbourCache nearest_;
   Merges merges_;
 };
 
-bool is_shorter(const Neighbour& x, const Neighbour& y) {
-  const auto key = [](const Neighbour& edge) {
-    return std::make_tuple(edge.cost, std::min(edge.from, edge.to), std::max(edge.from, edge.to));
-  };
-  return key(x) < key(y);
-}
-
-// One round of Boruvka's algorithm: the shortest edge out of each component, by component.
-// nearest[a] is a's neighbour outside its component or, if `to` is -1, a lower bound on that cost.
-std::vector<Neighbour> shortest_exits(const PointTree& tree, const std::vector<int>& component,
-                                      std::vector<Neighbour>& nearest, double done) {
-  std::vector<std::atomic<double>> enough(component.size());
-  for (auto& cost : enough) cost.store(kFar, std::memory_order_relaxed);
-  const auto tighten = [&](const Neighbour& edge) {
-    std::atomic<double>& cost = enough[component[edge.from]];
-    if (edge.to >= 0 && edge.cost < cost) cost = edge.cost;  // A lost race leaves a looser bound.
-  };
-  for (const int a : tree.members()) {
-    if (nearest[a].to >= 0 && component[nearest[a].to] == component[a]) nearest[a].to = -1;
-    tighten(nearest[a]);
-  }
-  std::vector<Neighbour> searches;
-  for (const int a : tree.members()) {
-    if (nearest[a].to < 0 && nearest[a].cost <= enough[component[a]]) searches.push_back({a});
+// Boruvka's algorithm: each round adds the shortest edge out of every component.
+class SpanningTree {
+ public:
+  explicit SpanningTree(const PointTree& tree)
+      : tree_(tree), components_(tree.size()), component_(tree.size()), nearest_(tree.size()) {
+    std::iota(component_.begin(), component_.end(), 0);
+    for (int a = 0; a < tree.size(); ++a) nearest_[a] = {a, -1, 0};
   }
 
-  const auto owner = tree.summarise<int>([&](int a) { return component[a]; },
-                                         [](int x, int y) { return x == y ? x : -1; });
-  search_all(
-      tree, searches,
-      [&](int from, Index level, Index node, double distance) {
-        return owner[level][node] == component[from] ? kFar : distance;
-      },
-      [&](Neighbour& search) { search.cost = enough[component[search.from]]; },
-      [&](const Neighbour& found) {
-        if (found.to >= 0 || found.cost > nearest[found.from].cost) nearest[found.from] = found;
-        tighten(found);
-      },
-      done, (1 + 2 * done) / 3);
-
-  std::vector<Neighbour> exits(component.size());
-  for (const int a : tree.members()) {
-    if (nearest[a].to >= 0 && is_shorter(nearest[a], exits[component[a]]))
-      exits[component[a]] = nearest[a];
+  // From the shortest up.
+  std::vector<Neighbour> edges() {
+    std::vector<Neighbour> found;
+    for (double done = 0; components_ > 1; done = (1 + 2 * done) / 3) {
+      DisjointSets sets(components_);
+      for (const Neighbour& edge : shortest_exits(done)) {
+        if (sets.find(component_[edge.from]) == sets.find(component_[edge.to])) continue;
+        sets.unite(component_[edge.from], component_[edge.to]);
+        found.push_back(edge);
+      }
+      std::vector<int> number(components_);
+      components_ = 0;
+      for (int c = 0; c < static_cast<int>(number.size()); ++c)
+        number[c] = sets.find(c) == c ? components_++ : number[sets.find(c)];
+      for (int& c : component_) c = number[c];
+    }
+    std::sort(found.begin(), found.end(),
+              [&](const Neighbour& x, const Neighbour& y) { return is_shorter(x, y); });
+    return found;
   }
-  return exits;
-}
+
+ private:
+  bool is_shorter(const Neighbour& x, const Neighbour& y) const {
+    const auto ends = [&](const Neighbour& edge) -> std::pair<int, int> {
+      return std::minmax({tree_.member(edge.from), tree_.member(edge.to)});
+    };
+    return x.cost != y.cost ? x.cost < y.cost : ends(x) < ends(y);
+  }
+
+  std::vector<Neighbour> shortest_exits(double done) {
+    // The shortest exit yet seen. A lost race only leaves it too long.
+    std::vector<std::atomic<double>> enough(components_);
+    for (auto& cost : enough) cost.store(kFar, std::memory_order_relaxed);
+    const auto tighten = [&](const Neighbour& edge) {
+      std::atomic<double>& cost = enough[component_[edge.from]];
+      if (edge.to >= 0 && edge.cost < cost) cost.store(edge.cost, std::memory_order_relaxed);
+    };
+    for (Neighbour& edge : nearest_) {
+      edge.to = edge.to >= 0 && component_[edge.to] != component_[edge.from] ? edge.to : -1;
+      tighten(edge);
+    }
+    searches_.clear();
+    for (const Neighbour& edge : nearest_) {
+      if (edge.to < 0 && edge.cost <= enough[component_[edge.from]])
+        searches_.push_back({edge.from});
+    }
+
+    const auto owner = tree_.summarise<int>([&](int a) { return component_[a]; },
+                                            [](int x, int y) { return x == y ? x : -1; });
+    search_all(
+        tree_, searches_,
+        [&](int from, Index level, Index node, double distance) {
+          // A lookup, since a branch here could not be predicted.
+          constexpr std::array<double, 2> kBarred{0, kFar};
+          return distance +
+                 kBarred[static_cast<std::size_t>(owner[level][node] == component_[from])];
+        },
+        [&](Neighbour& search) { search.cost = enough[component_[search.from]]; },
+        [&](const Neighbour& found) {
+          if (found.to >= 0 || found.cost > nearest_[found.from].cost) nearest_[found.from] = found;
+          tighten(found);
+        },
+        done, (1 + 2 * done) / 3);
+
+    std::vector<Neighbour> exits(components_);
+    for (const Neighbour& edge : nearest_) {
+      Neighbour& exit = exits[component_[edge.from]];
+      if (edge.cost <= enough[component_[edge.from]] && edge.to >= 0 && is_shorter(edge, exit))
+        exit = edge;
+    }
+    return exits;
+  }
+
+  const PointTree& tree_;
+  int components_;
+  // By slot. `nearest_` is the neighbour outside the component or, if `to` is -1, a lower bound.
+  std::vector<int> component_;
+  std::vector<Neighbour> nearest_;
+  std::vector<Neighbour> searches_;
+};
 
 }  // namespace
 
@@ -208,23 +252,9 @@ Merges link_single(const RowSource& rows, Metric metric) {
   const bool squared = metric == Metric::kEuclidean;
   const PointTree tree(points, join_duplicates(points, merges),
                        squared ? Metric::kSquared : metric);
-
-  DisjointSets sets(rows.rows);
-  std::vector<int> component(rows.rows);
-  std::vector<Neighbour> nearest(rows.rows);
-  std::vector<Neighbour> edges;
-  for (const int a : tree.members()) nearest[a] = {a, -1, 0};
-  for (double done = 0; edges.size() + 1 < tree.members().size(); done = (1 + 2 * done) / 3) {
-    for (const int a : tree.members()) component[a] = sets.find(a);
-    for (const Neighbour& edge : shortest_exits(tree, component, nearest, done)) {
-      if (edge.to < 0 || sets.find(edge.from) == sets.find(edge.to)) continue;
-      sets.unite(edge.from, edge.to);
-      edges.push_back(edge);
-    }
-  }
-  std::sort(edges.begin(), edges.end(), is_shorter);
-  for (const Neighbour& edge : edges) {
-    merges.push_back({edge.from, edge.to, squared ? std::sqrt(edge.cost) : edge.cost});
+  for (const Neighbour& edge : SpanningTree(tree).edges()) {
+    merges.push_back(
+        {tree.member(edge.from), tree.member(edge.to), squared ? std::sqrt(edge.cost) : edge.cost});
   }
   return merges;
 }

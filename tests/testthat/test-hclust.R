@@ -123,3 +123,12 @@ test_that("a distance that is not finite is reported with its rows", {
     expect_fault(mv_hclust(as.dist(square)), "missing", rows)
   }
 })
+
+test_that("a huge constant column changes no distance", {
+  x <- 1e-20 * planted(300, 3)
+  for (method in c("single", "ward.D2", "average")) {
+    expect_equal(
+      1e20 * mv_hclust(cbind(x, 1e300), method)$height, hclust(dist(1e20 * x), method)$height
+    )
+  }
+})
