@@ -169,6 +169,10 @@ cpp_scores <- function(table, center, scale, rotation, dimnames) {
     .Call(`_loadstone_cpp_scores`, table, center, scale, rotation, dimnames)
 }
 
+cpp_defining_variables <- function(r_correlations, names) {
+    .Call(`_loadstone_cpp_defining_variables`, r_correlations, names)
+}
+
 cpp_truncated_pca <- function(data, moments, scale, with_scores, names) {
     .Call(`_loadstone_cpp_truncated_pca`, data, moments, scale, with_scores, names)
 }

@@ -9,23 +9,27 @@ keeps_all <- function(fit) identical(ncol(fit$rotation), length(fit$sdev)) && is
 # A plain prcomp() fit, with the fields that ours add as far as they can be recovered.
 as_mv_pca <- function(fit, arg = "fit") {
   check_fit(fit, pca_classes, "a fit from `mv_pca()` or `prcomp()`", arg)
+  classes <- oldClass(fit)
+  # `$` on a classed list first searches for a method, which takes longer than the checks.
+  fit <- unclass(fit)
   k <- NCOL(fit$rotation)
   need_numbers(fit$rotation, c(NA, k))
   need_numbers(fit$sdev, max(k, length(fit$sdev)))
   need_numbers(fit[["x"]], c(NA, k), optional = TRUE)
   need_numbers(fit$row_squares, NROW(fit[["x"]]), optional = TRUE)
-  need_numbers(fit$total_sd, 1, optional = !inherits(fit, "mv_truncated"))
-  if (!inherits(fit, "mv_pca")) {
-    p <- nrow(fit$rotation)
+  need_numbers(fit$total_sd, 1, optional = !any(classes == "mv_truncated"))
+  p <- nrow(fit$rotation)
+  if (!any(classes == "mv_pca")) {
     fit$column_sd <- if (k == length(fit$sdev)) {
       sqrt(drop(fit$rotation^2 %*% fit$sdev^2))
     } else {
       rep(if (!isFALSE(fit$scale) && abs(sum(fit$sdev^2) - p) < 1e-8 * p) 1 else NA_real_, p)
     }
     fit$n.obs <- if (is.null(fit[["x"]])) NA else sum(!is.na(fit$x[, 1]))
-    class(fit) <- c("mv_pca", "prcomp")
+    classes <- c("mv_pca", "prcomp")
   }
-  need_numbers(fit$column_sd, nrow(fit$rotation))
+  need_numbers(fit$column_sd, p)
+  oldClass(fit) <- classes
   fit
 }
 
@@ -99,9 +103,13 @@ check_lda <- function(fit) {
 #' @param optional Flag: whether the field may be absent.
 #' @noRd
 need_numbers <- function(x, shape, optional = FALSE) {
+  if (optional && is.null(x)) {
+    return()
+  }
   actual <- if (length(shape) == 1) length(x) else dim(x)
-  sound <- is.double(x) && length(actual) == length(shape) && all(actual == shape, na.rm = TRUE)
-  if (!sound && !(optional && is.null(x))) fail_damaged()
+  if (!is.double(x) || length(actual) != length(shape) || !all(actual == shape, na.rm = TRUE)) {
+    fail_damaged()
+  }
 }
 
 fail_damaged <- function() {

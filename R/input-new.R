@@ -13,9 +13,11 @@ matching_table <- function(newdata, variables, p, terms = NULL, arg = "newdata")
   if (is.data.frame(newdata) && !is.null(variables)) newdata <- wanted_columns(newdata, variables)
   table <- if (is_table(newdata)) newdata else read_columns(newdata, arg, TRUE)
   if (!is.null(variables) && (p > 1 || !is.null(table$names))) {
+    if (identical(variables, table$names)) {
+      return(table)
+    }
     need_columns(variables, table$names)
-    same <- identical(variables, table$names)
-    return(if (same) table else choose_columns(table, match(variables, table$names)))
+    return(choose_columns(table, match(variables, table$names)))
   }
   if (table$p != p) {
     fail(

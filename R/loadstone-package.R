@@ -5,7 +5,7 @@
 #' @seealso [mv_input] for the data that every function takes, and [mv_info()] for threads.
 #' @useDynLib loadstone, .registration = TRUE
 #' @importFrom Rcpp evalCpp
-#' @importFrom rlang .data %||%
+#' @importFrom rlang .data
 #' @import stats
 #' @keywords internal
 "_PACKAGE"
@@ -15,3 +15,6 @@ format_version <- 1L
 
 # Resampling follows set.seed(): the core's streams start from one draw of R's generator.
 draw_seed <- function() sample.int(.Machine$integer.max, 1)
+
+# Twice as quick as rlang's, and a small fit calls it dozens of times.
+`%||%` <- function(x, y) if (is.null(x)) y else x

@@ -76,9 +76,8 @@ row_group_reader <- function(source, columns) {
 in_source <- function(code) with_error_kind("source", "Can't read the source.", code)
 
 streamed_moments <- function(read, columns, by, na.action) {
-  bar <- cli::cli_progress_bar("Reading rows", total = attr(read, "rows") %||% NA, current = FALSE)
   groups <- list()
-  labels <- NULL
+  labels <- bar <- NULL
   rows <- unreleased <- 0
   while (!is.null(chunk <- in_source(read()))) {
     if (is.null(dim(chunk))) fail_argument("source", "a table, or a source of tables", chunk)
@@ -90,7 +89,14 @@ streamed_moments <- function(read, columns, by, na.action) {
     table$skipped <- rows
     rows <- rows + table$height
     groups <- merge_groups(groups, chunk_moments(table, labels, na.action))
-    cli::cli_progress_update(table$height, id = bar)
+    # A lone chunk is done by now, and a bar would cost more than a small one does.
+    if (rows > table$height) {
+      bar <- bar %||% cli::cli_progress_bar(
+        "Reading rows",
+        total = attr(read, "rows") %||% NA, current = FALSE
+      )
+      cli::cli_progress_update(set = rows, id = bar)
+    }
     # R does not see Arrow's buffers, so it would keep spent chunks for too long.
     unreleased <- unreleased + table$height * table$p
     if (unreleased > 4e7) {

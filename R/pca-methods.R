@@ -24,7 +24,7 @@
 #' round(details$contributions, 1)
 #' @export
 summary.mv_pca <- function(object, ...) {
-  object <- as_mv_pca(object, "object")
+  object <- unclass(as_mv_pca(object, "object"))
   share <- variance_share(object)
   object$importance <- rbind(
     "Standard deviation" = object$sdev,
@@ -56,7 +56,9 @@ pca_loadings <- function(fit, k = ncol(fit$rotation)) {
 }
 
 variable_correlations <- function(fit, k = ncol(fit$rotation)) {
-  pca_loadings(fit, k) / ifelse(fit$column_sd > 0, fit$column_sd, NA)
+  spread <- fit$column_sd
+  spread[spread <= 0] <- NA
+  pca_loadings(fit, k) / spread
 }
 
 leading <- function(x, k) if (k == dim(x)[2]) x else x[, seq_len(k), drop = FALSE]
@@ -64,15 +66,9 @@ leading <- function(x, k) if (k == dim(x)[2]) x else x[, seq_len(k), drop = FALS
 row_labels <- function(x, stem = "V") rownames(x) %||% paste0(stem, seq_len(nrow(x)))
 
 defining_variables <- function(correlations) {
-  names <- row_labels(correlations)
-  size <- abs(correlations)
-  size[is.na(size)] <- 0
-  peaks <- size[cbind(max.col(t(size), "first"), seq_len(ncol(size)))]
-  strong <- which(size > 0 & size >= 0.75 * rep(peaks, each = nrow(size)))
-  axis <- (strong - 1L) %/% nrow(size) + 1L
-  strong <- strong[order(axis, -size[strong], method = "radix")]
-  values <- setNames(correlations[strong], names[(strong - 1L) %% nrow(size) + 1L])
-  split(values, structure(as.integer(axis), levels = colnames(size), class = "factor"))
+  found <- cpp_defining_variables(correlations, row_labels(correlations))
+  names(found) <- dimnames(correlations)[[2]]
+  found
 }
 
 #' @rdname summary.mv_pca
@@ -128,7 +124,7 @@ print.summary.mv_pca <- function(x, digits = max(3, getOption("digits") - 3), ..
 #' @export
 predict.mv_pca <- function(object, newdata = NULL, ...) {
   check_no_dots(...)
-  object <- as_mv_pca(object, "object")
+  object <- unclass(as_mv_pca(object, "object"))
   if (is.null(newdata)) {
     return(stored_scores(object[["x"]], "`retx = TRUE`"))
   }

@@ -15,8 +15,9 @@ is_rare <- function(groups, n) {
 
 grid_cells <- function(x, y, size) {
   cell <- function(v) {
-    span <- max(v) - min(v)
-    as.integer((v - min(v)) * if (span > 0) (size - 1e-6) / span else 0)
+    least <- min(v)
+    span <- max(v) - least
+    as.integer((v - least) * if (span > 0) (size - 1e-6) / span else 0)
   }
   cell(x) + size * cell(y) + 1L
 }
@@ -34,9 +35,11 @@ thinned_rows <- function(points, most) {
     return(seq_len(n))
   }
   cells <- grid_cells(points$x, points$y, as.integer(min(sqrt(most / 8), 60)))
-  rare <- is_rare(points$colour, n)
-  chance <- pmax(most / 2 / n, 2 / tabulate(cells)[cells], rare * most / 4 / max(sum(rare), 1))
-  which((seq_len(n) * 0.6180339887498949) %% 1 < chance)
+  chance <- pmax(most / 2 / n, 2 / tabulate(cells))[cells]
+  rare <- which(is_rare(points$colour, n))
+  chance[rare] <- pmax(chance[rare], most / 4 / length(rare))
+  turns <- seq_len(n) * 0.6180339887498949
+  which(turns - floor(turns) < chance)
 }
 
 # Cells of a grid, with the count of rows in each and the mean of a graded colour. They overlap a
@@ -61,9 +64,10 @@ binned_points <- function(points, size = 110L) {
 
 # The outline that holds `level` of normal data with this mean and covariance.
 ellipse_path <- function(x, y, level) {
-  spectrum <- eigen(cov(cbind(x, y)), symmetric = TRUE)
+  moments <- table_moments(new_table(list(x, y), length(x), NULL, 2L))
+  spectrum <- eigen(moments$correlation * tcrossprod(moments$spread), symmetric = TRUE)
   angle <- seq(0, 2 * pi, length.out = 73)
   radii <- sqrt(pmax(spectrum$values, 0) * qchisq(level, 2))
   path <- cbind(cos(angle), sin(angle)) %*% (radii * t(spectrum$vectors))
-  data.frame(x = mean(x) + path[, 1], y = mean(y) + path[, 2])
+  data.frame(x = moments$center[1] + path[, 1], y = moments$center[2] + path[, 2])
 }

@@ -57,10 +57,9 @@ mv_plot_scree <- function(fit, threshold = 0.7, k = 20) {
       ggplot2::aes(label = .data$text), guides,
       hjust = 1, vjust = c(-1.6, 1.8), size = 3.2, colour = ink$accent
     ) +
-    ggplot2::expand_limits(y = 0) +
     ggplot2::facet_wrap("panel", ncol = 1, scales = "free_y") +
     ggplot2::scale_x_continuous(breaks = whole_breaks(shown)) +
-    ggplot2::scale_y_continuous(expand = ggplot2::expansion(c(0, 0.12))) +
+    ggplot2::scale_y_continuous(limits = c(0, NA), expand = ggplot2::expansion(c(0, 0.12))) +
     ggplot2::labs(x = "Component", y = NULL, caption = first_of(shown, length(values))) +
     plot_theme(panel.grid.major.x = blank())
 }

@@ -515,6 +515,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_defining_variables
+SEXP cpp_defining_variables(SEXP r_correlations, const Rcpp::CharacterVector& names);
+RcppExport SEXP _loadstone_cpp_defining_variables(SEXP r_correlationsSEXP, SEXP namesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type r_correlations(r_correlationsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::CharacterVector& >::type names(namesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_defining_variables(r_correlations, names));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_truncated_pca
 SEXP cpp_truncated_pca(SEXP data, SEXP moments, SEXP scale, bool with_scores, const Rcpp::List& names);
 RcppExport SEXP _loadstone_cpp_truncated_pca(SEXP dataSEXP, SEXP momentsSEXP, SEXP scaleSEXP, SEXP with_scoresSEXP, SEXP namesSEXP) {
@@ -597,6 +608,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_loadstone_cpp_pca", (DL_FUNC) &_loadstone_cpp_pca, 8},
     {"_loadstone_cpp_eigen", (DL_FUNC) &_loadstone_cpp_eigen, 1},
     {"_loadstone_cpp_scores", (DL_FUNC) &_loadstone_cpp_scores, 5},
+    {"_loadstone_cpp_defining_variables", (DL_FUNC) &_loadstone_cpp_defining_variables, 2},
     {"_loadstone_cpp_truncated_pca", (DL_FUNC) &_loadstone_cpp_truncated_pca, 5},
     {"_loadstone_cpp_sparse_moments", (DL_FUNC) &_loadstone_cpp_sparse_moments, 2},
     {"_loadstone_cpp_sparse_project", (DL_FUNC) &_loadstone_cpp_sparse_project, 4},

@@ -42,3 +42,29 @@ SEXP cpp_scores(SEXP table, SEXP center, SEXP scale, SEXP rotation, SEXP dimname
           REAL(row_squares));
   return named_list({{"x", scores}, {"row_squares", row_squares}});
 }
+
+// For each component, the correlations that are at least 3/4 of its strongest, from that one down.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_defining_variables(SEXP r_correlations, const Rcpp::CharacterVector& names) {
+  const auto correlations = matrix_from(r_correlations);
+  Rcpp::List result(correlations.cols());
+  for (Index j = 0; j < correlations.cols(); ++j) {
+    const Vector size =
+        correlations.col(j).unaryExpr([](double r) { return std::isnan(r) ? 0 : std::abs(r); });
+    const double least = 0.75 * size.maxCoeff();
+    std::vector<std::pair<double, Index>> strong;
+    for (Index i = 0; i < size.size(); ++i) {
+      if (size[i] > 0 && size[i] >= least) strong.emplace_back(-size[i], i);
+    }
+    std::sort(strong.begin(), strong.end());
+    Rcpp::NumericVector values(strong.size());
+    Rcpp::CharacterVector labels(strong.size());
+    for (Index at = 0; at < values.size(); ++at) {
+      values[at] = correlations(strong[at].second, j);
+      labels[at] = names[strong[at].second];
+    }
+    values.names() = labels;
+    result[j] = values;
+  }
+  return result;
+}

@@ -5,6 +5,13 @@ bench_folder <- dirname(sub("^--file=", "", grep("^--file=", commandArgs(), valu
 # Without peers a run takes minutes, which suits other settings of BLAS or instruction set.
 with_peers <- !nzchar(Sys.getenv("LOADSTONE_NO_PEERS"))
 
+# The exact answers that accuracy is judged by take many minutes on the reference BLAS.
+blas <- if (grepl("openblas", extSoftVersion()[["BLAS"]])) "OpenBLAS" else "reference"
+with_truth <- with_peers && blas == "OpenBLAS"
+
+# bigstatsr gets its data ready mapped, outside the timing.
+file_backed <- function(x) if (requireNamespace("bigstatsr", quietly = TRUE)) bigstatsr::as_FBM(x)
+
 # A few factors plus unit noise.
 synthetic <- function(n, p, k = 5) {
   set.seed(n + p)

@@ -4,7 +4,7 @@
 # of the first, so that the accuracy rule asks for 1e-8.
 pca_job <- function(x, over_sklearn = 2, over_prcomp = 2, checked = FALSE) {
   force(x)
-  truth <- if (checked && with_peers) svd(scale(x), 0, 0)$d / sqrt(nrow(x) - 1)
+  truth <- if (checked && with_truth) svd(scale(x), 0, 0)$d / sqrt(nrow(x) - 1)
   compare(
     function() mv_pca(x, scale. = TRUE)$sdev,
     "scikit-learn" = peer(python("pca", x), over_sklearn),
@@ -25,11 +25,12 @@ steep_job <- function(n, p) {
 }
 
 cor_job <- function(x, over_rfast = 2, over_cor = 2) {
-  force(x)
+  mapped <- file_backed(x)
   compare(
     function() mv_cor(x),
     "Rfast::cora" = peer(function() Rfast::cora(x), over_rfast, "Rfast"),
-    cor = peer(function() cor(x), over_cor)
+    cor = peer(function() cor(x), over_cor),
+    bigstatsr = peer(function() bigstatsr::big_cor(mapped), 2, "bigstatsr")
   )
 }
 
@@ -60,6 +61,13 @@ cca_job <- function(n, p, q, over_cancor = 2) {
 
 core_jobs <- list(
   "PCA, King County" = function() pca_job(king_county(), 5, 10),
+  "PCA, King County, no scores" = function() {
+    x <- king_county()
+    compare(
+      function() mv_pca(x, FALSE, scale. = TRUE),
+      prcomp = peer(function() prcomp(x, FALSE, scale. = TRUE))
+    )
+  },
   "PCA, 1e6 x 50" = function() pca_job(synthetic(1e6, 50), 4, 50),
   "PCA, 1e6 x 50, data frame" = function() pca_job(as.data.frame(synthetic(1e6, 50)), 4, 50),
   "PCA, 700,001 x 37" = function() pca_job(synthetic(700001, 37)),

@@ -16,10 +16,17 @@ fastcluster_peer <- function(method, target, x = scale(king_county())) {
 scipy_peer <- function(method, target) peer(python("hclust", scale(king_county()), method), target)
 
 kmeans_job <- function(x, k, target = 3) {
-  force(x)
+  x <- x[, ]
+  armadillo <- function() {
+    centers <- ClusterR::KMeans_arma(x, k, 100, "random_subset", seed = sample.int(1e6, 1))
+    ClusterR::predict_KMeans(x, unclass(centers), threads = mv_info()$threads)
+  }
+  within_squares <- function(groups) sum(x^2) - sum(rowsum(x, c(groups))^2 / c(table(groups)))
   compare(
     function() mv_kmeans(x, k, nstart = 1),
     "scikit-learn" = peer(python("kmeans", x, k), target),
+    faiss = peer(python("faiss_kmeans", x, k)),
+    ClusterR = peer(armadillo, 2, "ClusterR", within_squares),
     measure = function(fit) fit$tot.withinss
   )
 }

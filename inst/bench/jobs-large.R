@@ -6,10 +6,15 @@ truncated_job <- function(x, k, over_rspectra, over_irlba, quality) {
   of_svd <- function(found) quality(found$d / sqrt(nrow(x) - 1))
   rspectra <- function() RSpectra::svds(x, k, opts = list(center = TRUE))
   irlba <- function() irlba::irlba(x, k, center = Matrix::colMeans(x))
+  mapped <- if (is.matrix(x)) file_backed(x)
+  bigstatsr <- function() {
+    bigstatsr::big_randomSVD(mapped, bigstatsr::big_scale(scale = FALSE), k = k)
+  }
   compare(
     function() mv_pca(x, rank. = k, truncate = TRUE),
     RSpectra = peer(rspectra, over_rspectra, "RSpectra", of_svd),
     irlba = peer(irlba, over_irlba, "irlba", of_svd),
+    bigstatsr = peer(bigstatsr, if (is.matrix(x)) 2 else NA, "bigstatsr", of_svd),
     measure = function(fit) quality(fit$sdev)
   )
 }
@@ -19,7 +24,7 @@ truncated_job <- function(x, k, over_rspectra, over_irlba, quality) {
 dense_truncated_job <- function(factors, over_irlba) {
   x <- synthetic(20000, 5000, factors)
   squares <- function() crossprod(x) - 20000 * tcrossprod(colMeans(x))
-  truth <- if (with_peers) sqrt(eigen(squares(), TRUE, TRUE)$values[1:10] / 19999) else NA
+  truth <- if (with_truth) sqrt(eigen(squares(), TRUE, TRUE)$values[1:10] / 19999) else NA
   truncated_job(x, 10, 3, over_irlba, function(sdev) max(abs(sdev / truth - 1)))
 }
 

@@ -25,13 +25,26 @@ def kmeans(x: np.ndarray, k: str) -> float:
     return float(KMeans(int(k), n_init=1).fit(x).inertia_)
 
 
+def faiss_kmeans(x: np.ndarray, k: str) -> float:
+    """In single precision, on every row, not its default sample, for its default 25 rounds."""
+    import faiss
+
+    rows = np.ascontiguousarray(x, dtype=np.float32)
+    seed = int(np.random.default_rng().integers(1 << 30))
+    model = faiss.Kmeans(x.shape[1], int(k), max_points_per_centroid=len(x), seed=seed)
+    model.train(rows)
+    return float(model.assign(rows)[0].sum(dtype=np.float64))
+
+
 def lda(x: np.ndarray) -> float:
     """The last column holds the groups."""
     LinearDiscriminantAnalysis(solver="eigen").fit_transform(x[:, :-1], x[:, -1].astype(int))
     return float("nan")
 
 
-JOBS: dict[str, Callable[..., float]] = {"pca": pca, "hclust": hclust, "kmeans": kmeans, "lda": lda}
+JOBS: dict[str, Callable[..., float]] = {
+    job.__name__: job for job in (pca, hclust, kmeans, faiss_kmeans, lda)
+}
 
 
 def medians(run: Callable[[], float]) -> tuple[float, float]:

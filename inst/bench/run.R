@@ -3,7 +3,7 @@
 #   Rscript inst/bench/run.R [pattern] [results.csv]
 #
 # `pattern` chooses jobs by name. A peer that is not installed shows as NA. LOADSTONE_PYTHON names a
-# Python with scikit-learn and SciPy, and LOADSTONE_NO_PEERS=1 times only loadstone.
+# Python with scikit-learn, SciPy and faiss, and LOADSTONE_NO_PEERS=1 times only loadstone.
 # Run nothing else meanwhile.
 if (file.exists("tools/setup.R") && !nzchar(Sys.getenv("LOADSTONE_INSTALLED"))) {
   source("tools/setup.R")
@@ -17,7 +17,6 @@ for (file in list.files(dirname(script), "^(harness|jobs-.*)\\.R$", full.names =
 arguments <- commandArgs(trailingOnly = TRUE)
 jobs <- do.call(c, unname(mget(ls(pattern = "_jobs$"))))
 jobs <- jobs[grepl(c(arguments, "")[1], names(jobs))]
-blas <- if (grepl("openblas", extSoftVersion()[["BLAS"]])) "OpenBLAS" else "reference"
 print(mv_info())
 cat("BLAS:", blas, "\nTimes are in seconds: ours, then the peer's.\n\n")
 
