@@ -1,5 +1,6 @@
 """Times one Python peer. Prints its median seconds and, if it has one, a figure of quality."""
 
+import os
 import sys
 import time
 from collections.abc import Callable
@@ -27,6 +28,8 @@ def kmeans(x: np.ndarray, k: str) -> float:
 
 def faiss_kmeans(x: np.ndarray, k: str) -> float:
     """In single precision, on every row, not its default sample, for its default 25 rounds."""
+    # Its waiting threads would otherwise starve those of OpenBLAS.
+    os.environ["OMP_WAIT_POLICY"] = "passive"
     import faiss
 
     rows = np.ascontiguousarray(x, dtype=np.float32)

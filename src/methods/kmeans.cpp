@@ -58,7 +58,7 @@ class Descent {
       if (moves <= few_enough) return passes;
       const Index near = std::max(16 * moves, data.rows.rows / 8);
       if (3 * near < data.rows.rows && data.rows.rows > 4000) {
-        settle_near_rows(data, labels, margins, near, moves / 8);
+        settle_near_rows(data, labels, margins, near, moves / 4);
         if (all_rows && 5000 * moves > data.rows.rows) leap(data, labels, earlier);
       }
     }
@@ -69,15 +69,37 @@ class Descent {
   // they came since the last leap, and keeps that only if it lowers the sum of squares.
   void leap(const WeightedRows& data, std::vector<int>& labels, Matrix& earlier) {
     const Matrix now = centers_.values();
-    std::vector<int> ahead = nearest_centers(data.rows, 2 * now - earlier);
-    const GroupMeans found = group_means(data.rows, ahead.data(), now.rows(), data.weights);
+    const Index p = now.cols();
+    const Index k = now.rows();
+    const Matrix target = 2 * now - earlier;
     earlier = now;
+    // [x, 1] times this is the squared distance less |x|^2. Rounding in it only changes the trial.
+    Matrix scores(p + 1, k);
+    scores << -2 * target.transpose(), target.rowwise().squaredNorm().transpose();
+    std::vector<int> ahead(labels.size());
+    const auto relabel = [&](Index first, Output block, Matrix& change) {
+      std::fill_n(block.column(p), block.rows, 1.0);
+      kernels().multiply(block.columns(0, p + 1), input(scores), block.columns(p + 1, k), false);
+      kernels().least_columns(block.columns(p + 1, k), &ahead[first]);
+      for (Index i = first; i < first + block.rows; ++i) {
+        if (ahead[i] == labels[i]) continue;
+        const auto row = view(block.columns(0, p + 1)).row(i - first).transpose();
+        change.col(ahead[i]) += data.weight(i) * row;
+        change.col(labels[i]) -= data.weight(i) * row;
+      }
+    };
+    const Matrix change =
+        Pass(data.rows, kBlockRows, 2 * k, k + 1).sum(p + 1, k, relabel).transpose();
+    const Vector sizes = sizes_ + change.col(p);
+    // A cluster that lost most of its rows would have a mean of few digits, or none.
+    if ((4 * sizes - sizes_).minCoeff() <= 0) return;
+    const Matrix means =
+        sizes.cwiseInverse().asDiagonal() * (sizes_.asDiagonal() * now + change.leftCols(p));
     const double between = now.rowwise().squaredNorm().dot(sizes_);
-    if (found.sizes.minCoeff() > 0 &&
-        found.means.rowwise().squaredNorm().dot(found.sizes) > (1 + 1e-10) * between) {
+    if (means.rowwise().squaredNorm().dot(sizes) > (1 + 1e-10) * between) {
       labels.swap(ahead);
-      centers_.values() = found.means;
-      sizes_ = found.sizes;
+      centers_.values() = means;
+      sizes_ = sizes;
     }
   }
 
@@ -134,12 +156,15 @@ class Descent {
       std::copy_n(labels.begin() + first, block.rows, label);
       kernels().multiply(block.columns(0, p + 2), input(costs), block.columns(p + 5, k), false);
       kernels().split_scores(block.columns(p + 5, k), label, own, other);
+      const auto column = [&](double* values) { return Eigen::ArrayXd::Map(values, block.rows); };
+      double* factor = label;
+      for (Index i = 0; i < block.rows; ++i) factor[i] = leaving[labels[first + i]];
+      const auto rounding = 1e-13 * column(squares);
+      auto margin = column(other);
+      margin -= rounding + (column(own) + rounding) * column(factor);
+      Eigen::ArrayXf::Map(&margins[first], block.rows) = margin.min(1e30).max(-1e30).cast<float>();
       for (Index i = 0; i < block.rows; ++i) {
-        const double rounding = 1e-13 * squares[i];
-        const double margin =
-            other[i] - rounding - (own[i] + rounding) * leaving[labels[first + i]];
-        margins[first + i] = static_cast<float>(std::clamp(margin, -1e30, 1e30));
-        if (margin >= 0) continue;
+        if (margin[i] >= 0) continue;
         found[worker].rows.push_back(first + i);
         for (Index j = 0; j < p; ++j) found[worker].values.push_back(block.column(j)[i]);
       }
