@@ -1,7 +1,8 @@
 # lintr reads one file at a time, so what tests and benchmarks share is defined here first.
 source("tools/setup.R")
 library(testthat)
-for (file in Sys.glob(c("tests/testthat/helper*.R", "inst/bench/harness.R"))) source(file)
+shared <- c("tests/testthat/helper*.R", "inst/bench/harness.R", "inst/bench/interface-calls.R")
+for (file in Sys.glob(shared)) source(file)
 found <- lintr::lint_dir(".", pattern = "[.](R|Rmd)$")
 print(found)
 
