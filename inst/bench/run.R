@@ -2,9 +2,9 @@
 #
 #   Rscript inst/bench/run.R [pattern] [results.csv]
 #
-# `pattern` chooses jobs by name. A peer that is not installed shows as NA. LOADSTONE_PYTHON names a
-# Python with scikit-learn, SciPy and faiss, and LOADSTONE_NO_PEERS=1 times only loadstone.
-# Run nothing else meanwhile.
+# `pattern` chooses jobs by name; "main" leaves out the variations on them. A peer that is not
+# installed shows as NA. LOADSTONE_PYTHON names a Python with scikit-learn, SciPy and faiss, and
+# LOADSTONE_NO_PEERS=1 times only loadstone. Run nothing else meanwhile.
 if (file.exists("tools/setup.R") && !nzchar(Sys.getenv("LOADSTONE_INSTALLED"))) {
   source("tools/setup.R")
   install_loadstone()
@@ -16,7 +16,13 @@ for (file in list.files(dirname(script), "^(harness|jobs-.*)\\.R$", full.names =
 
 arguments <- commandArgs(trailingOnly = TRUE)
 jobs <- do.call(c, unname(mget(ls(pattern = "_jobs$"))))
-jobs <- jobs[grepl(c(arguments, "")[1], names(jobs))]
+main <- c(
+  "PCA, (King County|1e6 x 50|1e5 x 500|500 x 20,000|4,000 x 2,000)$", "^Top", "Correlation, 1e6",
+  "factors, (p = 15,|p = 100|p = 500|200 x)", "1,000 x 20$", "(CCA|LDA), 1e6", "k = 20$",
+  "King County(, 100 draws)?$", "50 x 7"
+)
+pattern <- c(arguments, "")[1]
+jobs <- jobs[grepl(if (pattern == "main") paste(main, collapse = "|") else pattern, names(jobs))]
 print(mv_info())
 cat("BLAS:", blas, "\nTimes are in seconds: ours, then the peer's.\n\n")
 

@@ -198,8 +198,8 @@ Spectrum tridiagonal_eigen(Vector diagonal, const Vector& below) {
   result.vectors.setZero();
   // Many small joins share the threads out; a few large ones each use them all.
   for (bool leaves = true; parts > 0; parts /= 2, leaves = false) {
-    const int team =
-        parts < 8 ? 1 : team_size(parts, 1e3 * static_cast<double>(p * (p / parts + 50)));
+    const Index work = p * (p / parts + 50);
+    const int team = parts < 8 ? 1 : team_size(parts, 1e3 * static_cast<double>(work));
     parallel_for(parts, team, [&](Index part, int) {
       const Index first = part * p / parts;
       const Index size = (part + 1) * p / parts - first;
