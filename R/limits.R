@@ -23,8 +23,8 @@
 #' thread. Ranks, EM, imputation, trees and wide factor analysis need a copy of the data, and
 #' k-means a few numbers for each row. Running out of memory is an ordinary R error.
 #'
-#' Ctrl-C is answered within a second, except inside R's own LAPACK. That takes longer for CCA of
-#' blocks past about 700 columns, and for a PCA with a small `rank.` past about 6,000.
+#' Ctrl-C is answered within a second. It can take longer in CCA of blocks past about 700 columns,
+#' and in exact decompositions past about 4,000, where R's own LAPACK cannot be interrupted.
 #'
 #' @name mv_limits
 NULL
