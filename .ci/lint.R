@@ -7,9 +7,9 @@ found <- lintr::lint_dir(".", pattern = "[.](R|Rmd)$")
 print(found)
 
 # R lets a later file replace an earlier one's definition in silence.
-defined <- unlist(lapply(Sys.glob("R/*.R"), function(file) {
-  lapply(Filter(function(code) is.call(code) && identical(code[[1]], quote(`<-`)), parse(file)), function(code) deparse(code[[2]]))
-}))
+code <- do.call(c, lapply(Sys.glob("R/*.R"), parse))
+assignments <- Filter(function(line) is.call(line) && identical(line[[1]], quote(`<-`)), code)
+defined <- vapply(assignments, function(line) deparse(line[[2]]), "")
 twice <- unique(defined[duplicated(defined)])
 if (length(twice) > 0) cat("Defined twice:", twice, "\n")
 quit(status = length(found) + length(twice) > 0)

@@ -49,15 +49,6 @@ public_name <- function(frame) {
   }
 }
 
-check_width <- function(p, most, what) {
-  if (p > most) {
-    fail(
-      "limit", paste0(what, " takes at most ", count_of(most, "numeric column"), "."),
-      x = paste0("There are ", format(p, big.mark = ","), "."), i = "Choose some of them."
-    )
-  }
-}
-
 # Other packages' errors about the user's input get our class too.
 with_error_kind <- function(kind, headline, code) {
   withCallingHandlers(code, error = function(error) {

@@ -12,12 +12,6 @@ estimation_plan <- function(cor, use, more_uses = NULL, arg = "cor") {
   if (identical(cor, "pearson") && identical(use, "everything")) {
     return(plain_plan)
   }
-  if (isTRUE(cor) && "impute" %in% more_uses) {
-    fail(
-      "argument", "`cor` names a kind of correlation.",
-      i = "To standardise, use `scale. = TRUE`."
-    )
-  }
   cor <- check_choice(cor, c("pearson", "spearman", "polychoric", "tetrachoric"), arg)
   uses <- c(
     "everything", "all.obs", "complete.obs", "na.or.complete", "pairwise.complete.obs", "em"

@@ -90,7 +90,7 @@ read_columns <- function(x, arg = "x", quiet = FALSE) {
 new_table <- function(parts, height, names, p, row_names = NULL, labels = NULL) {
   if (!is.null(names)) {
     names <- fill_blank_names(names)
-    if (any(match(names, names) != seq_along(names))) fail_duplicate_names(names)
+    if (anyDuplicated.default(names)) fail_duplicate_names(names)
   }
   table <- list(
     parts = parts, height = height, columns = NULL, rows = NULL, n = height, p = p, names = names,
@@ -104,10 +104,8 @@ new_table <- function(parts, height, names, p, row_names = NULL, labels = NULL) 
 is_table <- function(x) !is.null(attr(x, "loadstone_table", exact = TRUE))
 
 fill_blank_names <- function(names) {
-  if (anyNA(names) || !all(nzchar(names))) {
-    blank <- which(is.na(names) | !nzchar(names))
-    names[blank] <- paste0("V", blank)
-  }
+  blank <- is.na(names) | !nzchar(names)
+  if (any(blank)) names[blank] <- paste0("V", which(blank))
   names
 }
 
@@ -143,7 +141,7 @@ read_matrix <- function(x, arg, quiet) {
   size <- dim(x)
   names <- dimnames(x)
   table <- new_table(list(x), size[1], names[[2]], size[2], names[[1]])
-  if (quiet || size[1] == 0 || (length(x) < 1e4 && !anyNA(x)) || !anyNA(x[1, ])) {
+  if (quiet || size[1] == 0 || !anyNA(x[1, ])) {
     return(table)
   }
   empty <- Filter(function(j) all(is.na(x[, j])), which(is.na(x[1, ])))

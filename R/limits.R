@@ -40,3 +40,12 @@ check_order <- function(size, what = "variables") {
     )
   }
 }
+
+check_width <- function(p, most, what) {
+  if (p > most) {
+    fail(
+      "limit", paste0(what, " takes at most ", count_of(most, "numeric column"), "."),
+      x = paste0("There are ", format(p, big.mark = ","), "."), i = "Choose some of them."
+    )
+  }
+}

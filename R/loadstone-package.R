@@ -16,5 +16,5 @@ format_version <- 1L
 # Resampling follows set.seed(): the core's streams start from one draw of R's generator.
 draw_seed <- function() sample.int(.Machine$integer.max, 1)
 
-# Twice as quick as rlang's, and a small fit calls it dozens of times.
+# rlang's makes one more call, and a small fit uses it dozens of times.
 `%||%` <- function(x, y) if (is.null(x)) y else x

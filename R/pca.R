@@ -73,6 +73,12 @@ mv_pca.default <- function(x = NULL, retx = TRUE, center = TRUE, scale. = FALSE,
     tol = if (is.null(tol)) -1 else check_number(tol, "tol", 0, 1 - 1e-15),
     rank = if (is.null(rank.)) .Machine$integer.max else check_count(rank., "rank.")
   )
+  if (isTRUE(cor)) {
+    fail(
+      "argument", "`cor` names a kind of correlation.",
+      i = "To standardise, use `scale. = TRUE`."
+    )
+  }
   plan <- estimation_plan(cor, use, "impute")
   if (!is.null(supplementary)) {
     parts <- split_supplementary(x, supplementary)
