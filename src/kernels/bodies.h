@@ -23,7 +23,7 @@ constexpr Kernels kernel_table(const char* name) noexcept {
   table.quartic_column = quartic_column;
   table.distances = distances;
   table.box_distances = box_distances;
-  table.split_scores = split_scores;
+  table.row_minima = row_minima;
   table.least_columns = least_columns;
   table.sparse_scatter = sparse_product<false>;
   table.sparse_gather = sparse_product<true>;

@@ -28,8 +28,8 @@ inline void standardise_whole(const int* x, Index n, double shift, double multip
 }
 
 inline PowerSums power_sums(const double* x, const double* weights, Index n) {
-  Sum first{};
-  Sum second{};
+  Sum<2> first{};
+  Sum<2> second{};
   sweep(n, [&](Index i, auto zero) {
     const auto value = load<decltype(zero)>(x + i);
     const auto weighted = weights == nullptr ? value : value * load<decltype(zero)>(weights + i);
@@ -56,7 +56,7 @@ LOADSTONE_INLINE void update_columns(Output a, const double* v, const double* w,
   double vj[Width];
   double wj[Width];
   double uj[Width];
-  Sum dots[Width] = {};
+  Sum<1> dots[Width] = {};
   LOADSTONE_UNROLL
   for (Index s = 0; s < Width; ++s) {
     vj[s] = v[j + s];
@@ -99,13 +99,13 @@ inline void update_and_apply(Output a, const double* v, const double* w, const d
 
 inline double quartic_column(const double* x, const double* offsets, Index n, double own,
                              double down, double* out) {
-  Sum squares{};
+  Sum<4> squares{};
   sweep(n, [&](Index i, auto zero) {
     const auto value = load<decltype(zero)>(x + i);
     squares.add(value * value);
   });
   const double shared = down * squares.value();
-  Sum dot{};
+  Sum<4> dot{};
   sweep(n, [&](Index i, auto zero) {
     const auto value = load<decltype(zero)>(x + i);
     const auto result = value * (own * value * value + load<decltype(zero)>(offsets + i) + shared);

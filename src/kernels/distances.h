@@ -85,19 +85,16 @@ inline void least_columns(Input scores, int* out) {
   });
 }
 
-inline void split_scores(Input scores, const double* labels, double* own, double* other) {
-  sweep(scores.rows, [=](Index i, auto mine) {
-    using Value = decltype(mine);
-    const auto label = load<Value>(labels + i);
-    Value best = mine + kInfinity;
-    double position = 0;
-    for (Index j = 0; j < scores.cols; ++j, ++position) {
-      const auto score = load<Value>(scores.column(j) + i);
-      mine = label == position ? score : mine;
-      best = lesser(best, label == position ? Value{} + kInfinity : score);
+inline void row_minima(Input scores, double* out) {
+  sweep(scores.rows, [=](Index i, auto zero) {
+    using Value = decltype(zero);
+    // Two columns at a turn halve the chain of comparisons.
+    Value best = load<Value>(scores.data + i);
+    for (Index j = scores.cols % 2; j < scores.cols; j += 2) {
+      best = lesser(
+          best, lesser(load<Value>(scores.column(j) + i), load<Value>(scores.column(j + 1) + i)));
     }
-    store(own + i, mine);
-    store(other + i, best);
+    store(out + i, best);
   });
 }
 

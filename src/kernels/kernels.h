@@ -13,16 +13,31 @@
 
 namespace loadstone {
 
+// The rows that a pass will read next. While products work on the present block they fetch these
+// into cache a few lines at a step, so that memory and arithmetic are busy at once.
+struct Lookahead {
+  const double* const* column = nullptr;  // The one being fetched.
+  const double* const* end = nullptr;
+  Index first_row = 0;
+  Index last_row = 0;
+  Index row = 0;
+  Index lines_per_step = 0;
+  Index steps = 0;  // Taken on this block, which sets the pace for the next.
+};
+
 template <class Number>
 struct Panel {
   Number* data;
   Index rows;
   Index cols;
   Index stride;  // From one column to the next.
+  Lookahead* ahead = nullptr;
 
   Number* column(Index j) const { return data + j * stride; }
-  Panel columns(Index first, Index count) const { return {column(first), rows, count, stride}; }
-  operator Panel<const double>() const { return {data, rows, cols, stride}; }
+  Panel columns(Index first, Index count) const {
+    return {column(first), rows, count, stride, ahead};
+  }
+  operator Panel<const double>() const { return {data, rows, cols, stride, ahead}; }
 };
 using Input = Panel<const double>;
 using Output = Panel<double>;
@@ -84,8 +99,8 @@ struct Kernels {
   double (*box_distances)(Input low, const double* high, const double* query, Metric metric,
                           double* out);
 
-  // own[i] = scores(i, labels[i]) and other[i] = the least of the rest of row i.
-  void (*split_scores)(Input scores, const double* labels, double* own, double* other);
+  // out[i] = the least entry in row i.
+  void (*row_minima)(Input scores, double* out);
 
   // out[i] = the column of the first least entry in row i, or -1 if that is not finite.
   void (*least_columns)(Input scores, int* out);

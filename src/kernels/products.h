@@ -19,6 +19,25 @@ constexpr Index kCrossWidth = 72;
 constexpr Index kProductHeight = 96;
 constexpr Index kProductDepth = 512;
 
+constexpr Index kTurnsPerStep = 16;  // Of a tile's inner loop.
+
+LOADSTONE_INLINE void look_ahead(Lookahead* ahead) {
+  if (ahead == nullptr) return;
+  ++ahead->steps;
+  const double* const* column = ahead->column;
+  Index row = ahead->row;
+  for (Index line = ahead->lines_per_step; line > 0 && column != ahead->end; --line) {
+    __builtin_prefetch(*column + row, 0, 2);
+    row += 8;
+    if (row > ahead->last_row) {
+      row = ahead->first_row;
+      ++column;
+    }
+  }
+  ahead->column = column;
+  ahead->row = row;
+}
+
 // Tile (i, j) of c += a'b over `depth` rows from `first`. A tile that overhangs c repeats the last
 // column and drops those sums.
 LOADSTONE_INLINE void cross_tile(Input a, Input b, Output c, Index i, Index j, Index first,
@@ -35,6 +54,7 @@ LOADSTONE_INLINE void cross_tile(Input a, Input b, Output c, Index i, Index j, I
   Lanes sums[kCrossTileCols][kCrossTileRows] = {};
   Index k = 0;
   for (; k + kLanes <= depth; k += kLanes) {
+    if (k % (kTurnsPerStep * kLanes) == 0) look_ahead(a.ahead);
     Lanes x[kCrossTileRows];
     LOADSTONE_UNROLL
     for (Index r = 0; r < kCrossTileRows; ++r) x[r] = load(left[r] + k);
@@ -78,6 +98,7 @@ LOADSTONE_INLINE void product_tile(Input a, Input b, Output c, Index i, bool add
   Value sums[Width][Height] = {};
   const double* left = a.data + i;
   for (Index k = 0; k < a.cols; ++k) {
+    if (k % kTurnsPerStep == 0) look_ahead(a.ahead);
     Value x[Height];
     LOADSTONE_UNROLL
     for (Index r = 0; r < Height; ++r) x[r] = load<Value>(left + k * a.stride + r * kStep);
@@ -104,13 +125,13 @@ void product_strips(Input a, Input b, Output c, bool add) {
   constexpr Index kHeight = kProductTileRegisters * kLanes;
   for (; c.cols >= Width; c.cols -= Width, c.data += Width * c.stride, b.data += Width * b.stride) {
     Index i = 0;
-    for (; i + kHeight <= a.rows; i += kHeight) {
+    // Four registers go as two and two, since one alone has too few sums to hide their latency.
+    for (; i + kHeight <= a.rows && (a.rows - i) / kLanes != kProductTileRegisters + 1;
+         i += kHeight) {
       product_tile<Lanes, kProductTileRegisters, Width>(a, b, c, i, add);
     }
-    if (kProductTileRegisters > 2 && i + 2 * kLanes <= a.rows) {
+    for (; i + 2 * kLanes <= a.rows; i += 2 * kLanes)
       product_tile<Lanes, 2, Width>(a, b, c, i, add);
-      i += 2 * kLanes;
-    }
     for (; i + kLanes <= a.rows; i += kLanes) product_tile<Lanes, 1, Width>(a, b, c, i, add);
     for (; i < a.rows; ++i) product_tile<double, 1, Width>(a, b, c, i, add);
   }
@@ -123,7 +144,7 @@ inline void multiply(Input a, Input b, Output c, bool add) {
     Index k = 0;
     do {
       const Index depth = std::min(kProductDepth, a.cols - k);
-      product_strips<kProductTileCols>({a.column(k) + i, height, depth, a.stride},
+      product_strips<kProductTileCols>({a.column(k) + i, height, depth, a.stride, a.ahead},
                                        {b.data + k, depth, b.cols, b.stride},
                                        {c.data + i, height, c.cols, c.stride}, add || k > 0);
       k += depth;

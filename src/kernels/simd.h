@@ -83,14 +83,26 @@ LOADSTONE_INLINE void sweep(Index n, Step step) {
   for (; i < n; ++i) step(i, 0.0);
 }
 
-// A running sum that takes either kind of step.
+// A running sum that takes either kind of step. Its chains take turns, so that an addition need not
+// wait for the one before.
+template <Index Chains>
 struct Sum {
-  Lanes lanes;
+  Lanes chains[Chains];
   double rest;
 
-  LOADSTONE_INLINE void add(Lanes value) { lanes += value; }
+  LOADSTONE_INLINE void add(Lanes value) {
+    value += chains[0];
+    LOADSTONE_UNROLL
+    for (Index i = 1; i < Chains; ++i) chains[i - 1] = chains[i];
+    chains[Chains - 1] = value;
+  }
   LOADSTONE_INLINE void add(double value) { rest += value; }
-  LOADSTONE_INLINE double value() const { return total(lanes) + rest; }
+  LOADSTONE_INLINE double value() const {
+    Lanes all = chains[0];
+    LOADSTONE_UNROLL
+    for (Index i = 1; i < Chains; ++i) all += chains[i];
+    return total(all) + rest;
+  }
 };
 
 }  // namespace

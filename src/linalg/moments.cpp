@@ -62,7 +62,7 @@ bool kept_digits(double squares, double about_guess) {
   return squares > 1e-200 && squares < 1e200 && 4 * squares > about_guess;
 }
 
-// The same in one sweep, where the first few values suggest the column's centre and size.
+// A column's centre and spread in one sweep, if its first few values suggest its centre and size.
 std::pair<double, double> sweep_column(const Table& table, Index col, double center, double n) {
   const auto [shift, multiplier] = guess_column(table, col, center, std::min(table.rows, kSample));
   const PowerSums sums = column_sums(table, col, shift, multiplier);

@@ -25,6 +25,22 @@ Matrix weighted_gram(const RowSource& z, const Matrix* weights) {
   return sum;
 }
 
+// Leaves the rows after this block to be fetched by products, if the block before had any.
+bool aim_ahead(Output block, const std::vector<const double*>& columns, Index first, Index total) {
+  if (block.ahead == nullptr || block.ahead->steps == 0) return false;
+  const Index next = first + block.rows;
+  const Index rows = std::min(block.rows, total - next);
+  const auto count = static_cast<Index>(columns.size());
+  *block.ahead = {columns.data(),
+                  columns.data() + count,
+                  next,
+                  next + rows,
+                  next,
+                  pieces(count * (rows / 8 + 1), block.ahead->steps),
+                  0};
+  return true;
+}
+
 }  // namespace
 
 // A task is enough blocks to dwarf the cost of handing it out. The stride is an odd number of cache
@@ -45,17 +61,22 @@ Pass::Pass(const RowSource& z, Index block_rows, Index flops_per_cell, Index spa
 
 void Pass::run(const Body& body, const std::function<void(int)>& merge) const {
   const Task task = [&](Index number, int worker) {
+    Lookahead ahead;
     const Index end = std::min(z_.rows, (number + 1) * task_rows_);
     for (Index first = number * task_rows_; first < end; first += block_rows_) {
       const Output block{buffers_[worker].data(), std::min(block_rows_, end - first), z_.cols,
-                         stride_};
+                         stride_, &ahead};
       z_.fill(first, block);
       body(first, block, worker);
     }
   };
-  if (!merge) return parallel_for(pieces(z_.rows, task_rows_), team(), task);
-  parallel_reduce(pieces(z_.rows, task_rows_), team(), task,
-                  [&](Index, int worker) { merge(worker); });
+  const Index tasks = pieces(z_.rows, task_rows_);
+  if (merge) return parallel_reduce(tasks, team(), task, [&](Index, int worker) { merge(worker); });
+  // Threads work far apart: two that reach a fresh huge page of the result would both clear it.
+  const Index share = pieces(tasks, team());
+  parallel_for(share * team(), team(), [&](Index turn, int worker) {
+    task(turn % team() * share + turn / team(), worker);
+  });
 }
 
 Matrix Pass::sum(Index rows, Index cols, const Add& add) const {
@@ -81,13 +102,18 @@ RowSource weighted(const RowSource& z, const double* weights) {
           }};
 }
 
-// The next block of a wide table would be gone from cache before its turn.
 RowSource rows_of(const Table& table, const Scaling& scaling) {
-  return {table.rows, table.cols(), [&](Index first, Output block) {
-            constexpr Index kWide = 256;
+  // The next block of a wide table would be gone from cache before its turn.
+  const bool wide = table.cols() > 256;
+  std::vector<const double*> starts;
+  for (const Table::Column& column : table.columns) {
+    if (column.real != nullptr && table.chosen_rows == nullptr) starts.push_back(column.real);
+  }
+  return {table.rows, table.cols(), [&, wide, starts](Index first, Output block) {
+            const bool across = wide || aim_ahead(block, starts, first, table.rows);
             for (Index j = 0; j < table.cols(); ++j) {
               table.read(j, first, block.rows, block.column(j), scaling.center[j],
-                         scaling.multiplier[j], table.cols() > kWide);
+                         scaling.multiplier[j], across);
             }
           }};
 }
@@ -112,11 +138,14 @@ RowSource columns_of(const Table& table, const Scaling& scaling) {
           }};
 }
 
-RowSource rows_of(const Matrix& matrix) {
-  return {matrix.rows(), matrix.cols(), [&](Index first, Output block) {
+RowSource rows_of(Input matrix) {
+  std::vector<const double*> starts(matrix.cols);
+  for (Index j = 0; j < matrix.cols; ++j) starts[j] = matrix.column(j);
+  return {matrix.rows, matrix.cols, [total = matrix.rows, starts](Index first, Output block) {
+            const Index lead = aim_ahead(block, starts, first, total) ? 0 : block.rows;
             for (Index j = 0; j < block.cols; ++j) {
-              kernels().standardise_real(&matrix(first, j), block.rows, 0, 1, block.column(j),
-                                         &matrix(first, j) + block.rows);
+              kernels().standardise_real(starts[j] + first, block.rows, 0, 1, block.column(j),
+                                         starts[j] + first + lead);
             }
           }};
 }

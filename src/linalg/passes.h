@@ -25,7 +25,8 @@ struct Scaling {
 // These refer to their arguments, which must outlive them.
 RowSource rows_of(const Table& table, const Scaling& scaling);
 RowSource columns_of(const Table& table, const Scaling& scaling);  // Z', its rows weighted.
-RowSource rows_of(const Matrix& matrix);
+RowSource rows_of(Input matrix);
+inline RowSource rows_of(const Matrix& matrix) { return rows_of(input(matrix)); }
 
 // Each row times the root of its weight; `weights` may be null.
 RowSource weighted(const RowSource& z, const double* weights);

@@ -1,6 +1,5 @@
 #include "methods/cca_resample.h"
 
-#include <atomic>
 #include <cmath>
 #include <numeric>
 #include <vector>

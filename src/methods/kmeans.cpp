@@ -1,14 +1,13 @@
 #include "methods/kmeans.h"
 
+#include <array>
 #include <cmath>
-#include <limits>
 
+#include "methods/kmeans_screen.h"
 #include "support/parallel.h"
 
 namespace loadstone {
 namespace {
-
-constexpr Index kBlockRows = 256;
 
 // Centres as the distance kernel likes them: a whole number of its tiles high, padded far away.
 class Centers {
@@ -30,12 +29,6 @@ class Centers {
   Matrix padded_;
 };
 
-// Rows that screening found might gain by moving.
-struct Candidates {
-  std::vector<Index> rows;
-  std::vector<double> values;  // Row after row.
-};
-
 // Taking a row of weight w from cluster a saves w d_a W_a / (W_a - w), and giving it to b costs
 // w d_b W_b / (W_b + w), for squared distances d and cluster weights W. Threads screen blocks of
 // rows against the centres as the pass found them. Then, in row order, each candidate is measured
@@ -50,17 +43,17 @@ class Descent {
   // so the work follows the number of moves and not the number of passes. Returns the passes made.
   int run(const WeightedRows& data, std::vector<int>& labels, Index few_enough = 0,
           bool all_rows = true) {
-    std::vector<float> margins(data.rows.rows);
+    Border border(data.rows);
     Matrix earlier = centers_.values();
     for (int passes = 1;; ++passes) {
-      const Index moves = pass(data, labels, margins);
+      const Index moves = pass(data, labels, border);
       if (all_rows) report_progress(1 - std::log1p(moves) / std::log1p(data.rows.rows));
       if (moves <= few_enough) return passes;
-      const Index near = std::max(16 * moves, data.rows.rows / 8);
-      if (3 * near < data.rows.rows && data.rows.rows > 4000) {
-        settle_near_rows(data, labels, margins, near, moves / 4);
+      if (!border.rows().empty()) {
+        settle(border, data.weights, labels, moves / 4);
         if (all_rows && 5000 * moves > data.rows.rows) leap(data, labels, earlier);
       }
+      border.expect(moves);
     }
   }
 
@@ -71,25 +64,23 @@ class Descent {
     const Matrix now = centers_.values();
     const Index p = now.cols();
     const Index k = now.rows();
-    const Matrix target = 2 * now - earlier;
+    const Screen screen(2 * now - earlier, Vector::Ones(k));
     earlier = now;
-    // [x, 1] times this is the squared distance less |x|^2. Rounding in it only changes the trial.
-    Matrix scores(p + 1, k);
-    scores << -2 * target.transpose(), target.rowwise().squaredNorm().transpose();
-    std::vector<int> ahead(labels.size());
+    std::vector<int> ahead = labels;
     const auto relabel = [&](Index first, Output block, Matrix& change) {
-      std::fill_n(block.column(p), block.rows, 1.0);
-      kernels().multiply(block.columns(0, p + 1), input(scores), block.columns(p + 1, k), false);
-      kernels().least_columns(block.columns(p + 1, k), &ahead[first]);
-      for (Index i = first; i < first + block.rows; ++i) {
-        if (ahead[i] == labels[i]) continue;
-        const auto row = view(block.columns(0, p + 1)).row(i - first).transpose();
-        change.col(ahead[i]) += data.weight(i) * row;
-        change.col(labels[i]) -= data.weight(i) * row;
+      const Screen::Costs costs = screen.measure(block, &labels[first]);
+      for (Index i = 0; i < block.rows; ++i) {
+        if (costs.other[i] >= costs.own[i]) continue;
+        int& to = ahead[first + i];
+        view(costs.rivals).row(i).minCoeff(&to);
+        for (const auto& [cluster, weight] : {std::pair{to, data.weight(first + i)},
+                                              {labels[first + i], -data.weight(first + i)}}) {
+          change.col(cluster).head(p) += weight * view(block).row(i).transpose();
+          change(p, cluster) += weight;
+        }
       }
     };
-    const Matrix change =
-        Pass(data.rows, kBlockRows, 2 * k, k + 1).sum(p + 1, k, relabel).transpose();
+    const Matrix change = screen.pass(data.rows).sum(p + 1, k, relabel).transpose();
     const Vector sizes = sizes_ + change.col(p);
     // A cluster that lost most of its rows would have a mean of few digits, or none.
     if ((4 * sizes - sizes_).minCoeff() <= 0) return;
@@ -103,80 +94,63 @@ class Descent {
     }
   }
 
-  void settle_near_rows(const WeightedRows& data, std::vector<int>& labels,
-                        const std::vector<float>& margins, Index wanted, Index few_enough) {
-    constexpr Index kSample = 2048;
-    constexpr Index kMostCells = 4000000;
-    const Index n = data.rows.rows;
-    std::vector<float> sample(kSample);
-    for (Index i = 0; i < kSample; ++i) sample[i] = margins[i * n / kSample];
-    const auto limit = sample.begin() + std::min(wanted, kMostCells / data.rows.cols) * kSample / n;
-    std::nth_element(sample.begin(), limit, sample.end());
-
-    std::vector<Index> rows;
-    std::vector<int> near_labels;
-    std::vector<double> weights;
-    for (Index i = 0; i < n; ++i) {
-      if (margins[i] >= *limit) continue;
-      rows.push_back(i);
-      near_labels.push_back(labels[i]);
-      if (data.weights != nullptr) weights.push_back(data.weights[i]);
+  void settle(const Border& border, const double* weights, std::vector<int>& labels,
+              Index few_enough) {
+    const std::vector<Index>& rows = border.rows();
+    std::vector<int> near_labels(rows.size());
+    std::vector<double> near_weights(weights == nullptr ? 0 : rows.size());
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      near_labels[i] = labels[rows[i]];
+      if (weights != nullptr) near_weights[i] = weights[rows[i]];
     }
-    if (rows.empty() || 2 * static_cast<Index>(rows.size()) > n) return;
-    const Matrix near = gather_rows(data.rows, rows);
-    run({rows_of(near), weights.empty() ? nullptr : weights.data()}, near_labels, few_enough,
-        false);
+    run({border.source(), weights == nullptr ? nullptr : near_weights.data()}, near_labels,
+        few_enough, false);
     for (std::size_t i = 0; i < rows.size(); ++i) labels[rows[i]] = near_labels[i];
   }
 
-  Index pass(const WeightedRows& data, std::vector<int>& labels, std::vector<float>& margins) {
+  Index pass(const WeightedRows& data, std::vector<int>& labels, Border& border) {
     const Index p = data.rows.cols;
-    const Index k = sizes_.size();
     const double heaviest =
         data.weights == nullptr ? 1 : Vector::Map(data.weights, data.rows.rows).maxCoeff();
-    // [x, |x|^2, 1] times this gives f d for every cluster, f being the least factor of its cost.
-    const Vector joining = sizes_.array() / (sizes_.array() + heaviest);
-    const Vector lengths = centers_.values().rowwise().squaredNorm();
-    Matrix costs(p + 2, k);
-    costs << -2 * centers_.values().transpose(), Vector::Ones(k).transpose(), lengths.transpose();
-    costs *= joining.asDiagonal();
+    // The least that joining a cluster can cost, and the most that leaving can save.
+    const Screen screen(centers_.values(), sizes_.array() / (sizes_.array() + heaviest));
     const Vector leaving =
         ((sizes_.array() + heaviest) / (sizes_.array() - heaviest).max(0)).min(1e30);
 
-    const Pass pass(data.rows, kBlockRows, 2 * k, k + 5);
-    std::vector<Candidates> found(pass.team());
-    Index moves = 0;
-    const auto screen = [&](Index first, Output block, int worker) {
-      double* squares = block.column(p);
-      double* label = block.column(p + 2);
-      double* own = block.column(p + 3);
-      double* other = block.column(p + 4);
-      kernels().row_squares(block, squares);
-      std::fill_n(block.column(p + 1), block.rows, 1.0);
-      std::copy_n(labels.begin() + first, block.rows, label);
-      kernels().multiply(block.columns(0, p + 2), input(costs), block.columns(p + 5, k), false);
-      kernels().split_scores(block.columns(p + 5, k), label, own, other);
-      const auto column = [&](double* values) { return Eigen::ArrayXd::Map(values, block.rows); };
-      double* factor = label;
-      for (Index i = 0; i < block.rows; ++i) factor[i] = leaving[labels[first + i]];
-      const auto rounding = 1e-13 * column(squares);
-      auto margin = column(other);
-      margin -= rounding + (column(own) + rounding) * column(factor);
-      Eigen::ArrayXf::Map(&margins[first], block.rows) = margin.min(1e30).max(-1e30).cast<float>();
+    const Pass pass = screen.pass(data.rows);
+    std::vector<Picked> movers(pass.team());
+    std::vector<Picked> near(pass.team());
+    const auto pick = [&](Index first, Output block, int worker) {
+      Screen::Costs costs = screen.measure(block, &labels[first]);
+      auto& margins = costs.other;
+      const auto rounding = 1e-13 * costs.squares;
+      costs.own += rounding;
+      for (Index i = 0; i < block.rows; ++i) costs.own[i] *= leaving[labels[first + i]];
+      margins -= rounding + costs.own;
+      border.note_margins(first, margins.data(), block.rows);
+      // Listed without a branch, which could not be predicted.
+      std::array<Index, kScreenRows> listed;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+      const double limit = std::max(border.limit(), 0.0);
+      Index count = 0;
       for (Index i = 0; i < block.rows; ++i) {
-        if (margin[i] >= 0) continue;
-        found[worker].rows.push_back(first + i);
-        for (Index j = 0; j < p; ++j) found[worker].values.push_back(block.column(j)[i]);
+        listed[count] = i;
+        count += static_cast<Index>(!(margins[i] >= limit));
+      }
+      for (Index at = 0; at < count; ++at) {
+        if (!(margins[listed[at]] >= 0)) movers[worker].add(first, block, listed[at]);
+        if (margins[listed[at]] < border.limit()) near[worker].add(first, block, listed[at]);
       }
     };
-    pass.run(screen, [&](int worker) {
-      const double* values = found[worker].values.data();
-      for (const Index row : found[worker].rows) {
+    Index moves = 0;
+    pass.run(pick, [&](int worker) {
+      const double* values = movers[worker].values.data();
+      for (const Index row : movers[worker].rows) {
         moves += static_cast<Index>(transfer(values, data.weight(row), labels[row]));
         values += p;
       }
-      found[worker].rows.clear();
-      found[worker].values.clear();
+      border.keep(near[worker]);
+      movers[worker].clear();
+      near[worker].clear();
     });
     return moves;
   }
@@ -211,7 +185,7 @@ class Descent {
 Vector within_squares(const WeightedRows& data, const std::vector<int>& labels,
                       const Matrix& centers) {
   const RowSource residuals = within_groups(data.rows, labels.data(), centers);
-  return Pass(residuals, kBlockRows, 20, 1)
+  return Pass(residuals, 256, 20, 1)
       .sum(centers.rows(), 1, [&](Index first, Output block, Matrix& sums) {
         double* squares = block.column(block.cols);
         kernels().row_squares(block, squares);
@@ -226,7 +200,7 @@ std::vector<int> nearest_centers(const RowSource& rows, const Matrix& centers) {
   const Matrix queries = centers.transpose();
   const Index k = centers.rows();
   std::vector<int> labels(rows.rows);
-  Pass(rows, kBlockRows / 2, 3 * k, k).run([&](Index first, Output block, int) {
+  Pass(rows, 128, 3 * k, k).run([&](Index first, Output block, int) {
     const Output distances = block.columns(block.cols, k);
     for (Index j = 0; j < k; ++j)
       kernels().distances(block, &queries(0, j), Metric::kSquared, distances.column(j));
