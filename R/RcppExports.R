@@ -53,6 +53,10 @@ cpp_retention_values <- function(r_correlation) {
     .Call(`_loadstone_cpp_retention_values`, r_correlation)
 }
 
+cpp_place_labels <- function(r_labels, width, height) {
+    .Call(`_loadstone_cpp_place_labels`, r_labels, width, height)
+}
+
 cpp_factors <- function(correlation, settings) {
     .Call(`_loadstone_cpp_factors`, correlation, settings)
 }

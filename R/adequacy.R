@@ -18,7 +18,7 @@
 #' @export
 mv_adequacy <- function(x = NULL, data = NULL, covmat = NULL, n.obs = NA, na.action = NULL,
                         cor = "pearson", use = "everything", weights = NULL) {
-  weights <- if (inherits(x, "formula")) substitute(weights) else weights
+  weights <- weights_beside(x, weights)
   moments <- correlations_of(x, data, covmat, n.obs, na.action, weights, cor, use)
   names <- moment_names(moments)
   n <- moments$n

@@ -184,9 +184,12 @@ cca_block <- function(found, names, positions, table, moments, variates, retx) {
   structure <- leading(found$structure, length(variates))
   if (!is.null(names)) dimnames(coef) <- list(names, NULL)
   dimnames(structure) <- list(names, variates)
-  own <- list(spread = moments$spread[positions], center = center)
-  dependent <- warn_dependent(found$relations, coef, own, moments$names[positions])
-  if (length(dependent) > 0) structure[is_constant(own), ] <- NA
+  dependent <- character()
+  if (length(found$relations) > 0) {
+    own <- list(spread = moments$spread[positions], center = center)
+    dependent <- warn_dependent(found$relations, coef, own, moments$names[positions])
+    structure[is_constant(own), ] <- NA
+  }
   scores <- if (retx) {
     weights <- unit_variance_weights(coef, variates, moments$n)
     project_table(choose_columns(table, positions), center, weights)

@@ -30,9 +30,7 @@ mv_choose_k <- function(x, k = 2:10, method = "kmeans", metric = "euclidean", ns
   }
   nstart <- check_count(nstart, "nstart", 1, 1e6)
   sample <- check_count(sample, "sample", 3)
-  table <- scores_or_table(
-    x, data, na.action, if (inherits(x, "formula")) substitute(weights) else weights
-  )
+  table <- scores_or_table(x, data, na.action, weights_beside(x, weights))
   moments <- table_moments(table, correlation = FALSE)
   check_some_spread(moments)
   if (missing(k)) k <- k[k < max(table$n, 3)]

@@ -30,7 +30,7 @@
 #' @export
 mv_cor <- function(x, y = NULL, use = "everything", method = "pearson", data = NULL,
                    na.action = NULL, weights = NULL) {
-  weights <- if (inherits(x, "formula")) substitute(weights) else weights
+  weights <- weights_beside(x, weights)
   if (inherits(x, "formula") && is.null(data)) {
     data <- y
     y <- NULL

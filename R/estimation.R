@@ -108,7 +108,6 @@ estimated_moments <- function(table, estimator, gaps = TRUE) {
   need_rows(table, 3)
   check_order(if (estimator %in% c("pairwise", "em")) 3 * table$p else table$p)
   if (!gaps) table_moments(table, correlation = FALSE)
-  names <- column_names(table)
   if (estimator == "polychoric") check_ordinal(table)
   if (estimator == "em") need_rows(table, table$p + 2, "An EM estimate")
   if (estimator == "em") check_pairs(cpp_estimate(table, 2L), table)
@@ -123,9 +122,9 @@ estimated_moments <- function(table, estimator, gaps = TRUE) {
   if (!moments$converged) warn("convergence", "The EM estimate did not converge.")
   moments <- c(moments, list(names = table$names, estimator = estimator, is_correlation = FALSE))
   if (estimator %in% c("spearman", "polychoric")) {
-    moments[c("own_spread", "spread", "is_correlation")] <- list(
-      moments$spread, rep(1, length(names)), TRUE
-    )
+    moments[c(
+      "own_spread", "spread", "is_correlation"
+    )] <- list(moments$spread, rep(1, table$p), TRUE)
   }
   moments
 }
@@ -134,8 +133,8 @@ check_pairs <- function(moments, table) {
   if (!all(is.finite(moments$spread))) fail_not_finite(table, allow_missing = TRUE)
   check_spreads(moments$spread, table)
   check_varying(c(moments, list(names = table$names)))
-  lost <- which(is.na(moments$correlation) & upper.tri(moments$correlation), arr.ind = TRUE)
-  if (nrow(lost) > 0) {
+  if (anyNA(moments$correlation)) {
+    lost <- which(is.na(moments$correlation) & upper.tri(moments$correlation), arr.ind = TRUE)
     names <- column_names(table)
     fail(
       "missing", "Some pairs of columns never vary on the same rows.",

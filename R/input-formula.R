@@ -160,6 +160,11 @@ formula_new_data <- function(terms, newdata) {
   term_columns(in_formula(model.frame(delete.response(terms), newdata, na.action = na.pass)), terms)
 }
 
+# Beside a formula, the caller's `weights` is an expression to be looked up in `data`.
+weights_beside <- function(x, weights) {
+  if (inherits(x, "formula")) substitute(weights, parent.frame()) else weights
+}
+
 # For functions that are not generic: `x` may be a formula, with its variables in `data`.
 any_table <- function(x, data, na.action, weights = NULL) {
   if (inherits(x, "formula")) {

@@ -82,7 +82,7 @@ as_table <- function(x, subset = NULL, na.action = NULL, weights = NULL) {
 }
 
 read_columns <- function(x, arg = "x", quiet = FALSE) {
-  table <- if (is.data.frame(x)) read_frame(x, quiet) else read_matrix(x, arg, quiet)
+  table <- if (is.list(x) && is.data.frame(x)) read_frame(x, quiet) else read_matrix(x, arg, quiet)
   if (table$p == 0) fail_no_numbers(table, arg)
   table
 }
@@ -125,7 +125,7 @@ read_matrix <- function(x, arg, quiet) {
       i = "`as.matrix()` turns every column into text if one is. Pass the data frame itself."
     )
   }
-  if (inherits(x, "dist")) {
+  if (is.object(x) && inherits(x, "dist")) {
     fail(
       "argument", paste(tick(arg), "holds distances, not data."),
       i = "To analyse them as data, use `as.matrix()`."

@@ -38,9 +38,7 @@ mv_kmeans <- function(x, centers, iter.max = NULL, nstart = 10, algorithm = NULL
     fail("argument", "The second argument is `centers`.", i = "Name the table: `data =`.")
   }
   nstart <- check_count(nstart, "nstart", 1, 1e6)
-  table <- scores_or_table(
-    x, data, na.action, if (inherits(x, "formula")) substitute(weights) else weights
-  )
+  table <- scores_or_table(x, data, na.action, weights_beside(x, weights))
   viewable <- table$p <= 100 && table$p <= table$n
   moments <- table_moments(table, correlation = viewable)
   found <- partition_table(table, moments, centers, nstart)

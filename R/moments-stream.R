@@ -157,7 +157,7 @@ sums_of <- function(table) {
   n <- table$n + 0
   moments <- table_moments(if (n == 1) keep_rows(table, c(1L, 1L), FALSE) else table)
   underflows <- moments$spread > 0 & moments$spread < 1e-153
-  if (any(underflows)) fail_range(table$names[underflows], "1e-153 to 1e150")
+  if (any(underflows)) fail_range(table$names[underflows], moments_range)
   comoments <- moments$correlation * tcrossprod(moments$spread) * (n - 1)
   dimnames(comoments) <- list(table$names, table$names)
   list(n = n, means = setNames(moments$center, table$names), comoments = comoments)

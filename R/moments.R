@@ -59,11 +59,14 @@ is_summary <- function(x) {
   is.function(x) || inherits(x, "mv_moments") || is_lazy(x) || is_arrow(x)
 }
 
+# Moments hold squares, which halves the range of exponents.
+moments_range <- "1e-153 to 1e150"
+
 new_moments <- function(groups, by) {
   if (length(groups) == 0) fail("too_few_rows", "The source has no complete row.")
   all <- Reduce(merge_moments, groups)
   overflowed <- names(all$means)[!is.finite(diag(all$comoments))]
-  if (length(overflowed) > 0) fail_range(overflowed, "1e-153 to 1e150")
+  if (length(overflowed) > 0) fail_range(overflowed, moments_range)
   fields <- list(by = by, groups = if (!is.null(by)) groups, format_version = format_version)
   structure(c(all, fields), class = "mv_moments")
 }

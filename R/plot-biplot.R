@@ -40,9 +40,11 @@ mv_plot_biplot <- function(fit, axes = 1:2, colour = NULL, shape = NULL, ellipse
   cloud <- cloud_plot(list(points), view$titles, ellipse = ellipse, plain = "#6F8FA6")
   limits <- balanced_limits(c(points$x, 1.25 * arrows$x), c(points$y, 1.15 * arrows$y))
   names <- if (!is.null(points$name) && nrow(points) <= 100) {
-    joint_names(points, arrows, 0.07 * reach, tone)
+    joint_names(points, arrows, tone)
   } else {
-    list(row_name_layer(list(points), ink$guide), arrow_names(arrows, 0.07 * reach, colour = tone))
+    list(
+      row_name_layer(list(points), ink$guide), name_layer(arrows, "variable", TRUE, colour = tone)
+    )
   }
   cloud$plot + arrow_layer(arrows, colour = tone, inherit.aes = FALSE) + names +
     ggplot2::scale_x_continuous(all_axes$titles[pair[1]], sec.axis = second(pair[1])) +
@@ -60,11 +62,12 @@ mv_plot_biplot <- function(fit, axes = 1:2, colour = NULL, shape = NULL, ellipse
     )
 }
 
-joint_names <- function(points, arrows, gap, tone) {
+# Names keep clear of each other only within a layer.
+joint_names <- function(points, arrows, tone) {
   rows <- data.frame(variable = as.character(points$name), x = points$x, y = points$y)
-  kind <- rep(1:2, c(nrow(rows), nrow(arrows)))
-  arrow_names(
-    rbind(rows, arrows), c(0, gap)[kind],
+  kind <- rep(2:1, c(nrow(arrows), nrow(rows)))
+  name_layer(
+    rbind(arrows, rows), "variable", kind == 2,
     colour = c(ink$guide, tone)[kind], size = c(2.5, 3.3)[kind], fontface = c(1, 2)[kind]
   )
 }

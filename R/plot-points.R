@@ -150,7 +150,7 @@ name_groups <- function(cloud, panels, titles) {
       shape = 21, size = 2, fill = colours[as.integer(centres$colour)], colour = "white",
       inherit.aes = FALSE
     ) +
-    repelled_text(centres, "colour", colour = ink$text, bg.colour = "white", size = 2.8)
+    name_layer(centres, "colour", colour = ink$text, size = 2.8)
   cloud$note <- c(cloud$note, paste(
     "Colours repeat; names mark the middle of", length(unique(centres$colour)), "of the",
     length(colours), paste0("groups of ", titles$colour, ".")

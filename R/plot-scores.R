@@ -164,7 +164,7 @@ view_points <- function(view, set) {
   if (all(drawable)) points else points[drawable, ]
 }
 
-# Repelling is quadratic in the names, so of many only the outermost are written.
+# A plot has no room for many names, so only the outermost are written.
 row_name_layer <- function(panels, colour = ink$text) {
   if (is.null(panels[[1]]$name)) {
     return(NULL)
@@ -174,7 +174,7 @@ row_name_layer <- function(panels, colour = ink$text) {
     reach <- rowSums(scale(cbind(points$x, points$y))^2)
     points[utils::head(order(-reach), 100), ]
   }))
-  repelled_text(named, "name", colour = colour, size = 2.7)
+  name_layer(named, "name", colour = colour, size = 2.7)
 }
 
 category_layers <- function(means, pair) {
@@ -186,7 +186,7 @@ category_layers <- function(means, pair) {
         shape = 22, size = 2.6, fill = "white",
         inherit.aes = FALSE
       ),
-      repelled_text(utils::head(points, 60), "variable", fontface = 2, bg.colour = "white")
+      name_layer(utils::head(points, 60), "variable", fontface = 2)
     )
   }
 }

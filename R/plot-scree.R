@@ -37,7 +37,15 @@ mv_plot_scree <- function(fit, threshold = 0.7, k = 20) {
     )
   )
   bars <- data[data$panel == panels[1], ]
-  shares <- ggplot2::aes(label = percent(.data$share, as.integer(length(shown) <= 15)))
+  shares <- utils::head(bars, 20)
+  notes <- rbind(
+    cbind(
+      shares[names(guides)[1:3]],
+      text = percent(shares$share, as.integer(length(shown) <= 15))
+    ),
+    guides
+  )
+  kind <- c(rep(1, nrow(shares)), 2, 3)
   curve <- data[data$panel == panels[2], ]
   ggplot2::ggplot(data, ggplot2::aes(.data$component, .data$value)) +
     ggplot2::geom_col(data = bars, fill = ink$main, width = 0.75) +
@@ -45,17 +53,12 @@ mv_plot_scree <- function(fit, threshold = 0.7, k = 20) {
       ggplot2::aes(yintercept = .data$value), guides,
       colour = ink$accent, linetype = 2
     ) +
-    # A blank label first, so that Kaiser's line does not run through the figures.
-    ggplot2::geom_label(
-      shares, utils::head(bars, 20),
-      vjust = -0.2, size = 2.6, colour = "white", label.padding = grid::unit(1, "pt")
-    ) +
-    ggplot2::geom_text(shares, utils::head(bars, 20), vjust = -0.5, size = 2.6) +
     (if (length(shown) > 1) ggplot2::geom_line(data = curve, colour = ink$main)) +
     ggplot2::geom_point(data = curve, colour = ink$main) +
-    ggplot2::geom_text(
-      ggplot2::aes(label = .data$text), guides,
-      hjust = 1, vjust = c(-1.6, 1.8), size = 3.2, colour = ink$accent
+    backed_text(
+      ggplot2::aes(label = .data$text), notes,
+      hjust = c(0.5, 1, 1)[kind], vjust = c(-0.15, -0.9, 1.3)[kind], size = c(2.6, 3.2, 3.2)[kind],
+      colour = c("black", ink$accent, ink$accent)[kind]
     ) +
     ggplot2::facet_wrap("panel", ncol = 1, scales = "free_y") +
     ggplot2::scale_x_continuous(breaks = whole_breaks(shown)) +

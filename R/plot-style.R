@@ -73,15 +73,6 @@ top_down <- function(names) factor(names, rev(unique(names)))
 # Text that fits `count` rows of a plot of ordinary height.
 axis_text_size <- function(count) max(min(9, 330 / count), 3.5)
 
-repelled_text <- function(data, label, ..., size = 3, width = 28) {
-  data$text <- short_names(data[[label]], width)
-  ggrepel::geom_text_repel(
-    ggplot2::aes(.data$x, .data$y, label = .data$text), data,
-    size = size, max.overlaps = Inf, min.segment.length = 0.4, segment.colour = ink$muted,
-    segment.size = 0.25, box.padding = 0.2, inherit.aes = FALSE, show.legend = FALSE, ...
-  )
-}
-
 # The positions of the `top` strongest variables, and a caption if some are left out.
 strongest <- function(strength, top, which = "strongest") {
   top <- check_count(top, "top")

@@ -34,14 +34,17 @@ mv_plot_variables <- function(fit, axes = 1:2, top = 25) {
     (if (!is.null(extra)) {
       arrow_layer(extra, colour = ink$accent, linetype = 2, inherit.aes = FALSE)
     }) +
-    arrow_names(rbind(data[c("variable", "x", "y")], extra), 0.06, colour = tones) +
+    name_layer(rbind(data[c("variable", "x", "y")], extra), "variable", TRUE, colour = tones) +
     ggplot2::scale_colour_viridis_c("Contribution (%)", begin = 0.8, end = 0, limits = c(0, NA)) +
     ggplot2::coord_equal(xlim = c(-room, room), ylim = c(-1.1, 1.1)) +
     ggplot2::labs(x = all_axes$titles[pair[1]], y = all_axes$titles[pair[2]], caption = caption(
       chosen$note, if (!is.null(extra)) "Dashed arrows are supplementary.",
       if (isTRUE(all_axes$oblique)) "The factors are correlated, so arrows can pass the circle."
     )) +
-    plot_theme(legend.position = "bottom", legend.key.height = grid::unit(8, "pt"))
+    plot_theme(
+      legend.position = "bottom", legend.key.height = grid::unit(8, "pt"),
+      legend.title = ggplot2::element_text(vjust = 1)
+    )
 }
 
 arrow_data <- function(coordinates, pair, variables) {
@@ -55,16 +58,5 @@ arrow_layer <- function(data, ...) {
   ggplot2::geom_segment(
     ggplot2::aes(0, 0, xend = .data$x, yend = .data$y), data,
     arrow = head, linewidth = 0.5, ...
-  )
-}
-
-# Names start `gap` beyond the tips, clear of the arrows, or with no gap at their point.
-# They repel each other only within one layer, so a plot writes all its names at once.
-arrow_names <- function(data, gap, ...) {
-  length <- pmax(sqrt(data$x^2 + data$y^2), 1e-300)
-  repelled_text(
-    data, "variable",
-    hjust = 0.5 - 0.45 * (gap > 0) * data$x / length, nudge_x = gap * data$x / length,
-    nudge_y = gap * data$y / length, bg.colour = "white", bg.r = 0.12, ...
   )
 }

@@ -46,7 +46,7 @@
 mv_retain <- function(x = NULL, threshold = c(0.7, 0.95), draws = 100, level = 0.95, data = NULL,
                       covmat = NULL, n.obs = NA, na.action = NULL, model = NULL, cor = "pearson",
                       use = "everything", weights = NULL) {
-  weights <- if (inherits(x, "formula")) substitute(weights) else weights
+  weights <- weights_beside(x, weights)
   model <- check_choice(
     model %||% if (inherits(x, "factanal")) "factors" else "components",
     c("components", "factors"), "model"

@@ -181,6 +181,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_place_labels
+SEXP cpp_place_labels(SEXP r_labels, double width, double height);
+RcppExport SEXP _loadstone_cpp_place_labels(SEXP r_labelsSEXP, SEXP widthSEXP, SEXP heightSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type r_labels(r_labelsSEXP);
+    Rcpp::traits::input_parameter< double >::type width(widthSEXP);
+    Rcpp::traits::input_parameter< double >::type height(heightSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_place_labels(r_labels, width, height));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_factors
 SEXP cpp_factors(SEXP correlation, SEXP settings);
 RcppExport SEXP _loadstone_cpp_factors(SEXP correlationSEXP, SEXP settingsSEXP) {
@@ -579,6 +591,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_loadstone_cpp_describe", (DL_FUNC) &_loadstone_cpp_describe, 3},
     {"_loadstone_cpp_null_eigenvalues", (DL_FUNC) &_loadstone_cpp_null_eigenvalues, 5},
     {"_loadstone_cpp_retention_values", (DL_FUNC) &_loadstone_cpp_retention_values, 1},
+    {"_loadstone_cpp_place_labels", (DL_FUNC) &_loadstone_cpp_place_labels, 3},
     {"_loadstone_cpp_factors", (DL_FUNC) &_loadstone_cpp_factors, 2},
     {"_loadstone_cpp_wide_factors", (DL_FUNC) &_loadstone_cpp_wide_factors, 4},
     {"_loadstone_cpp_relations", (DL_FUNC) &_loadstone_cpp_relations, 1},

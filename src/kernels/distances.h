@@ -14,8 +14,7 @@ template <class Value, Index Height, bool Boxes, bool Manhattan>
 LOADSTONE_INLINE double distance_tile(Input low, const double* high, const double* query, Index i,
                                       bool take_root, double* out) {
   constexpr Index kStep = kLanesOf<Value>;
-  Value sums[Height] = {};
-  for (Index j = 0; j < low.cols; ++j) {
+  const auto add_column = [&](Index j, Value * sums) __attribute__((always_inline)) {
     LOADSTONE_UNROLL
     for (Index r = 0; r < Height; ++r) {
       const Index at = j * low.stride + i + r * kStep;
@@ -27,10 +26,19 @@ LOADSTONE_INLINE double distance_tile(Input low, const double* high, const doubl
       }
       sums[r] += Manhattan ? gap : gap * gap;
     }
+  };
+  // Odd columns have their own sums, so that additions need not wait for each other.
+  Value sums[Height] = {};
+  Value odd[Height] = {};
+  for (Index j = 0; j + 1 < low.cols; j += 2) {
+    add_column(j, sums);
+    add_column(j + 1, odd);
   }
+  if (low.cols % 2 == 1) add_column(low.cols - 1, sums);
   Value smallest = Value{} + kInfinity;
   LOADSTONE_UNROLL
   for (Index r = 0; r < Height; ++r) {
+    sums[r] += odd[r];
     if (take_root) sums[r] = root(sums[r]);
     store(out + i + r * kStep, sums[r]);
     smallest = lesser(smallest, sums[r]);

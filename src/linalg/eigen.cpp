@@ -142,7 +142,7 @@ Spectrum solve_small(const Matrix& a, bool with_vectors) {
 
 }  // namespace
 
-Spectrum symmetric_eigen(const Matrix& a, const Choose& choose) {
+Spectrum symmetric_eigen(const Matrix& a, Index leading, const Trailing& trailing) {
   const Index p = a.rows();
   if (p <= kSmall) return solve_small(a, true);
   // The reduction squares entries, so they are brought near 1.
@@ -153,20 +153,17 @@ Spectrum symmetric_eigen(const Matrix& a, const Choose& choose) {
   const Tridiagonal reduced = Reduction(std::move(scaled)).run();
 
   Spectrum result;
-  Ends ends{p, 0};
-  if (choose) {
-    result.values = tridiagonal_values(reduced.diagonal, reduced.below);
-    ends = choose(unit * result.values);
-  }
-  if (ends.trailing == 0 && 16 * ends.leading <= p) {
-    result.vectors = leading_tridiagonal_vectors(reduced.diagonal, reduced.below, ends.leading);
+  const auto from_end = [&] { return trailing ? trailing(unit * result.values) : 0; };
+  const bool few = 16 * leading <= p;
+  if (few) result.values = tridiagonal_values(reduced.diagonal, reduced.below);
+  if (few && from_end() == 0) {
+    result.vectors = leading_tridiagonal_vectors(reduced.diagonal, reduced.below, leading);
   } else {
-    Spectrum whole = tridiagonal_eigen(reduced.diagonal, reduced.below);
-    result.vectors = std::move(whole.vectors);
-    if (!choose) result.values = std::move(whole.values);
-    for (Index j = 0; j < ends.trailing && ends.leading + ends.trailing < p; ++j)
-      result.vectors.col(ends.leading + j) = result.vectors.col(p - ends.trailing + j);
-    result.vectors.conservativeResize(p, std::min(p, ends.leading + ends.trailing));
+    result = tridiagonal_eigen(reduced.diagonal, reduced.below);
+    const Index kept = std::min(p, leading + from_end());
+    for (Index j = leading; j < kept && kept < p; ++j)
+      result.vectors.col(j) = result.vectors.col(p - kept + j);
+    result.vectors.conservativeResize(p, kept);
   }
   result.values *= unit;
   if (result.vectors.cols() > 0) apply_reflectors(reduced.reflectors, result.vectors);
@@ -175,7 +172,7 @@ Spectrum symmetric_eigen(const Matrix& a, const Choose& choose) {
 
 Vector symmetric_eigenvalues(const Matrix& a) {
   if (a.rows() <= kSmall) return solve_small(a, false).values;
-  return symmetric_eigen(a, [](const Vector&) { return Ends{0, 0}; }).values;
+  return symmetric_eigen(a, 0).values;
 }
 
 // Subspace iteration with a Rayleigh-Ritz step. The unwanted eigenvalues lie in about

@@ -12,16 +12,13 @@ struct Spectrum {
   Matrix vectors;  // Orthonormal columns.
 };
 
-// Given the eigenvalues, how many vectors are needed from each end.
-struct Ends {
-  Index leading;
-  Index trailing;
-};
-using Choose = std::function<Ends(const Vector& values)>;
+// Given the eigenvalues, how many of the last vectors are needed.
+using Trailing = std::function<Index(const Vector& values)>;
 
-// Every eigenvalue, to an absolute error of about eps * |a|, and every vector or at least those
-// chosen, the leading ones first. O(p^3).
-Spectrum symmetric_eigen(const Matrix& a, const Choose& choose = {});
+// Every eigenvalue, to an absolute error of about eps * |a|, and every vector or at least the
+// leading and then the trailing ones asked for. O(p^3).
+Spectrum symmetric_eigen(const Matrix& a, Index leading, const Trailing& trailing = {});
+inline Spectrum symmetric_eigen(const Matrix& a) { return symmetric_eigen(a, a.rows()); }
 Vector symmetric_eigenvalues(const Matrix& a);
 
 // Improves `guess`, a few more columns than `wanted`, into the leading eigenpairs of a positive

@@ -50,10 +50,10 @@ void refine(Spectrum& spectrum, const TurnedGram& turned_gram, double noise) {
 }  // namespace
 
 Spectrum right_singular(const RowSource& z, const Matrix& cross, Index wanted) {
-  const Choose choose = [&](const Vector& values) {
-    return Ends{wanted, count_below(values, kTrusted) == 0 ? 0 : count_below(values, kCoupled)};
-  };
-  Spectrum spectrum = symmetric_eigen(cross, 2 * wanted < cross.rows() ? choose : Choose());
+  Spectrum spectrum =
+      symmetric_eigen(cross, std::min(wanted, cross.rows()), [](const Vector& values) {
+        return count_below(values, kTrusted) == 0 ? 0 : count_below(values, kCoupled);
+      });
   refine(
       spectrum, [&](const Matrix& v) { return gram(z, v); }, kNoise * spectrum.values[0]);
   spectrum.values = spectrum.values.cwiseMax(0).cwiseSqrt();
@@ -78,6 +78,16 @@ void left_singular(const RowSource& z, const Spectrum& right, MatrixSlot left, d
     if (!orthonormalise(weak)) throw std::runtime_error("The components lost orthogonality.");
   }
   left.rightCols(weak.cols()) = weak;
+}
+
+// Cholesky's factor is as good where |Z'Z| |R^-1|^2, which bounds the condition number, is small.
+// That bound is too loose to be worth trying on large matrices.
+Matrix data_root(const RowSource& z, const Matrix& cross) {
+  constexpr Index kMostTried = 200;
+  const std::optional<Matrix> upper = cross.rows() <= kMostTried ? cholesky(cross) : std::nullopt;
+  if (upper && kTrusted * cross.norm() * invert_upper(*upper).squaredNorm() < 1) return *upper;
+  const Spectrum singular = right_singular(z, cross);
+  return singular.values.asDiagonal() * singular.vectors.transpose();
 }
 
 Matrix square_root(Matrix cross) {

@@ -20,10 +20,7 @@ void left_singular(const RowSource& z, const Spectrum& right, MatrixSlot left,
                    double noise = 1e-13);
 
 // A square R with R'R = Z'Z, as accurate as right_singular().
-inline Matrix data_root(const RowSource& z, const Matrix& cross) {
-  const Spectrum singular = right_singular(z, cross);
-  return singular.values.asDiagonal() * singular.vectors.transpose();
-}
+Matrix data_root(const RowSource& z, const Matrix& cross);
 
 // The error in a unit-length column of square_root(), when the data is not there to refine it.
 constexpr double kRootNoise = 1e-6;

@@ -89,26 +89,16 @@ class Join {
     const Half halves[] = {gather(kept, kLower, 0, half_),
                            gather(kept, kUpper, half_, z_.size() - half_)};
     const Index tasks = pieces(k, kRootsPerTask);
-    parallel_for(tasks, team_size(tasks, static_cast<double>(k * k * (z_.size() + 100))),
-                 [&](Index task, int) {
-                   const Index first = task * kRootsPerTask;
-                   Matrix turn(k, std::min(kRootsPerTask, k - first));
-                   for (Index i = 0; i < turn.cols(); ++i) {
-                     values_[kept[first + i]] = update.value(first + i);
-                     turn.col(i) = update.vector(first + i);
-                   }
-                   for (const Half& half : halves) {
-                     Matrix rows(half.columns.cols(), turn.cols());
-                     for (Index i = 0; i < turn.cols(); ++i) {
-                       for (Index r = 0; r < rows.rows(); ++r)
-                         rows(r, i) = turn(half.positions[r], i);
-                     }
-                     const Matrix turned = product(half.columns, rows);
-                     for (Index i = 0; i < turn.cols(); ++i)
-                       vectors_.col(kept[first + i]).segment(half.first_row, turned.rows()) =
-                           turned.col(i);
-                   }
-                 });
+    const auto flops = static_cast<double>(k * k * (z_.size() + 100));
+    parallel_for(tasks, team_size(tasks, flops), [&](Index task, int) {
+      const Index first = task * kRootsPerTask;
+      Matrix turn(k, std::min(kRootsPerTask, k - first));
+      for (Index i = 0; i < turn.cols(); ++i) {
+        values_[kept[first + i]] = update.value(first + i);
+        turn.col(i) = update.vector(first + i);
+      }
+      for (const Half& half : halves) write_turned(half, turn, &kept[first]);
+    });
   }
 
  private:
@@ -130,6 +120,14 @@ class Join {
     for (Index j = 0; j < half.columns.cols(); ++j)
       half.columns.col(j) = vectors_.col(kept[half.positions[j]]).segment(first_row, rows);
     return half;
+  }
+
+  void write_turned(const Half& half, const Matrix& turn, const Index* columns) {
+    const auto entry = [&](Index r, Index i) { return turn(half.positions[r], i); };
+    const Matrix rows = Matrix::NullaryExpr(half.columns.cols(), turn.cols(), entry);
+    const Matrix turned = product(half.columns, rows);
+    for (Index i = 0; i < turn.cols(); ++i)
+      vectors_.col(columns[i]).segment(half.first_row, turned.rows()) = turned.col(i);
   }
 
   // A pair whose z is negligible is final. So is one of two with near values, after a plane

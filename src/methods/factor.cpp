@@ -69,9 +69,7 @@ FactorFit best_start(const Model& model, const Vector& unexplained,
 }
 
 std::optional<FactorFit> component_factors(const Matrix& correlation, Index factors) {
-  const Spectrum spectrum = symmetric_eigen(correlation, [&](const Vector&) {
-    return Ends{factors, 0};
-  });
+  const Spectrum spectrum = symmetric_eigen(correlation, factors);
   if (spectrum.values[factors - 1] <= kSingular * spectrum.values[0]) return std::nullopt;
   const Matrix loadings =
       spectrum.vectors.leftCols(factors) * spectrum.values.head(factors).cwiseSqrt().asDiagonal();

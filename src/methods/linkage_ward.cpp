@@ -41,8 +41,10 @@ class Ward {
     };
 
     std::vector<Neighbour> searches;
+    const double soon = wasteful_ ? median_cost() : kFar;
     for (int slot = 0; slot < tree.size(); ++slot) {
-      if (!nearest_.is_fresh(alive_[slot])) searches.push_back({slot});
+      if (!nearest_.is_fresh(alive_[slot]) && nearest_[alive_[slot]].cost <= soon)
+        searches.push_back({slot});
     }
     const double left = static_cast<double>(alive_.size()) / static_cast<double>(sizes_.size());
     search_all(
@@ -61,7 +63,8 @@ class Ward {
       const int b = nearest_[a].to;
       if (a < b && nearest_.is_fresh(a) && nearest_.is_fresh(b) && nearest_[b].to == a) join(a, b);
     }
-    if (16 * (merges_.size() - before) >= alive_.size()) return;
+    wasteful_ = wasteful_ || searches.size() > 5 * (merges_.size() - before);
+    if (32 * (merges_.size() - before) >= alive_.size()) return;
 
     // Evenly or ever more widely spaced points have few such pairs, and need the chain.
     NeighbourChain chain(sizes_.size());
@@ -80,6 +83,17 @@ class Ward {
     }
   }
 
+  // In many dimensions outlying clusters share a few neighbours, and lose them in every round. A
+  // lost neighbour's cost is a lower bound, so the dearer half can wait.
+  double median_cost() const {
+    std::vector<double> costs;
+    costs.reserve(alive_.size());
+    for (const int a : alive_) costs.push_back(nearest_[a].cost);
+    const auto middle = costs.begin() + static_cast<Index>(costs.size() / 2);
+    std::nth_element(costs.begin(), middle, costs.end());
+    return *middle;
+  }
+
   void merge(int a, int b, double added_squares) {
     merges_.push_back({a, b, std::sqrt(2 * added_squares)});
     nearest_.merged(a, b);
@@ -94,6 +108,7 @@ class Ward {
   std::vector<int> slots_;  // In this round's tree.
   NeighbourCache nearest_;
   Merges merges_;
+  bool wasteful_ = false;  // Whether a round has made many searches for each merge.
 };
 
 }  // namespace
