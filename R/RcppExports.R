@@ -101,6 +101,14 @@ cpp_use_simd <- function(position) {
     invisible(.Call(`_loadstone_cpp_use_simd`, position))
 }
 
+cpp_table <- function(parts, height, names, p, row_names, labels) {
+    .Call(`_loadstone_cpp_table`, parts, height, names, p, row_names, labels)
+}
+
+cpp_plain_matrix <- function(x) {
+    .Call(`_loadstone_cpp_plain_matrix`, x)
+}
+
 cpp_plain_columns <- function(columns, height) {
     .Call(`_loadstone_cpp_plain_columns`, columns, height)
 }
@@ -115,6 +123,10 @@ cpp_not_finite_rows <- function(matrix) {
 
 cpp_values <- function(table, dimnames) {
     .Call(`_loadstone_cpp_values`, table, dimnames)
+}
+
+cpp_matrix_columns <- function(matrix) {
+    .Call(`_loadstone_cpp_matrix_columns`, matrix)
 }
 
 cpp_group_moments <- function(table, groups, count) {

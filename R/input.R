@@ -82,7 +82,11 @@ as_table <- function(x, subset = NULL, na.action = NULL, weights = NULL) {
 }
 
 read_columns <- function(x, arg = "x", quiet = FALSE) {
-  table <- if (is.list(x) && is.data.frame(x)) read_frame(x, quiet) else read_matrix(x, arg, quiet)
+  table <- cpp_plain_matrix(x)
+  if (!is.null(table)) {
+    return(table)
+  }
+  table <- if (is.data.frame(x)) read_frame(x, quiet) else read_matrix(x, arg, quiet)
   if (table$p == 0) fail_no_numbers(table, arg)
   table
 }
@@ -92,13 +96,7 @@ new_table <- function(parts, height, names, p, row_names = NULL, labels = NULL) 
     names <- fill_blank_names(names)
     if (anyDuplicated.default(names)) fail_duplicate_names(names)
   }
-  table <- list(
-    parts = parts, height = height, columns = NULL, rows = NULL, n = height, p = p, names = names,
-    row_names = row_names, labels = labels, na.action = NULL, terms = NULL, weights = NULL
-  )
-  # Not a class, which would cost a method search at every `$`.
-  attr(table, "loadstone_table") <- TRUE
-  table
+  cpp_table(parts, height, names, p, row_names, labels)
 }
 
 is_table <- function(x) !is.null(attr(x, "loadstone_table", exact = TRUE))
@@ -125,7 +123,7 @@ read_matrix <- function(x, arg, quiet) {
       i = "`as.matrix()` turns every column into text if one is. Pass the data frame itself."
     )
   }
-  if (is.object(x) && inherits(x, "dist")) {
+  if (inherits(x, "dist")) {
     fail(
       "argument", paste(tick(arg), "holds distances, not data."),
       i = "To analyse them as data, use `as.matrix()`."

@@ -41,7 +41,8 @@ as_tidy <- function(columns) {
 }
 
 matrix_columns <- function(x, names = colnames(x)) {
-  setNames(lapply(seq_len(ncol(x)), function(j) x[, j]), names)
+  if (!is.matrix(x) || !is.double(x)) fail_damaged()
+  setNames(cpp_matrix_columns(x), names)
 }
 
 # Row by row, as broom lays a matrix out.

@@ -309,6 +309,31 @@ BEGIN_RCPP
     return R_NilValue;
 END_RCPP
 }
+// cpp_table
+SEXP cpp_table(SEXP parts, SEXP height, SEXP names, SEXP p, SEXP row_names, SEXP labels);
+RcppExport SEXP _loadstone_cpp_table(SEXP partsSEXP, SEXP heightSEXP, SEXP namesSEXP, SEXP pSEXP, SEXP row_namesSEXP, SEXP labelsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type parts(partsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type height(heightSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type names(namesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type p(pSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type row_names(row_namesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_table(parts, height, names, p, row_names, labels));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_plain_matrix
+SEXP cpp_plain_matrix(SEXP x);
+RcppExport SEXP _loadstone_cpp_plain_matrix(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_plain_matrix(x));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_plain_columns
 SEXP cpp_plain_columns(SEXP columns, int height);
 RcppExport SEXP _loadstone_cpp_plain_columns(SEXP columnsSEXP, SEXP heightSEXP) {
@@ -348,6 +373,16 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
     Rcpp::traits::input_parameter< SEXP >::type dimnames(dimnamesSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_values(table, dimnames));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_matrix_columns
+SEXP cpp_matrix_columns(SEXP matrix);
+RcppExport SEXP _loadstone_cpp_matrix_columns(SEXP matrixSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type matrix(matrixSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_matrix_columns(matrix));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -603,10 +638,13 @@ static const R_CallMethodDef CallEntries[] = {
     {"_loadstone_cpp_reset_progress", (DL_FUNC) &_loadstone_cpp_reset_progress, 0},
     {"_loadstone_cpp_simd", (DL_FUNC) &_loadstone_cpp_simd, 0},
     {"_loadstone_cpp_use_simd", (DL_FUNC) &_loadstone_cpp_use_simd, 1},
+    {"_loadstone_cpp_table", (DL_FUNC) &_loadstone_cpp_table, 6},
+    {"_loadstone_cpp_plain_matrix", (DL_FUNC) &_loadstone_cpp_plain_matrix, 1},
     {"_loadstone_cpp_plain_columns", (DL_FUNC) &_loadstone_cpp_plain_columns, 2},
     {"_loadstone_cpp_incomplete_rows", (DL_FUNC) &_loadstone_cpp_incomplete_rows, 1},
     {"_loadstone_cpp_not_finite_rows", (DL_FUNC) &_loadstone_cpp_not_finite_rows, 1},
     {"_loadstone_cpp_values", (DL_FUNC) &_loadstone_cpp_values, 2},
+    {"_loadstone_cpp_matrix_columns", (DL_FUNC) &_loadstone_cpp_matrix_columns, 1},
     {"_loadstone_cpp_group_moments", (DL_FUNC) &_loadstone_cpp_group_moments, 3},
     {"_loadstone_cpp_discriminants", (DL_FUNC) &_loadstone_cpp_discriminants, 6},
     {"_loadstone_cpp_classify", (DL_FUNC) &_loadstone_cpp_classify, 4},

@@ -25,17 +25,17 @@ call_group <- function(when, ...) {
 
 call_groups <- list(
   call_group(
-    n * p < 1e8 || (form == "matrix" && kind %in% c("factors", "ill-conditioned")),
+    n * p < 1e8 || kind %in% c("factors", "ill-conditioned"),
     c(mv_pca(x, scale. = TRUE), prcomp(x, scale. = TRUE)),
     c(mv_cca(left, right), cancor(left, right)),
     c(mv_lda(x, g), up_to(1e8, MASS::lda(x, g)))
   ),
   call_group(
-    n * p < 1e8 && kind != "ill-conditioned",
-    c(mv_kmeans(x, 4, nstart = 1), kmeans(x, 4, 100))
+    kind == "factors" || (n * p < 1e8 && kind != "ill-conditioned"),
+    c(mv_kmeans(x, 4, nstart = 1), up_to(1e8, kmeans(x, 4, 100)))
   ),
   call_group(
-    n <= 2e4 && form == "matrix" && kind != "ill-conditioned" && n * p < 1e6,
+    n <= 2e4 && form == "matrix" && kind != "ill-conditioned" && (n * p < 1e6 || kind == "factors"),
     c(
       mv_hclust(x, "ward"), up_to(1e4, hclust(dist(x), "ward.D2")),
       up_to(1e5, fastcluster::hclust.vector(x, "ward"))
@@ -102,6 +102,9 @@ call_groups <- list(
   ),
   call_group(
     form == "frame" && p > 2 && n <= 2e4,
+    c(confint(pca, data = x)), c(mv_report(x, tempfile(fileext = ".html"))),
+    c(drawn(mv_plot_scores(pca, 1:3))),
+    c(plotly::plotly_build(mv_plot_scores(pca, 1:3, interactive = TRUE))),
     c(drawn(mv_plot_heatmap(x)), up_to(1e4, drawn(pheatmap::pheatmap(x, scale = "column")))),
     c(drawn(mv_plot_dendrogram(tree, k = 3)), up_to(1e4, drawn(factoextra::fviz_dend(tree, 3))))
   )

@@ -113,3 +113,13 @@ test_that("a ridge solves its eigenproblem, and cross-validation finds a planted
   expect_gt(cor(variates$x[, 1], variates$y[, 1]), 0.95)
   expect_match(printed(summary(tuned)), "Ridge")
 })
+
+test_that("correlations keep their digits at every condition number", {
+  x <- planted(400, 4)
+  y <- x[, 1:3] + planted(400, 3, seed = 2)
+  truth <- cancor(x, y)$cor
+  for (power in seq(0, 6, 0.5)) {
+    mixed <- cbind(x[, 1:3], x[, 1] + 10^-power * x[, 4])
+    expect_near(mv_cca(mixed, y)$cor, truth, 1e-9)
+  }
+})

@@ -45,6 +45,14 @@ test_that("all eight linkages equal hclust(), from distances and from data", {
   }
 })
 
+test_that("Ward and single linkage equal hclust() in many dimensions, where rows share neighbours", {
+  for (p in c(60, 61)) {
+    x <- planted(900, p, 1)
+    x <- x * seq(0.2, 2, length.out = 900)
+    for (method in c("ward.D2", "single")) expect_tree(mv_hclust(x, method), hclust(dist(x), method))
+  }
+})
+
 test_that("the object is exactly an hclust", {
   ours <- mv_hclust(dist(USArrests), "ave")
   theirs <- hclust(dist(USArrests), "ave")

@@ -100,3 +100,14 @@ test_that("an error names the function that the user called, however it is reach
   expect_identical(called(mv_plot_cor(airquality)), quote(mv_plot_cor()))
   expect_identical(called(predict(mv_pca(mtcars), cars)), quote(predict()))
 })
+
+test_that("a matrix's names are checked in any encoding, and an empty column is seen anywhere", {
+  x <- planted(20, 3)
+  colnames(x) <- c("caf\u00e9", "b", iconv("caf\u00e9", "UTF-8", "latin1"))
+  expect_fault(mv_pca(x), "duplicate_names")
+  colnames(x) <- c("a", NA, "")
+  expect_identical(rownames(mv_cor(x)), c("a", "V2", "V3"))
+  x <- planted(20, 3)
+  expect_message(fit <- mv_pca(cbind(x, last = NA)), class = "loadstone_message_empty_columns")
+  expect_equal(fit$sdev, prcomp(x)$sdev)
+})

@@ -42,6 +42,16 @@ test_that("no single move improves a result, small or large", {
   }
 })
 
+test_that("a large weighted fit has the weighted means, and each row is at its nearest centre", {
+  withr::local_seed(1)
+  x <- planted(50000, 4)
+  weights <- rpois(50000, 2) + 1
+  fit <- mv_kmeans(x, 7, nstart = 1, weights = weights)
+  expect_near(fit$centers, rowsum(x * weights, fit$cluster) / c(rowsum(weights, fit$cluster)))
+  distances <- apply(fit$centers, 1, function(center) colSums((t(x) - center)^2))
+  expect_identical(fit$cluster, max.col(-distances, "first"))
+})
+
 test_that("a small far group in a large table is found", {
   withr::local_seed(1)
   x <- matrix(rnorm(2e5), ncol = 2) + rep(c(0, 12), 5e4)
