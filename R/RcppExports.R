@@ -53,10 +53,6 @@ cpp_retention_values <- function(r_correlation) {
     .Call(`_loadstone_cpp_retention_values`, r_correlation)
 }
 
-cpp_place_labels <- function(r_labels, width, height) {
-    .Call(`_loadstone_cpp_place_labels`, r_labels, width, height)
-}
-
 cpp_factors <- function(correlation, settings) {
     .Call(`_loadstone_cpp_factors`, correlation, settings)
 }
@@ -187,6 +183,10 @@ cpp_scores <- function(table, center, scale, rotation, dimnames) {
 
 cpp_defining_variables <- function(r_correlations, names) {
     .Call(`_loadstone_cpp_defining_variables`, r_correlations, names)
+}
+
+cpp_place_labels <- function(r_labels, width, height) {
+    .Call(`_loadstone_cpp_place_labels`, r_labels, width, height)
 }
 
 cpp_truncated_pca <- function(data, moments, scale, with_scores, names) {

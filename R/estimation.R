@@ -122,9 +122,9 @@ estimated_moments <- function(table, estimator, gaps = TRUE) {
   if (!moments$converged) warn("convergence", "The EM estimate did not converge.")
   moments <- c(moments, list(names = table$names, estimator = estimator, is_correlation = FALSE))
   if (estimator %in% c("spearman", "polychoric")) {
-    moments[c(
-      "own_spread", "spread", "is_correlation"
-    )] <- list(moments$spread, rep(1, table$p), TRUE)
+        moments$own_spread <- moments$spread
+    moments$spread <- rep(1, table$p)
+    moments$is_correlation <- TRUE
   }
   moments
 }

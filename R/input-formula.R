@@ -160,7 +160,8 @@ formula_new_data <- function(terms, newdata) {
   term_columns(in_formula(model.frame(delete.response(terms), newdata, na.action = na.pass)), terms)
 }
 
-# Beside a formula, the caller's `weights` is an expression to be looked up in `data`.
+# Beside a formula, the caller's own argument `weights` is left as an expression, to be looked up in
+# `data`.
 weights_beside <- function(x, weights) {
   if (inherits(x, "formula")) substitute(weights, parent.frame()) else weights
 }

@@ -82,6 +82,7 @@ as_table <- function(x, subset = NULL, na.action = NULL, weights = NULL) {
 }
 
 read_columns <- function(x, arg = "x", quiet = FALSE) {
+  # This must give NULL for any matrix that read_matrix() would change, refuse or remark on.
   table <- cpp_plain_matrix(x)
   if (!is.null(table)) {
     return(table)

@@ -65,10 +65,11 @@ mv_plot_biplot <- function(fit, axes = 1:2, colour = NULL, shape = NULL, ellipse
 # Names keep clear of each other only within a layer.
 joint_names <- function(points, arrows, tone) {
   rows <- data.frame(variable = as.character(points$name), x = points$x, y = points$y)
-  kind <- rep(2:1, c(nrow(arrows), nrow(rows)))
+  each <- function(arrow, row) rep(c(arrow, row), c(nrow(arrows), nrow(rows)))
   name_layer(
-    rbind(arrows, rows), "variable", kind == 2,
-    colour = c(ink$guide, tone)[kind], size = c(2.5, 3.3)[kind], fontface = c(1, 2)[kind]
+    rbind(arrows, rows), "variable", each(TRUE, FALSE),
+    colour = each(tone, ink$guide), fill = each(ink$ground, NA), size = each(3.3, 2.5),
+    fontface = each(2, 1)
   )
 }
 

@@ -1,10 +1,11 @@
-# Text on a pale ground. Its size is known only when it is drawn, so that is when it is placed.
+# Names and notes on a plot. Their size is known only when they are drawn, so that is when they are
+# placed.
 
 #' Names that keep clear of each other, of their points and of their arrows
 #' @param data Data frame with columns `x` and `y`.
 #' @param label String: the column of names.
 #' @param arrow Logical vector: whether each point is the tip of an arrow from the origin.
-#' @param ... Fixed aesthetics, as `geom_text()` takes them.
+#' @param ... Vectors `colour` and `fontface`, and `fill`, which is `NA` for text with no ground.
 #' @param size Numeric vector: of the text, in millimetres.
 #' @param width Whole number: the most characters of a name.
 #' @noRd
@@ -20,10 +21,11 @@ name_layer <- function(data, label, arrow = FALSE, ..., size = 3, width = 28) {
 }
 
 # Text with `xend` and `yend` is moved to where there is room; other text stays where it is put.
+# The geom keeps the class of plain text, which is what plotly and other converters know.
 backed_text <- function(mapping, data, ..., inherit.aes = TRUE) {
   geom <- ggplot2::ggproto(
-    "GeomBackedText", ggplot2::GeomText,
-    optional_aes = c("xend", "yend"),
+    NULL, ggplot2::GeomText,
+    optional_aes = c("xend", "yend", "fill"),
     draw_panel = function(data, panel_params, coord, na.rm = FALSE) {
       grid::gTree(data = coord$transform(data, panel_params), cl = "loadstone_text")
     }
@@ -37,9 +39,8 @@ backed_text <- function(mapping, data, ..., inherit.aes = TRUE) {
 #' @method makeContent loadstone_text
 #' @rawNamespace S3method(grid::makeContent, loadstone_text)
 makeContent.loadstone_text <- function(x) {
-  data <- x$data
-  # A zoom leaves some points outside the panel.
-  data <- data[which(abs(data$x - 0.5) <= 0.5 & abs(data$y - 0.5) <= 0.5), ]
+  movable <- !is.null(x$data$xend)
+  data <- if (movable) within_panel(x$data) else x$data
   if (nrow(data) == 0) {
     return(x)
   }
@@ -47,9 +48,10 @@ makeContent.loadstone_text <- function(x) {
   panel <- c(grid::convertWidth(whole, "mm", TRUE), grid::convertHeight(whole, "mm", TRUE))
   on_panel <- function(x, y) cbind(x * panel[1], y * panel[2])
   point <- on_panel(data$x, data$y)
-  half <- cbind(text_widths(data) + 0.6, 1.1 * data$size) / 2
+  breaks <- nchar(gsub("[^\n]", "", data$label, useBytes = TRUE))
+  half <- cbind(text_widths(data) + 0.6, data$size * (1.1 + 1.1 * breaks)) / 2
   leaders <- NULL
-  if (is.null(data$xend)) {
+  if (!movable) {
     middle <- point + half * (1 - 2 * cbind(data$hjust, data$vjust))
   } else {
     places <- cpp_place_labels(
@@ -60,7 +62,7 @@ makeContent.loadstone_text <- function(x) {
   }
   ground <- grid::rectGrob(
     middle[, 1], middle[, 2], 2 * half[, 1], 2 * half[, 2],
-    default.units = "mm", gp = grid::gpar(col = NA, fill = "#FFFFFFB8")
+    default.units = "mm", gp = grid::gpar(col = NA, fill = data$fill %||% ink$ground)
   )
   text <- grid::textGrob(
     data$label, middle[, 1], middle[, 2],
@@ -69,17 +71,31 @@ makeContent.loadstone_text <- function(x) {
   grid::setChildren(x, grid::gList(leaders, ground, text))
 }
 
+# After a zoom, a point outside the panel loses its name, and an arrow is named where it leaves.
+within_panel <- function(data) {
+  inside <- function(x, y) pmax(abs(x - 0.5), abs(y - 0.5)) <= 0.5
+  data <- data[which(inside(data$x, data$y) | inside(data$xend, data$yend)), ]
+  share <- function(tip, tail) {
+    ifelse(abs(tip - 0.5) > 0.5, (pmin(pmax(tip, 0), 1) - tail) / (tip - tail), 1)
+  }
+  cut <- pmin(share(data$x, data$xend), share(data$y, data$yend))
+  short <- which(cut < 1)
+  data$x[short] <- (data$xend + cut * (data$x - data$xend))[short]
+  data$y[short] <- (data$yend + cut * (data$y - data$yend))[short]
+  data
+}
+
 text_style <- function(data) {
   grid::gpar(
     col = data$colour, fontsize = data$size * ggplot2::.pt, fontface = data$fontface,
-    fontfamily = data$family
+    fontfamily = data$family, lineheight = 0.9
   )
 }
 
 # Strings are measured in the viewport's font, so one is pushed for each style.
 text_widths <- function(data) {
   widths <- numeric(nrow(data))
-  for (rows in split(seq_len(nrow(data)), paste(data$size, data$fontface))) {
+  for (rows in split(seq_len(nrow(data)), paste(data$size, data$fontface, data$family))) {
     grid::pushViewport(grid::viewport(gp = text_style(data[rows[1], ])), recording = FALSE)
     widths[rows] <- grid::convertWidth(grid::stringWidth(data$label[rows]), "mm", TRUE)
     grid::popViewport(recording = FALSE)

@@ -26,7 +26,7 @@ mv_plot_outliers <- function(fit, k = NULL, level = 0.975, data = NULL, top = 6)
   colours <- setNames(c(ink$muted, group_colours[c(1, 3, 6)]), levels(points$colour))
   cloud <- cloud_plot(list(points), list(palette = colours), under = NULL)
   cloud$plot + lines +
-    name_layer(worst, "name", colour = ink$text, width = 22) +
+    name_layer(worst, "name", colour = ink$text, fill = NA, width = 22) +
     ggplot2::expand_limits(x = c(0, 1.1 * max(points$x)), y = c(0, 1.05 * max(points$y))) +
     ggplot2::labs(
       x = sprintf(

@@ -174,7 +174,7 @@ row_name_layer <- function(panels, colour = ink$text) {
     reach <- rowSums(scale(cbind(points$x, points$y))^2)
     points[utils::head(order(-reach), 100), ]
   }))
-  name_layer(named, "name", colour = colour, size = 2.7)
+  name_layer(named, "name", colour = colour, fill = NA, size = 2.7)
 }
 
 category_layers <- function(means, pair) {

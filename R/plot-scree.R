@@ -38,14 +38,8 @@ mv_plot_scree <- function(fit, threshold = 0.7, k = 20) {
   )
   bars <- data[data$panel == panels[1], ]
   shares <- utils::head(bars, 20)
-  notes <- rbind(
-    cbind(
-      shares[names(guides)[1:3]],
-      text = percent(shares$share, as.integer(length(shown) <= 15))
-    ),
-    guides
-  )
-  kind <- c(rep(1, nrow(shares)), 2, 3)
+  shares$text <- percent(shares$share, as.integer(length(shown) <= 15))
+  each <- function(share, lines) c(rep(share, nrow(shares)), rep_len(lines, 2))
   curve <- data[data$panel == panels[2], ]
   ggplot2::ggplot(data, ggplot2::aes(.data$component, .data$value)) +
     ggplot2::geom_col(data = bars, fill = ink$main, width = 0.75) +
@@ -56,9 +50,9 @@ mv_plot_scree <- function(fit, threshold = 0.7, k = 20) {
     (if (length(shown) > 1) ggplot2::geom_line(data = curve, colour = ink$main)) +
     ggplot2::geom_point(data = curve, colour = ink$main) +
     backed_text(
-      ggplot2::aes(label = .data$text), notes,
-      hjust = c(0.5, 1, 1)[kind], vjust = c(-0.15, -0.9, 1.3)[kind], size = c(2.6, 3.2, 3.2)[kind],
-      colour = c("black", ink$accent, ink$accent)[kind]
+      ggplot2::aes(label = .data$text), rbind(shares[names(guides)], guides),
+      hjust = each(0.5, 1), vjust = each(-0.15, c(-0.9, 1.3)), size = each(2.6, 3.2),
+      colour = each("black", ink$accent)
     ) +
     ggplot2::facet_wrap("panel", ncol = 1, scales = "free_y") +
     ggplot2::scale_x_continuous(breaks = whole_breaks(shown)) +

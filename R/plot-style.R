@@ -2,7 +2,8 @@
 # and viridis.
 
 ink <- list(
-  main = "#0072B2", accent = "#D55E00", muted = "#9A9A9A", guide = "#666666", text = "#222222"
+  main = "#0072B2", accent = "#D55E00", muted = "#9A9A9A", guide = "#666666", text = "#222222",
+  ground = "#FFFFFFB8"
 )
 group_colours <- c(
   "#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000", "#C9BD1F",

@@ -181,18 +181,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_place_labels
-SEXP cpp_place_labels(SEXP r_labels, double width, double height);
-RcppExport SEXP _loadstone_cpp_place_labels(SEXP r_labelsSEXP, SEXP widthSEXP, SEXP heightSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type r_labels(r_labelsSEXP);
-    Rcpp::traits::input_parameter< double >::type width(widthSEXP);
-    Rcpp::traits::input_parameter< double >::type height(heightSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_place_labels(r_labels, width, height));
-    return rcpp_result_gen;
-END_RCPP
-}
 // cpp_factors
 SEXP cpp_factors(SEXP correlation, SEXP settings);
 RcppExport SEXP _loadstone_cpp_factors(SEXP correlationSEXP, SEXP settingsSEXP) {
@@ -573,6 +561,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_place_labels
+SEXP cpp_place_labels(SEXP r_labels, double width, double height);
+RcppExport SEXP _loadstone_cpp_place_labels(SEXP r_labelsSEXP, SEXP widthSEXP, SEXP heightSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type r_labels(r_labelsSEXP);
+    Rcpp::traits::input_parameter< double >::type width(widthSEXP);
+    Rcpp::traits::input_parameter< double >::type height(heightSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_place_labels(r_labels, width, height));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_truncated_pca
 SEXP cpp_truncated_pca(SEXP data, SEXP moments, SEXP scale, bool with_scores, const Rcpp::List& names);
 RcppExport SEXP _loadstone_cpp_truncated_pca(SEXP dataSEXP, SEXP momentsSEXP, SEXP scaleSEXP, SEXP with_scoresSEXP, SEXP namesSEXP) {
@@ -626,7 +626,6 @@ static const R_CallMethodDef CallEntries[] = {
     {"_loadstone_cpp_describe", (DL_FUNC) &_loadstone_cpp_describe, 3},
     {"_loadstone_cpp_null_eigenvalues", (DL_FUNC) &_loadstone_cpp_null_eigenvalues, 5},
     {"_loadstone_cpp_retention_values", (DL_FUNC) &_loadstone_cpp_retention_values, 1},
-    {"_loadstone_cpp_place_labels", (DL_FUNC) &_loadstone_cpp_place_labels, 3},
     {"_loadstone_cpp_factors", (DL_FUNC) &_loadstone_cpp_factors, 2},
     {"_loadstone_cpp_wide_factors", (DL_FUNC) &_loadstone_cpp_wide_factors, 4},
     {"_loadstone_cpp_relations", (DL_FUNC) &_loadstone_cpp_relations, 1},
@@ -660,6 +659,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_loadstone_cpp_eigen", (DL_FUNC) &_loadstone_cpp_eigen, 1},
     {"_loadstone_cpp_scores", (DL_FUNC) &_loadstone_cpp_scores, 5},
     {"_loadstone_cpp_defining_variables", (DL_FUNC) &_loadstone_cpp_defining_variables, 2},
+    {"_loadstone_cpp_place_labels", (DL_FUNC) &_loadstone_cpp_place_labels, 3},
     {"_loadstone_cpp_truncated_pca", (DL_FUNC) &_loadstone_cpp_truncated_pca, 5},
     {"_loadstone_cpp_sparse_moments", (DL_FUNC) &_loadstone_cpp_sparse_moments, 2},
     {"_loadstone_cpp_sparse_project", (DL_FUNC) &_loadstone_cpp_sparse_project, 4},

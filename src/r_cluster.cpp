@@ -19,8 +19,8 @@ Rcpp::List tree_to_r(const Merges& merges, double unit) {
 }
 
 // One unit for all columns, so that distances keep their proportions and their squares fit.
-Scaling common_scaling(SEXP center, double size) {
-  return {vector_from(center), Vector::Constant(Rf_xlength(center), normaliser(size))};
+Scaling common_scaling(const Table& table, const Vector& center, double size) {
+  return {harmless_shift(table, center), Vector::Constant(center.size(), normaliser(size))};
 }
 
 Metric metric_from(bool manhattan) { return manhattan ? Metric::kManhattan : Metric::kEuclidean; }
@@ -48,7 +48,7 @@ SEXP cpp_link_distances(SEXP distances, SEXP sizes, int linkage) {
 SEXP cpp_link_rows(SEXP table, SEXP shift, double size, SEXP sizes, int number, bool manhattan,
                    bool all_pairs) {
   const Table data = table_from(table);
-  const Scaling scaling = common_scaling(shift, size);
+  const Scaling scaling = common_scaling(data, vector_from(shift), size);
   const RowSource rows = rows_of(data, scaling);
   const auto linkage = static_cast<Linkage>(number - 1);
   const Merges merges =
@@ -62,7 +62,7 @@ SEXP cpp_link_rows(SEXP table, SEXP shift, double size, SEXP sizes, int number, 
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_kmeans(SEXP table, SEXP center, double size, SEXP start, int k, int starts, int seed) {
   const Table data = table_from(table);
-  const Scaling scaling = common_scaling(center, size);
+  const Scaling scaling = common_scaling(data, vector_from(center), size);
   const double unit = 1 / scaling.multiplier[0];
   const WeightedRows rows{rows_of(data, scaling), data.weights};
   const Partition found =
@@ -80,11 +80,12 @@ SEXP cpp_kmeans(SEXP table, SEXP center, double size, SEXP start, int k, int sta
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_nearest_centers(SEXP table, SEXP centers) {
   const Table data = table_from(table);
-  const auto given = matrix_from(centers);
-  const double multiplier = normaliser((given.rowwise() - given.row(0)).cwiseAbs().maxCoeff());
-  const Scaling scaling{given.row(0), Vector::Constant(given.cols(), multiplier)};
+  const Matrix given = matrix_from(centers);
+  const double size = (given.rowwise() - given.row(0)).cwiseAbs().maxCoeff();
+  const Scaling scaling = common_scaling(table_of(given), given.row(0), size);
   return labels_to_r(
-      nearest_centers(rows_of(data, scaling), (given.rowwise() - given.row(0)) * multiplier));
+      nearest_centers(rows_of(data, scaling),
+                      (given.rowwise() - scaling.center.transpose()) * scaling.multiplier[0]));
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -1,5 +1,4 @@
 #include "methods/describe.h"
-#include "methods/labels.h"
 #include "methods/retention.h"
 #include "r_glue.h"
 
@@ -22,19 +21,4 @@ SEXP cpp_retention_values(SEXP r_correlation) {
   return named_list({{"values", to_r(spectrum.values)},
                      {"partials", to_r(average_partials(correlation, spectrum))},
                      {"reduced", to_r(reduced_eigenvalues(correlation))}});
-}
-
-// A row of `labels` holds x and y of a point, of its arrow's tail and of half its text. A row of
-// the result holds those of the text's middle and of its nearest spot.
-// [[Rcpp::export(rng = false)]]
-SEXP cpp_place_labels(SEXP r_labels, double width, double height) {
-  const auto given = matrix_from(r_labels);
-  std::vector<Label> labels;
-  for (const auto& row : given.rowwise())
-    labels.push_back({{row[0], row[1]}, {row[2], row[3]}, {row[4], row[5]}});
-  Matrix result(given.rows(), 4);
-  Index i = 0;
-  for (const Placement& place : place_labels(labels, {width, height}))
-    result.row(i++) << place.middle.x, place.middle.y, place.nearest.x, place.nearest.y;
-  return to_r(result);
 }

@@ -38,10 +38,13 @@ bool is_plain(SEXP column, Index height) {
 // every `$`.
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_table(SEXP parts, SEXP height, SEXP names, SEXP p, SEXP row_names, SEXP labels) {
-  const char* fields[] = {"parts", "height", "n", "p", "names", "row_names", "labels", "columns", "rows", "na.action", "terms", "weights", ""};
+  const char* fields[] = {"parts",     "height",  "n",       "p",    "names",
+                          "row_names", "labels",  "columns", "rows", "na.action",
+                          "terms",     "weights", ""};
   const Rcpp::Shield<SEXP> table(Rf_mkNamed(VECSXP, fields));
   Index at = 0;
-  for (SEXP value : {parts, height, height, p, names, row_names, labels}) SET_VECTOR_ELT(table, at++, value);
+  for (SEXP value : {parts, height, height, p, names, row_names, labels})
+    SET_VECTOR_ELT(table, at++, value);
   Rf_setAttrib(table, Rf_install("loadstone_table"), Rf_ScalarLogical(1));
   return table;
 }
@@ -59,7 +62,8 @@ SEXP cpp_plain_matrix(SEXP x) {
   using Held = Rcpp::Shield<SEXP>;
   const Held parts(Rf_allocVector(VECSXP, 1));
   SET_VECTOR_ELT(parts, 0, x);
-  return cpp_table(parts, Held(Rf_ScalarInteger(Rf_nrows(x))), names, Held(Rf_ScalarInteger(Rf_ncols(x))), Rf_GetRowNames(dimnames), R_NilValue);
+  return cpp_table(parts, Held(Rf_ScalarInteger(Rf_nrows(x))), names,
+                   Held(Rf_ScalarInteger(Rf_ncols(x))), Rf_GetRowNames(dimnames), R_NilValue);
 }
 
 // Whether each column is a bare numeric vector that is neither empty nor a row counter.

@@ -73,7 +73,7 @@ LeadingPairs by_whole_matrix(const Operator& a, Index size, Index wanted, Index 
 // it is cut back to the best Ritz vectors (Wu and Simon 2000).
 LeadingPairs leading_pairs(const Operator& a, Index size, Index wanted, const Operator& rough) {
   const Index width = pieces(wanted + 2, 8) * 8;
-  const Index room = width * (width <= 32 ? 12 : 6);
+  const Index room = width * (width <= 32 ? 12 : 6);  // A third of it is whole blocks too.
   if (size <= room + width) return by_whole_matrix(a, size, wanted, width);
 
   Random random(1);

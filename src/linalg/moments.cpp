@@ -112,6 +112,19 @@ Scaling guess_scaling(const Table& table, const Vector& center) {
   return guess;
 }
 
+Vector harmless_shift(const Table& table, Vector shift) {
+  const Index p = table.cols();
+  parallel_for(p, team_size(p, 40.0 * static_cast<double>(table.rows * p)), [&](Index j, int) {
+    if (shift[j] == 0) return;
+    const double small = 1e-6 * std::abs(shift[j]);
+    for_runs(table, j, 0, 1, [&](Index, const auto& run) {
+      const auto sizes = run.array().abs();
+      if (sizes.minCoeff() < small && (sizes > 0 && sizes < small).any()) shift[j] = 0;
+    });
+  });
+  return shift;
+}
+
 double normaliser(double size) {
   if (size == 0 || !std::isfinite(size)) return 1;
   return std::ldexp(1.0, -std::clamp(std::ilogb(size), -1000, 1000));

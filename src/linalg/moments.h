@@ -27,4 +27,8 @@ double normaliser(double size);
 // Splits cross-products into the columns' lengths and their cosines.
 Vector to_cosines(Matrix& gram);
 
+// `shift`, but 0 for a column with values so much smaller that it would round their digits away, as
+// the mean does when a few rows hold 1e20.
+Vector harmless_shift(const Table& table, Vector shift);
+
 }  // namespace loadstone

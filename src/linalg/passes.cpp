@@ -73,6 +73,7 @@ void Pass::run(const Body& body, const std::function<void(int)>& merge) const {
   const Index tasks = pieces(z_.rows, task_rows_);
   if (merge) return parallel_reduce(tasks, team(), task, [&](Index, int worker) { merge(worker); });
   // Threads work far apart: two that reach a fresh huge page of the result would both clear it.
+  // The last share may run past the rows, where its tasks are empty.
   const Index share = pieces(tasks, team());
   parallel_for(share * team(), team(), [&](Index turn, int worker) {
     task(turn % team() * share + turn / team(), worker);
@@ -103,14 +104,15 @@ RowSource weighted(const RowSource& z, const double* weights) {
 }
 
 RowSource rows_of(const Table& table, const Scaling& scaling) {
-  // The next block of a wide table would be gone from cache before its turn.
-  const bool wide = table.cols() > 256;
   std::vector<const double*> starts;
   for (const Table::Column& column : table.columns) {
     if (column.real != nullptr && table.chosen_rows == nullptr) starts.push_back(column.real);
   }
-  return {table.rows, table.cols(), [&, wide, starts](Index first, Output block) {
-            const bool across = wide || aim_ahead(block, starts, first, table.rows);
+  return {table.rows, table.cols(), [&, starts](Index first, Output block) {
+            // The copy fetches the next block itself unless products will, or the table is so wide
+            // that the block would be gone from cache before its turn.
+            bool across = table.cols() > 256;
+            if (!across) across = aim_ahead(block, starts, first, table.rows);
             for (Index j = 0; j < table.cols(); ++j) {
               table.read(j, first, block.rows, block.column(j), scaling.center[j],
                          scaling.multiplier[j], across);

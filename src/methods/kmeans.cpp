@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cmath>
+#include <tuple>
 
 #include "methods/kmeans_screen.h"
 #include "support/parallel.h"
@@ -38,6 +39,8 @@ class Descent {
  public:
   explicit Descent(const GroupMeans& start)
       : centers_(start.means), sizes_(start.sizes), distances_(centers_.room()) {}
+
+  Matrix centers() { return centers_.values(); }
 
   // Late passes move only rows near a boundary. Those are copied out and settled among themselves,
   // so the work follows the number of moves and not the number of passes. Returns the passes made.
@@ -112,7 +115,8 @@ class Descent {
     const Index p = data.rows.cols;
     const double heaviest =
         data.weights == nullptr ? 1 : Vector::Map(data.weights, data.rows.rows).maxCoeff();
-    // The least that joining a cluster can cost, and the most that leaving can save.
+    // The screen gives the least that joining a cluster can cost. Times `leaving`, that of the
+    // row's own cluster becomes the most that leaving it can save.
     const Screen screen(centers_.values(), sizes_.array() / (sizes_.array() + heaviest));
     const Vector leaving =
         ((sizes_.array() + heaviest) / (sizes_.array() - heaviest).max(0)).min(1e30);
@@ -194,6 +198,19 @@ Vector within_squares(const WeightedRows& data, const std::vector<int>& labels,
       });
 }
 
+// Where rounding in a mean could rival its cluster's spread, the mean of the residuals corrects it.
+std::pair<GroupMeans, Vector> measure_clusters(const WeightedRows& data,
+                                               const std::vector<int>& labels, Index k) {
+  GroupMeans found = group_means(data.rows, labels.data(), k, data.weights);
+  const Vector within = within_squares(data, labels, found.means);
+  const Vector noise = 1e-16 * found.means.rowwise().squaredNorm().cwiseProduct(found.sizes);
+  if (!(within.array() > 0 && within.array() < noise.array()).any()) return {found, within};
+  found.means += group_means(within_groups(data.rows, labels.data(), found.means), labels.data(), k,
+                             data.weights)
+                     .means;
+  return {found, within_squares(data, labels, found.means)};
+}
+
 }  // namespace
 
 std::vector<int> nearest_centers(const RowSource& rows, const Matrix& centers) {
@@ -213,14 +230,18 @@ Partition kmeans_from(const WeightedRows& data, const Matrix& centers) {
   Partition result;
   result.labels = nearest_centers(data.rows, centers);
   for (int& label : result.labels) label = std::max(label, 0);
-  const auto means = [&] {
-    return group_means(data.rows, result.labels.data(), centers.rows(), data.weights);
-  };
-  result.passes = centers.rows() > 1 ? Descent(means()).run(data, result.labels) : 1;
-  GroupMeans last = means();
-  result.centers = std::move(last.means);
-  result.sizes = std::move(last.sizes);
-  result.within = within_squares(data, result.labels, result.centers);
+  GroupMeans exact = group_means(data.rows, result.labels.data(), centers.rows(), data.weights);
+  // A running mean loses its digits when a huge row leaves it. Then the descent is taken up again.
+  for (int round = 0; round < 4; ++round) {
+    Descent descent(exact);
+    result.passes += centers.rows() > 1 ? descent.run(data, result.labels) : 1;
+    std::tie(exact, result.within) = measure_clusters(data, result.labels, centers.rows());
+    const Vector drift = (descent.centers() - exact.means).rowwise().squaredNorm() -
+                         1e-24 * exact.means.rowwise().squaredNorm();
+    if ((drift.cwiseProduct(exact.sizes) - 1e-16 * result.within).maxCoeff() <= 0) break;
+  }
+  result.centers = std::move(exact.means);
+  result.sizes = std::move(exact.sizes);
   return result;
 }
 

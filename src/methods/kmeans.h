@@ -9,7 +9,7 @@
 
 namespace loadstone {
 
-// Rows should be centred and near unit size. `weights` may be null.
+// Rows should be near unit size, and are screened faster if centred. `weights` may be null.
 struct WeightedRows {
   RowSource rows;
   const double* weights;

@@ -91,7 +91,7 @@ class Border {
       sample_[s] = margins[s * step_ - first];
   }
 
-  // Rows past its room are left to the passes over all rows.
+  // Once it is full, further rows are not kept; the next pass over all rows still sees them.
   void keep(const Picked& picked) {
     const auto used = static_cast<Index>(rows_.size());
     const Index count = std::min(static_cast<Index>(picked.rows.size()), values_.rows() - used);

@@ -33,17 +33,17 @@ class SpanningTree {
         number[c] = sets.find(c) == c ? components_++ : number[sets.find(c)];
       for (int& c : component_) c = number[c];
     }
-    std::sort(found.begin(), found.end(), [&](const Neighbour& x, const Neighbour& y) {
-      return x.cost != y.cost ? x.cost < y.cost : is_shorter(x, y);
-    });
+    std::sort(found.begin(), found.end(),
+              [&](const Neighbour& x, const Neighbour& y) { return is_shorter(x, y); });
     return found;
   }
 
  private:
+  std::pair<int, int> ends(const Neighbour& edge) const {
+    return std::minmax({tree_.member(edge.from), tree_.member(edge.to)});
+  }
+
   bool is_shorter(const Neighbour& x, const Neighbour& y) const {
-    const auto ends = [&](const Neighbour& edge) -> std::pair<int, int> {
-      return std::minmax({tree_.member(edge.from), tree_.member(edge.to)});
-    };
     return x.cost != y.cost ? x.cost < y.cost : ends(x) < ends(y);
   }
 

@@ -45,12 +45,20 @@ test_that("all eight linkages equal hclust(), from distances and from data", {
   }
 })
 
-test_that("Ward and single linkage equal hclust() in many dimensions, where rows share neighbours", {
+test_that("linkage from points equals hclust() in many dimensions", {
   for (p in c(60, 61)) {
     x <- planted(900, p, 1)
     x <- x * seq(0.2, 2, length.out = 900)
-    for (method in c("ward.D2", "single")) expect_tree(mv_hclust(x, method), hclust(dist(x), method))
+    for (method in c("ward.D2", "single")) {
+      expect_tree(mv_hclust(x, method), hclust(dist(x), method))
+    }
   }
+})
+
+test_that("many rows of a huge fill value leave Ward's other heights alone", {
+  plain <- planted(100, 2)
+  tree <- mv_hclust(rbind(plain, matrix(2^70, 9900, 2)), "ward")
+  expect_near(tree$height[9900:9998], hclust(dist(plain), "ward.D2")$height)
 })
 
 test_that("the object is exactly an hclust", {

@@ -52,6 +52,22 @@ test_that("a large weighted fit has the weighted means, and each row is at its n
   expect_identical(fit$cluster, max.col(-distances, "first"))
 })
 
+test_that("rows that hold a huge fill value do not blur the others", {
+  withr::local_seed(1)
+  for (n in c(60, 9000)) {
+    plain <- planted(n, 2)
+    for (filled in list(1e15, 1e18, c(-1e20, 1e37, 1e37), rep(1e20, 9 * n))) {
+      x <- rbind(plain, cbind(filled, 0))
+      for (centers in list(6, plain[1:6, ])) {
+        fit <- mv_kmeans(x, centers, nstart = 1)
+        expect_lt(best_transfer(fit, x), 1e-9)
+        expect_equal(fit$tot.withinss, sum((x - apply(x, 2, ave, fit$cluster))^2))
+        expect_identical(predict(fit, x), fit$cluster)
+      }
+    }
+  }
+})
+
 test_that("a small far group in a large table is found", {
   withr::local_seed(1)
   x <- matrix(rnorm(2e5), ncol = 2) + rep(c(0, 12), 5e4)

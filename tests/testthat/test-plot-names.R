@@ -2,7 +2,7 @@
 placed_names <- function(plot, inches = 5) {
   grDevices::pdf(NULL, inches, inches)
   on.exit(grDevices::dev.off())
-  layer <- max(which(vapply(plot$layers, function(l) inherits(l$geom, "GeomBackedText"), NA)))
+  layer <- max(which(vapply(plot$layers, function(l) inherits(l$geom, "GeomText"), NA)))
   parts <- grid::makeContent(ggplot2::layer_grob(plot, layer)[[1]])$children
   of_class <- function(class) Find(function(part) inherits(part, class), parts)
   ground <- of_class("rect")
@@ -67,4 +67,26 @@ test_that("a zoom keeps only the names of the points that it shows", {
   zoom <- function(x) mv_plot_scores(fit) + ggplot2::coord_cartesian(x, c(-9, 9), expand = FALSE)
   expect_setequal(placed_names(zoom(c(1, 9)))$text$label, state.name[fit$x[, 1] > 1])
   expect_null(placed_names(drawn(zoom(c(20, 30))))$text)
+})
+
+test_that("an arrow that leaves a zoomed panel keeps its name", {
+  plot <- mv_plot_variables(mv_pca(USArrests, scale. = TRUE))
+  found <- placed_names(suppressMessages(plot + ggplot2::coord_equal(c(-0.2, 0.2), c(-0.2, 0.2))))
+  expect_setequal(found$text$label, names(USArrests))
+  expect_identical(overlaps(found$boxes), 0L)
+})
+
+test_that("a name of two lines gets twice the room, and rows' names hide no point", {
+  fit <- mv_pca(USArrests[1:4, ])
+  found <- placed_names(mv_plot_scores(fit, label = c("a", "b\nb", "c", "d")))
+  heights <- setNames(found$boxes[, "height"], found$text$label)
+  expect_equal(heights[["b\nb"]], 2 * heights[["a"]])
+  expect_true(all(is.na(layer_of(mv_plot_scores(fit), "GeomText")$fill)))
+})
+
+test_that("plotly keeps the text", {
+  skip_if_not_installed("plotly")
+  local_null_device()
+  traces <- plotly::ggplotly(mv_plot_scree(mv_pca(USArrests, scale. = TRUE)))$x$data
+  expect_true("62.0%" %in% unlist(lapply(traces, `[[`, "text")))
 })
