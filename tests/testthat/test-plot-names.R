@@ -71,7 +71,8 @@ test_that("a zoom keeps only the names of the points that it shows", {
 
 test_that("an arrow that leaves a zoomed panel keeps its name", {
   plot <- mv_plot_variables(mv_pca(USArrests, scale. = TRUE))
-  found <- placed_names(suppressMessages(plot + ggplot2::coord_equal(c(-0.2, 0.2), c(-0.2, 0.2))))
+  zoom <- ggplot2::coord_cartesian(xlim = c(-0.2, 0.2), ylim = c(-0.2, 0.2))
+  found <- placed_names(suppressMessages(plot + zoom))
   expect_setequal(found$text$label, names(USArrests))
   expect_identical(overlaps(found$boxes), 0L)
 })
