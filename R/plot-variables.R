@@ -43,7 +43,7 @@ mv_plot_variables <- function(fit, axes = 1:2, top = 25) {
     )) +
     plot_theme(
       legend.position = "bottom", legend.key.height = grid::unit(8, "pt"),
-      legend.title = ggplot2::element_text(vjust = 1)
+      legend.key.width = grid::unit(24, "pt"), legend.title = ggplot2::element_text(vjust = 1)
     )
 }
 
