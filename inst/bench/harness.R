@@ -27,7 +27,7 @@ king_county <- function() {
 
 # The median time of a call. Slow calls start from a clean heap, so that none pays for the garbage
 # of the one before; calls under a millisecond are timed in batches.
-seconds <- function(run) {
+seconds <- function(run, slow_repeats = 3) {
   timed <- function(calls) {
     start <- Sys.time()
     for (i in seq_len(calls)) run()
@@ -46,7 +46,7 @@ seconds <- function(run) {
   if (once < 0.01) {
     return(median(replicate(99, timed(ceiling(5e-4 / once)))))
   }
-  median(replicate(if (once > 0.5) 3 else 9, {
+  median(replicate(if (once > 0.5) slow_repeats else 9, {
     gc()
     timed(1)
   }))
@@ -70,7 +70,7 @@ peer <- function(run, target = 2, package = "stats", measure = NULL) {
   list(run = run, target = target, package = package, measure = measure)
 }
 
-time_peer <- function(peer) {
+time_peer <- function(peer, ...) {
   if (inherits(peer$run, "python_peer")) {
     return(c(peer$run(), NA)[1:2])
   }
@@ -78,18 +78,19 @@ time_peer <- function(peer) {
     return(c(NA, NA))
   }
   if (is.null(peer$measure)) {
-    return(c(seconds(peer$run), NA))
+    return(c(seconds(peer$run, ...), NA))
   }
   results <- list()
   time <- seconds(
-    function() results <<- c(list(peer$run()), results[seq_len(min(length(results), 8))])
+    function() results <<- c(list(peer$run()), results[seq_len(min(length(results), 8))]), ...
   )
   c(time, median(vapply(results, peer$measure, 0)))
 }
 
 compare <- function(ours, ..., measure = NULL) {
   peers <- Filter(function(peer) !is.na(peer$target), list(...))
-  own <- time_peer(peer(ours, measure = measure))
+  # Our k-means takes from 11 to 28 passes as the start varies, so three calls are too few.
+  own <- time_peer(peer(ours, measure = measure), slow_repeats = 9)
   theirs <- vapply(peers, if (with_peers) time_peer else function(peer) c(NA, NA), numeric(2))
   data.frame(
     peer = names(peers), ours = own[1], theirs = theirs[1, ], ratio = theirs[1, ] / own[1],

@@ -40,13 +40,18 @@ inline PowerSums power_sums(const double* x, const double* weights, Index n) {
 }
 
 inline void row_squares(Input a, double* out) {
-  sweep(a.rows, [=](Index i, auto sum) {
-    for (Index j = 0; j < a.cols; ++j) {
-      const auto value = load<decltype(sum)>(a.column(j) + i);
-      sum += value * value;
-    }
-    store(out + i, sum);
-  });
+  // A few columns at a time are read in order, and leave each sum a short chain of additions.
+  constexpr Index kColumns = 32;
+  for (Index first = 0; first < a.cols; first += kColumns) {
+    sweep(a.rows, [=](Index i, auto sum) {
+      if (first > 0) sum = load<decltype(sum)>(out + i);
+      for (Index j = first; j < std::min(first + kColumns, a.cols); ++j) {
+        const auto value = load<decltype(sum)>(a.column(j) + i);
+        sum += value * value;
+      }
+      store(out + i, sum);
+    });
+  }
 }
 
 // `Width` columns from j share each load of v, w, u and y.

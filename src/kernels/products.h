@@ -19,10 +19,7 @@ constexpr Index kCrossWidth = 72;
 constexpr Index kProductHeight = 96;
 constexpr Index kProductDepth = 512;
 
-constexpr Index kTurnsPerStep = 16;  // Of a tile's inner loop.
-
 LOADSTONE_INLINE void look_ahead(Lookahead* ahead) {
-  if (ahead == nullptr) return;
   ++ahead->steps;
   const double* const* column = ahead->column;
   Index row = ahead->row;
@@ -36,6 +33,16 @@ LOADSTONE_INLINE void look_ahead(Lookahead* ahead) {
   }
   ahead->column = column;
   ahead->row = row;
+}
+
+// Calls body(0) to body(turns - 1), and looks ahead now and then if there is anywhere to look.
+template <class Body>
+LOADSTONE_INLINE void in_steps(Lookahead* ahead, Index turns, Body body) {
+  const Index step = ahead == nullptr ? turns : 32;
+  for (Index turn = 0; turn < turns;) {
+    if (ahead != nullptr) look_ahead(ahead);
+    for (const Index end = std::min(turn + step, turns); turn < end; ++turn) body(turn);
+  }
 }
 
 // Tile (i, j) of c += a'b over `depth` rows from `first`. A tile that overhangs c repeats the last
@@ -52,26 +59,27 @@ LOADSTONE_INLINE void cross_tile(Input a, Input b, Output c, Index i, Index j, I
     right[s] = b.column(std::min(j + s, b.cols - 1)) + first;
 
   Lanes sums[kCrossTileCols][kCrossTileRows] = {};
-  Index k = 0;
-  for (; k + kLanes <= depth; k += kLanes) {
-    if (k % (kTurnsPerStep * kLanes) == 0) look_ahead(a.ahead);
-    Lanes x[kCrossTileRows];
-    LOADSTONE_UNROLL
-    for (Index r = 0; r < kCrossTileRows; ++r) x[r] = load(left[r] + k);
-    LOADSTONE_UNROLL
-    for (Index s = 0; s < kCrossTileCols; ++s) {
-      const Lanes y = load(right[s] + k);
-      LOADSTONE_UNROLL
-      for (Index r = 0; r < kCrossTileRows; ++r) sums[s][r] += x[r] * y;
-    }
-  }
+  in_steps(
+      a.ahead, depth / kLanes, [&](Index turn) __attribute__((always_inline)) {
+        const Index k = turn * kLanes;
+        Lanes x[kCrossTileRows];
+        LOADSTONE_UNROLL
+        for (Index r = 0; r < kCrossTileRows; ++r) x[r] = load(left[r] + k);
+        LOADSTONE_UNROLL
+        for (Index s = 0; s < kCrossTileCols; ++s) {
+          const Lanes y = load(right[s] + k);
+          LOADSTONE_UNROLL
+          for (Index r = 0; r < kCrossTileRows; ++r) sums[s][r] += x[r] * y;
+        }
+      });
   LOADSTONE_UNROLL
   for (Index s = 0; s < kCrossTileCols; ++s) {
     LOADSTONE_UNROLL
     for (Index r = 0; r < kCrossTileRows; ++r) {
       if (i + r >= c.rows || j + s >= c.cols) continue;
       double sum = total(sums[s][r]);
-      for (Index rest = k; rest < depth; ++rest) sum += left[r][rest] * right[s][rest];
+      for (Index rest = depth / kLanes * kLanes; rest < depth; ++rest)
+        sum += left[r][rest] * right[s][rest];
       c.column(j + s)[i + r] += sum;
     }
   }
@@ -97,18 +105,18 @@ LOADSTONE_INLINE void product_tile(Input a, Input b, Output c, Index i, bool add
   constexpr Index kStep = kLanesOf<Value>;
   Value sums[Width][Height] = {};
   const double* left = a.data + i;
-  for (Index k = 0; k < a.cols; ++k) {
-    if (k % kTurnsPerStep == 0) look_ahead(a.ahead);
-    Value x[Height];
-    LOADSTONE_UNROLL
-    for (Index r = 0; r < Height; ++r) x[r] = load<Value>(left + k * a.stride + r * kStep);
-    LOADSTONE_UNROLL
-    for (Index s = 0; s < Width; ++s) {
-      const double y = b.data[s * b.stride + k];
-      LOADSTONE_UNROLL
-      for (Index r = 0; r < Height; ++r) sums[s][r] += x[r] * y;
-    }
-  }
+  in_steps(
+      a.ahead, a.cols, [&](Index k) __attribute__((always_inline)) {
+        Value x[Height];
+        LOADSTONE_UNROLL
+        for (Index r = 0; r < Height; ++r) x[r] = load<Value>(left + k * a.stride + r * kStep);
+        LOADSTONE_UNROLL
+        for (Index s = 0; s < Width; ++s) {
+          const double y = b.data[s * b.stride + k];
+          LOADSTONE_UNROLL
+          for (Index r = 0; r < Height; ++r) sums[s][r] += x[r] * y;
+        }
+      });
   LOADSTONE_UNROLL
   for (Index s = 0; s < Width; ++s) {
     LOADSTONE_UNROLL

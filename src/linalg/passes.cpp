@@ -9,6 +9,8 @@ namespace {
 
 constexpr Index kGramRows = 512;
 constexpr Index kProjectRows = 384;
+constexpr Index kWide =
+    256;  // The next block of more columns would leave the cache before its turn.
 constexpr double kFlopsPerRead = 40;  // What fetching a cell from memory is worth.
 
 Matrix weighted_gram(const RowSource& z, const Matrix* weights) {
@@ -65,7 +67,7 @@ void Pass::run(const Body& body, const std::function<void(int)>& merge) const {
     const Index end = std::min(z_.rows, (number + 1) * task_rows_);
     for (Index first = number * task_rows_; first < end; first += block_rows_) {
       const Output block{buffers_[worker].data(), std::min(block_rows_, end - first), z_.cols,
-                         stride_, &ahead};
+                         stride_, z_.cols > kWide ? nullptr : &ahead};
       z_.fill(first, block);
       body(first, block, worker);
     }
@@ -109,10 +111,8 @@ RowSource rows_of(const Table& table, const Scaling& scaling) {
     if (column.real != nullptr && table.chosen_rows == nullptr) starts.push_back(column.real);
   }
   return {table.rows, table.cols(), [&, starts](Index first, Output block) {
-            // The copy fetches the next block itself unless products will, or the table is so wide
-            // that the block would be gone from cache before its turn.
-            bool across = table.cols() > 256;
-            if (!across) across = aim_ahead(block, starts, first, table.rows);
+            // The copy fetches the next block itself unless products will.
+            const bool across = aim_ahead(block, starts, first, table.rows) || table.cols() > kWide;
             for (Index j = 0; j < table.cols(); ++j) {
               table.read(j, first, block.rows, block.column(j), scaling.center[j],
                          scaling.multiplier[j], across);
