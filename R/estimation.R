@@ -122,7 +122,7 @@ estimated_moments <- function(table, estimator, gaps = TRUE) {
   if (!moments$converged) warn("convergence", "The EM estimate did not converge.")
   moments <- c(moments, list(names = table$names, estimator = estimator, is_correlation = FALSE))
   if (estimator %in% c("spearman", "polychoric")) {
-        moments$own_spread <- moments$spread
+    moments$own_spread <- moments$spread
     moments$spread <- rep(1, table$p)
     moments$is_correlation <- TRUE
   }

@@ -9,8 +9,7 @@ namespace {
 
 constexpr Index kGramRows = 512;
 constexpr Index kProjectRows = 384;
-constexpr Index kWide =
-    256;  // The next block of more columns would leave the cache before its turn.
+constexpr Index kWide = 256;  // A wider block, fetched ahead, would leave the cache too soon.
 constexpr double kFlopsPerRead = 40;  // What fetching a cell from memory is worth.
 
 Matrix weighted_gram(const RowSource& z, const Matrix* weights) {
