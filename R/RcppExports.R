@@ -21,24 +21,28 @@ cpp_link_distances <- function(distances, sizes, linkage) {
     .Call(`_loadstone_cpp_link_distances`, distances, sizes, linkage)
 }
 
-cpp_link_rows <- function(table, shift, size, sizes, number, manhattan, all_pairs) {
-    .Call(`_loadstone_cpp_link_rows`, table, shift, size, sizes, number, manhattan, all_pairs)
+cpp_link_rows <- function(table, shift, scale, size, sizes, method, metric, all_pairs) {
+    .Call(`_loadstone_cpp_link_rows`, table, shift, scale, size, sizes, method, metric, all_pairs)
 }
 
-cpp_kmeans <- function(table, center, size, start, k, starts, seed) {
-    .Call(`_loadstone_cpp_kmeans`, table, center, size, start, k, starts, seed)
+cpp_kmeans <- function(table, center, scale, size, start, k, starts, seed) {
+    .Call(`_loadstone_cpp_kmeans`, table, center, scale, size, start, k, starts, seed)
 }
 
-cpp_nearest_centers <- function(table, centers) {
-    .Call(`_loadstone_cpp_nearest_centers`, table, centers)
+cpp_nearest_centers <- function(table, centers, r_scale) {
+    .Call(`_loadstone_cpp_nearest_centers`, table, centers, r_scale)
 }
 
-cpp_silhouettes <- function(points, labels, manhattan) {
-    .Call(`_loadstone_cpp_silhouettes`, points, labels, manhattan)
+cpp_silhouettes <- function(r_points, labels, metric) {
+    .Call(`_loadstone_cpp_silhouettes`, r_points, labels, metric)
 }
 
-cpp_between_squares <- function(table, clusters, k, center, unit) {
-    .Call(`_loadstone_cpp_between_squares`, table, clusters, k, center, unit)
+cpp_distance_silhouettes <- function(r_distances, labels) {
+    .Call(`_loadstone_cpp_distance_silhouettes`, r_distances, labels)
+}
+
+cpp_between_squares <- function(table, clusters, k, center, scale) {
+    .Call(`_loadstone_cpp_between_squares`, table, clusters, k, center, scale)
 }
 
 cpp_describe <- function(table, trim, probabilities) {
@@ -97,16 +101,8 @@ cpp_use_simd <- function(position) {
     invisible(.Call(`_loadstone_cpp_use_simd`, position))
 }
 
-cpp_table <- function(parts, height, names, p, row_names, labels) {
-    .Call(`_loadstone_cpp_table`, parts, height, names, p, row_names, labels)
-}
-
-cpp_plain_matrix <- function(x) {
-    .Call(`_loadstone_cpp_plain_matrix`, x)
-}
-
-cpp_plain_columns <- function(columns, height) {
-    .Call(`_loadstone_cpp_plain_columns`, columns, height)
+cpp_rough_extremes <- function(table, sd) {
+    .Call(`_loadstone_cpp_rough_extremes`, table, sd)
 }
 
 cpp_incomplete_rows <- function(table) {
@@ -173,8 +169,16 @@ cpp_pca <- function(table, moments, scale, rank, tol, with_scores, with_squares,
     .Call(`_loadstone_cpp_pca`, table, moments, scale, rank, tol, with_scores, with_squares, names)
 }
 
-cpp_eigen <- function(covariance) {
-    .Call(`_loadstone_cpp_eigen`, covariance)
+cpp_moment_components <- function(correlation, sd, wanted) {
+    .Call(`_loadstone_cpp_moment_components`, correlation, sd, wanted)
+}
+
+cpp_eigen <- function(symmetric) {
+    .Call(`_loadstone_cpp_eigen`, symmetric)
+}
+
+cpp_signs <- function(matrix) {
+    .Call(`_loadstone_cpp_signs`, matrix)
 }
 
 cpp_scores <- function(table, center, scale, rotation, dimnames) {

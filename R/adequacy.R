@@ -8,8 +8,7 @@
 #' since neither exists for a singular matrix.
 #'
 #' @inheritParams mv_fa
-#' @param x Numeric matrix, data frame or one-sided formula (see [mv_input]); or moments or their
-#'   source (see [mv_moments()]). A symmetric matrix is taken as `covmat`.
+#' @param ... Must be empty.
 #' @return A list of class `"mv_adequacy"` with `kmo`; `kmo_by_variable`; `bartlett`, a vector of
 #'   `statistic`, `df` and `p.value`; `dependencies`, the first few as text; and `redundant`, the
 #'   columns left out. `plot()` and `autoplot()` draw it.
@@ -17,12 +16,18 @@
 #' mv_adequacy(mtcars)
 #' @export
 mv_adequacy <- function(x = NULL, data = NULL, covmat = NULL, n.obs = NA, na.action = NULL,
-                        cor = "pearson", use = "everything", weights = NULL) {
-  weights <- weights_beside(x, weights)
-  moments <- correlations_of(x, data, covmat, n.obs, na.action, weights, cor, use)
+                        cor = "pearson", use = "everything", weights = NULL, ...,
+                        subset = NULL) {
+  check_no_dots(...)
+  input <- read_input(
+    x, data, {{ subset }}, na.action, {{ weights }}, cor, use, covmat, n.obs,
+    accepts = c(moment_kinds, "fit")
+  )
+  moments <- input_moments(input)
+  check_varying(moments, input)
   names <- moment_names(moments)
   n <- moments$n
-  if (!is.na(n)) need_rows(list(n = n, names = names), length(names) + 1)
+  need_rows(moments, moments$p + 1)
   precision <- cpp_precision(moments$correlation)
   found <- if (is.null(precision)) dependencies(moments)
   kept <- !names %in% found$redundant

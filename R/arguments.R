@@ -57,31 +57,63 @@ check_choice <- function(x, choices, arg) {
   choices[found]
 }
 
+# What other packages call our arguments. The first of ours that the function has is suggested.
+other_names <- list(
+  list(
+    theirs = c("k", "ncp", "ncomp", "nfactors", "nf", "n", "n.comp", "n_components", "num_comp", "rank"),
+    ours = c("rank.", "factors", "centers", "k")
+  ),
+  list(theirs = c("scale.unit", "scale", "scaled", "standardize", "standardise"), ours = "scale."),
+  list(theirs = "rotate", ours = c("rotation", "method")),
+  list(theirs = c("fm", "linkage", "cor"), ours = "method"),
+  list(theirs = c("method", "correlation"), ours = "cor"),
+  list(theirs = c("row.w", "w", "wt"), ours = "weights"),
+  list(theirs = c("quali.sup", "quanti.sup"), ours = "supplementary"),
+  list(theirs = c("na.rm", "missing", "use"), ours = "na.action"),
+  list(theirs = c("type", "what"), ours = "matrix"),
+  list(theirs = c("col", "col.ind", "habillage"), ours = "colour"),
+  list(theirs = c("distance", "dist"), ours = "metric")
+)
+
 # An argument that is ignored in silence could change what the user believes was computed.
 check_no_dots <- function(...) {
   if (...length() > 0) {
-    given <- ...names() %||% character(...length())
-    given <- ifelse(is.na(given) | given == "", "an unnamed one", tick(given))
-    fail("argument", paste0("Unknown argument: ", enumerate(given), "."))
+    fail_unknown(...names() %||% character(...length()), names(formals(sys.function(sys.parent()))))
   }
+}
+
+fail_unknown <- function(given, known) {
+  known <- setdiff(known, "...")
+  nearest <- function(name) {
+    ours <- unlist(lapply(other_names, function(entry) if (name %in% entry$theirs) entry$ours))
+    apart <- utils::adist(name, known, ignore.case = TRUE)
+    c(intersect(ours, known), known[apart == min(apart) & apart <= min(2, nchar(name) / 3)])[1]
+  }
+  named <- !given %in% c("", NA)
+  ours <- vapply(given[named], nearest, "")
+  ours <- utils::head(ours[!is.na(ours)], 3)
+  fail(
+    "argument",
+    paste0("Unknown argument: ", enumerate(ifelse(named, tick(given), "an unnamed one")), "."),
+    tips(paste0("In place of ", tick(names(ours)), ", use ", tick(ours), ".", recycle0 = TRUE))
+  )
 }
 
 #' One value for each column
-#' @param x Numeric vector; matched by name if it names every column.
+#' @param x Numeric vector; matched by name if it has names.
 #' @param arg String: the argument's name.
-#' @param table The data, from `as_table()`.
+#' @param input List from `new_input()` or `new_moments()`.
 #' @noRd
-check_per_column <- function(x, arg, table) {
-  if (is_number(x)) x <- rep(x[[1]], table$p)
-  if (!is.numeric(x) || length(x) != table$p || !all(is.finite(x))) {
-    fail_argument(arg, paste("TRUE, FALSE or", count_of(table$p, "finite number")), x)
+check_per_column <- function(x, arg, input) {
+  if (is_number(x)) x <- rep(x[[1]], input$p)
+  if (!is.numeric(x) || length(x) != input$p || !all(is.finite(x))) {
+    fail_argument(arg, paste("TRUE, FALSE or", count_of(input$p, "finite number")), x)
   }
-  if (!is.null(table$names) && all(table$names %in% names(x))) x <- x[table$names]
-  as.double(x)
+  as.double(x[match_names(names(x), input$names, arg, "columns") %||% TRUE])
 }
 
-check_fit <- function(fit, classes, need, arg = "fit") {
-  if (!inherits(fit, classes)) fail_argument(arg, need, fit)
+check_class <- function(x, classes, need, arg = "fit") {
+  if (!inherits(x, classes)) fail_argument(arg, need, x)
 }
 
 need_package <- function(package, purpose) {

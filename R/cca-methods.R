@@ -4,7 +4,7 @@
 #' @param newdata Numeric matrix or data frame with the columns of one block or of both, or a list
 #'   with elements `x` and `y`. If left out, the fit's own variates are returned.
 #' @param digits Whole number: significant digits to print.
-#' @param ... Not used.
+#' @param ... Must be empty.
 #' @return `coef()` gives `list(x, y)`: the weights, in the data's units, of variates with unit
 #'   variance. `predict()` gives `list(x, y)` of those variates, with `NULL` for a block that
 #'   `newdata` does not hold. `summary()` gives a list of `cor`, `weights`, `structure`, and
@@ -18,7 +18,8 @@
 #' summary(fit)$cross
 #' @export
 coef.mv_cca <- function(object, ...) {
-  check_cca(object)
+  check_no_dots(...)
+  checked_fit(object)
   coefs <- list(x = object$xcoef, y = object$ycoef)
   lapply(coefs, unit_variance_weights, paste0("CV", seq_along(object$cor)), object$n.obs)
 }
@@ -27,6 +28,7 @@ coef.mv_cca <- function(object, ...) {
 #' @export
 predict.mv_cca <- function(object, newdata = NULL, ...) {
   check_no_dots(...)
+  checked_fit(object)
   if (is.null(newdata)) {
     return(list(x = stored_scores(object$xscores, "`retx = TRUE`"), y = object$yscores))
   }
@@ -37,16 +39,38 @@ predict.mv_cca <- function(object, newdata = NULL, ...) {
   }
   lapply(c(x = "x", y = "y"), function(side) {
     if (!is.null(newdata[[side]])) {
-      center <- object[[paste0(side, "center")]]
-      project_new(newdata[[side]], center, weights[[side]], object$terms[[side]])
+      center <- known_center(list(center = object[[paste0(side, "center")]]))
+      project_new(block_fields(object, side), newdata[[side]], center, weights[[side]])
     }
   })
+}
+
+block_fields <- function(fit, side) {
+  lapply(c(terms = "terms", items = "items", pca = "pca", prescaled = "prescaled"), function(name) {
+    if (!is.list(fit[[name]] %||% list())) fail_damaged()
+    fit[[name]][[side]]
+  })
+}
+
+#' @export
+checked_fit.mv_cca <- function(fit) {
+  pairs <- max(length(fit$cor), 1)
+  need_numbers(fit$cor, pairs)
+  if (!is_number(fit$n.obs) && !identical(fit$n.obs, NA)) fail_damaged()
+  for (side in c("x", "y")) {
+    field <- function(name) fit[[paste0(side, name)]]
+    need_numbers(field("coef"), c(NA, max(NCOL(field("coef")), pairs)))
+    need_numbers(field("structure"), c(nrow(field("coef")), pairs))
+    need_numbers(field("scores"), c(NROW(fit$xscores), pairs), optional = is.null(fit$xscores))
+  }
+  fit
 }
 
 # A block is scored if any of its columns is there, so that a missing one is reported.
 split_blocks <- function(newdata, fit, weights) {
   needs <- lapply(c(x = "x", y = "y"), function(side) {
-    attr(fit$terms[[side]], "per_row") %||% rownames(weights[[side]])
+    block <- block_fields(fit, side)
+    attr(block$pca$terms %||% block$terms, "per_row") %||% rownames(block$pca$rotation %||% weights[[side]])
   })
   if (any(lengths(needs) == 0) || (is.null(fit$terms) && any(needs$x %in% needs$y))) {
     fail(
@@ -63,7 +87,8 @@ split_blocks <- function(newdata, fit, weights) {
 #' @rdname coef.mv_cca
 #' @export
 summary.mv_cca <- function(object, ...) {
-  check_cca(object)
+  check_no_dots(...)
+  checked_fit(object)
   structure <- list(x = object$xstructure, y = object$ystructure)
   result <- list(
     cor = setNames(object$cor, colnames(structure$x)), weights = coef(object),

@@ -11,7 +11,7 @@
 #'     earlier pairs, which keeps it valid beyond the first (Winkler et al. 2020). It does not
 #'     assume normal data, and follows [set.seed()].}
 #' }
-#' A ridge fit has no tests.
+#' A ridge fit has no tests, nor has one of rank or polychoric correlations.
 #'
 #' @references Winkler, A. M., Renaud, O., Smith, S. M. and Nichols, T. E. (2020). Permutation
 #'   inference for canonical correlation analysis. *NeuroImage*, 220, 117065.
@@ -22,7 +22,7 @@
 NULL
 
 cca_tests <- function(fit) {
-  if (!is.null(fit$ridge)) {
+  if (!is.null(fit$ridge) || is.na(fit$n.obs) || isTRUE(fit$estimator %in% ordinal_estimators)) {
     return(NULL)
   }
   onwards <- function(x) rev(cumsum(rev(x)))
@@ -51,11 +51,10 @@ cca_tests <- function(fit) {
   tests
 }
 
-cca_permutations <- function(fit, table, permutations) {
-  x <- seq_len(nrow(fit$xcoef))
+cca_permutations <- function(fit, blocks, permutations) {
   variates <- list(
-    cpp_project(choose_columns(table, x), fit$xcenter, fit$xcoef, NULL),
-    cpp_project(choose_columns(table, seq_len(table$p)[-x]), fit$ycenter, fit$ycoef, NULL)
+    cpp_project(blocks$x, fit$xcenter, fit$xcoef, NULL),
+    cpp_project(blocks$y, fit$ycenter, fit$ycoef, NULL)
   )
   with_progress(
     "Permuting", cpp_cca_permutations(variates[[1]], variates[[2]], permutations, draw_seed())

@@ -10,15 +10,16 @@
 #' Each x variate's strongest correlation with an x variable is positive, and its y partner
 #' correlates positively with it.
 #'
-#' @param x,y Numeric matrices or data frames with the same rows; see [mv_input]. To fit from
-#'   moments, or from a source that [mv_moments()] takes, give that first and then the column names
-#'   of each block, as the examples there do.
+#' @param x,y Numeric matrices, data frames or PCAs with the same rows, which are paired by name if
+#'   both have row names. Or column names of `data` or `covmat`, of which one set may be left out to
+#'   take all the others; the table may then come first. See [mv_input].
 #' @param xcenter,ycenter Flags, or numeric vectors with a value to subtract from each column.
 #' @param formula Formula with the y variables on the left and the x variables on the right, as in
 #'   `y1 + y2 ~ x1 + x2` or `cbind(y1, y2) ~ x1 + x2`. A factor that it names becomes indicator
 #'   columns.
 #' @param retx Flag: whether to compute the variates.
-#' @param weights Numeric vector with a weight for each row; see [mv_input].
+#' @param covmat Covariance or correlation matrix of both blocks, or a list as [cov.wt()] gives.
+#'   Without `n.obs` there are no tests, and `xcoef` and `ycoef` give variates of unit variance.
 #' @param permutations Whole number: how many permutations to test the correlations with; see
 #'   [mv_cca_tests].
 #' @param ridge For blocks that are wide or collinear: one or two numbers to add to the diagonals of
@@ -48,74 +49,99 @@
 #' summary(fit)
 #'
 #' mv_cca(mpg + qsec ~ wt + hp + disp, data = mtcars)
+#' mv_cca(x = c("height", "arm.span"), y = c("weight", "chest.girth"), covmat = Harman23.cor)
 #' @export
-mv_cca <- function(x, ...) UseMethod("mv_cca")
+mv_cca <- function(x, ...) UseMethod("mv_cca", dispatched_on(x, ...))
 
 #' @rdname mv_cca
 #' @export
-mv_cca.default <- function(x, y, xcenter = TRUE, ycenter = TRUE, ..., retx = TRUE, subset = NULL,
-                           na.action = NULL, weights = NULL, use = "everything", permutations = 0,
-                           ridge = NULL) {
+mv_cca.default <- function(x, y, xcenter = TRUE, ycenter = TRUE, ..., data = NULL, covmat = NULL,
+                           n.obs = NA, retx = TRUE, subset = NULL, na.action = NULL, weights = NULL,
+                           cor = "pearson", use = "everything", permutations = 0, ridge = NULL) {
   check_no_dots(...)
-  if (missing(x) || missing(y)) fail("argument", "Both `x` and `y` must be given.")
-  plan <- estimation_plan("pearson", use)
-  na.action <- plan$na.action %||% na.action
-  if (is_summary(x) || is_summary(xcenter)) {
-    check_no_rows(subset, weights, if (plan$estimator != "pearson") use)
-    input <- summarised_blocks(list(x, y, xcenter), na.action)
-    xcenter <- TRUE
-  } else {
-    input <- cca_input(x, y, subset, na.action, weights)
-  }
-  table <- input$table
-  center <- c(check_center(xcenter, "xcenter", input$x), check_center(ycenter, "ycenter", input$y))
-  plain <- !is.null(table) && plan$estimator == "pearson"
+  retx <- check_flag(retx, "retx")
+  permutations <- check_count(permutations, "permutations", 0, 1e7)
+  input <- read_input(
+    x, data, {{ subset }}, na.action, {{ weights }}, cor, use, covmat, n.obs,
+    y = if (!missing(y)) y, accepts = c(moment_kinds, "scores"), left = "block"
+  )
+  if (is.null(input$blocks)) fail("argument", "Both `x` and `y` must be given.")
+  blocks <- lapply(input$blocks, block_input, input = input)
+  center <- c(check_center(xcenter, "xcenter", blocks$x), check_center(ycenter, "ycenter", blocks$y))
+  plain <- is.null(input$moments) && input$estimator == "pearson"
   if ((!plain || !is.null(ridge)) && !all(is.na(center))) {
     fail("argument", "`xcenter` and `ycenter` apply only to an ordinary fit on complete data.")
   }
   if (is.null(ridge)) {
-    need_rows(
-      table %||% input$moments, length(center) + anyNA(center),
-      paste("Without `ridge`, relating", input$x$p, "columns to", input$y$p)
-    )
-    moments <- input$moments %||%
-      if (plain) table_moments(table, center) else estimated_moments(table, plan$estimator)
-    if (!plain) check_semidefinite(cpp_eigen(moments$correlation)$values)
-    found <- cpp_cca(if (plain) table, moments, moments$n, input$x$p)
-    if (length(found$cor) == 0) check_varying(moments, "Each block needs a column that varies.")
+    purpose <- paste("Without `ridge`, relating", blocks$x$p, "columns to", blocks$y$p)
+    need_rows(input, input$p + anyNA(center), purpose)
+    moments <- input_moments(input, center)
+    found <- canonical_pairs(if (plain) input, moments, blocks$x$p)
   } else {
-    check_unweighted(plain, table, "`ridge`")
-    moments <- table_moments(table, center, correlation = FALSE)
-    found <- ridge_cca(table, moments, input$x$p, ridge)
+    check_unweighted(plain, input, "`ridge`")
+    moments <- input_moments(input, center, correlation = FALSE)
+    found <- ridge_cca(input, moments, ridge)
   }
-  fit <- new_cca(found, input, moments, check_flag(retx, "retx") && !is.null(table))
-  if (!missing(permutations) && check_count(permutations, "permutations", 0, 1e7) > 0) {
-    check_unweighted(plain && is.null(ridge) && all(is.na(center)), table, "A permutation test")
-    fit$permutation <- cca_permutations(fit, table, permutations)
+  fit <- new_cca(found, input, moments, retx && has_rows(input))
+  if (permutations > 0) {
+    check_unweighted(plain && is.null(ridge) && all(is.na(center)), input, "A permutation test")
+    fit$permutation <- cca_permutations(fit, blocks, permutations)
   }
   fit
 }
 
-check_unweighted <- function(plain, table, what) {
-  if (!plain || !is.null(table$weights)) {
+#' @rdname mv_cca
+#' @export
+mv_cca.formula <- function(formula, data = NULL, subset = NULL, na.action = NULL, ...) {
+  fit <- mv_cca.default(formula, ..., data = data, subset = {{ subset }}, na.action = na.action)
+  fit$call <- generic_call(match.call(), "mv_cca", data)
+  fit
+}
+
+#' @export
+mv_cca.character <- function(x, ...) if (is_names(x)) cca_by_name(x = x, ...) else cca_by_name(x, ...)
+
+# Names are a short way to write a formula, except that they drop no incomplete row unasked.
+cca_by_name <- function(data = NULL, x = NULL, y = NULL, ...) {
+  if (is_names(data) && is.null(y)) {
+    return(cca_by_name(NULL, x, data, ...))
+  }
+  side <- function(names, arg) {
+    if (!is.null(names) && (!is_names(names) || length(names) == 0 || any(is_blank(names)))) {
+      fail_argument(arg, "column names, as the other block is", names)
+    }
+    added(lapply(names %||% ".", as.name))
+  }
+  formula <- as.formula(call("~", side(y, "y"), side(x, "x")), baseenv())
+  mv_cca.default(structure(formula, by_name = TRUE), ..., data = data)
+}
+
+check_unweighted <- function(plain, input, what) {
+  if (!plain || !is.null(input$weights)) {
     fail("argument", paste(what, "needs complete, unweighted rows and an otherwise ordinary fit."))
   }
 }
 
-cca_input <- function(x, y, subset, na.action, weights) {
-  x <- as_block(x, "x")
-  y <- as_block(y, "y")
-  if (is.character(weights)) fail_argument("weights", "a numeric vector", weights)
-  list(x = x, y = y, table = choose_rows(join_tables(x, y), subset, na.action, weights))
+# The rows that the weights are scaled for. Without their number, 2 gives unit variance.
+scaling_rows <- function(n) if (is.na(n)) 2 else n
+
+# `input`, if given, is read again where the correlations are ill-conditioned.
+canonical_pairs <- function(input, moments, x_columns) {
+  if (is.null(input)) check_semidefinite(cpp_eigen(moments$correlation)$values)
+  moments$center[is.na(moments$center)] <- 0
+  found <- cpp_cca(input, moments, scaling_rows(moments$n), x_columns)
+  if (length(found$cor) == 0) check_varying(moments, input, "Each block needs a column that varies.")
+  found
 }
 
 new_cca <- function(found, input, moments, retx) {
-  table <- input$table
   variates <- sprintf("CV%d", seq_along(found$cor))
-  x <- cca_block(found$x, input$x$names, seq_len(input$x$p), table, moments, variates, retx)
-  y <- cca_block(
-    found$y, input$y$names, input$x$p + seq_len(input$y$p), table, moments, variates, retx
-  )
+  sides <- Map(function(found, block) {
+    own <- choose_moments(with_fields(moments, correlation = NULL), block$positions)
+    cca_block(found, block_input(input, block), own, variates, retx)
+  }, found[c("x", "y")], input$blocks)
+  x <- sides$x
+  y <- sides$y
   fit <- list(
     cor = found$cor, xcoef = x$coef, ycoef = y$coef, xcenter = x$center, ycenter = y$center,
     xscores = x$scores, yscores = y$scores, xstructure = x$structure, ystructure = y$structure,
@@ -123,82 +149,25 @@ new_cca <- function(found, input, moments, retx) {
   )
   fit$ridge <- found$ridge
   fit$estimator <- moments$estimator
-  if (!is.null(input$x$terms)) table$terms <- list(x = input$x$terms, y = input$y$terms)
-  fit <- c(fit, table_fields(table))
-  class(fit) <- "mv_cca"
-  fit
+  structure(c(fit, fit_fields(input, moments)), class = "mv_cca")
 }
 
-as_block <- function(x, arg) if (is_table(x)) x else read_columns(x, arg)
-
-#' @rdname mv_cca
-#' @export
-mv_cca.formula <- function(formula, data = NULL, subset = NULL,
-                           na.action = getOption("na.action"), ..., weights = NULL) {
-  if (length(formula) != 3) {
-    fail("formula", "The formula must have two sides.", i = "Write it as `y1 + y2 ~ x1 + x2`.")
-  }
-  left <- formula[-3]
-  if (is.call(left[[2]]) && identical(left[[2]][[1]], quote(cbind))) {
-    left[[2]] <- Reduce(function(a, b) call("+", a, b), lapply(as.list(left[[2]])[-1], as_term))
-  }
-  if (is_summary(data)) {
-    check_no_rows(substitute(subset), substitute(weights))
-    y <- formula_names(left, data)
-    return(
-      mv_cca.default(data, setdiff(formula_names(formula, data), y), y, ..., na.action = na.action)
-    )
-  }
-  data <- formula_data(data)
-  left <- without_weights(left, substitute(weights), data)
-  if ("." %in% all.vars(left)) {
-    if ("." %in% all.vars(formula[-2])) {
-      fail("formula", "Only one side of the formula can have a dot.")
-    }
-    for (name in intersect(all.vars(formula[-2]), names(data))) {
-      left[[2]] <- call("-", left[[2]], as.name(name))
-    }
-  }
-  # A factor that is named is meant as a variable; one that a dot takes in is a label.
-  block <- function(side) formula_columns(side, data, !"." %in% all.vars(side), response = FALSE)
-  fit <- mv_cca.default(
-    block(without_weights(formula, substitute(weights), data)), block(left), ...,
-    subset = formula_value(substitute(subset), data, formula), na.action = na.action,
-    weights = formula_weights(substitute(weights), data, formula)
-  )
-  fit$call <- generic_call(match.call(), "mv_cca")
-  fit
-}
-
-# Inside cbind(), `a / b` is arithmetic; in a formula it would be nesting.
-as_term <- function(expression) {
-  operators <- c("+", "-", "*", "/", "^", ":", "(")
-  arithmetic <- is.call(expression) && deparse(expression[[1]])[1] %in% operators
-  if (arithmetic) call("I", expression) else expression
-}
-
-cca_block <- function(found, names, positions, table, moments, variates, retx) {
-  center <- moments$center[positions]
-  names(center) <- names
+cca_block <- function(found, input, moments, variates, retx) {
+  center <- setNames(moments$center, input$names)
   coef <- found$weights
+  if (!is.null(input$names)) dimnames(coef) <- list(input$names, NULL)
   structure <- leading(found$structure, length(variates))
-  if (!is.null(names)) dimnames(coef) <- list(names, NULL)
-  dimnames(structure) <- list(names, variates)
-  dependent <- character()
-  if (length(found$relations) > 0) {
-    own <- list(spread = moments$spread[positions], center = center)
-    dependent <- warn_dependent(found$relations, coef, own, moments$names[positions])
-    structure[is_constant(own), ] <- NA
-  }
-  scores <- if (retx) {
-    weights <- unit_variance_weights(coef, variates, moments$n)
-    project_table(choose_columns(table, positions), center, weights)
-  }
-  list(coef = coef, center = center, structure = structure, dependent = dependent, scores = scores)
+  dimnames(structure) <- list(input$names, variates)
+  structure[is_constant(moments), ] <- NA
+  list(
+    coef = coef, center = center, structure = structure,
+    dependent = warn_dependent(found$relations, coef, moments, moments$names),
+    scores = if (retx) project_rows(input, center, unit_variance_weights(coef, variates, moments$n))
+  )
 }
 
 unit_variance_weights <- function(coef, variates, n) {
-  weights <- leading(coef, length(variates)) * sqrt(n - 1)
+  weights <- leading(coef, length(variates)) * sqrt(scaling_rows(n) - 1)
   dimnames(weights) <- list(dimnames(coef)[[1]], variates)
   weights
 }

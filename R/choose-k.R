@@ -7,7 +7,9 @@
 #' one cloud more than separate groups.
 #'
 #' @inheritParams mv_kmeans
-#' @param k Whole numbers: the counts of clusters to try.
+#' @param x As for [mv_kmeans()] or, with a linkage, [mv_hclust()].
+#' @param k Whole numbers: the counts of clusters to try. The default stops short of the number of
+#'   distinct rows.
 #' @param method String: `"kmeans"`, or a linkage of [mv_hclust()].
 #' @param metric String: `"euclidean"` or, for a linkage, `"manhattan"`.
 #' @param sample Whole number: silhouettes are computed on at most this many rows, drawn at random.
@@ -22,48 +24,86 @@
 #' plot(choice)
 #' @export
 mv_choose_k <- function(x, k = 2:10, method = "kmeans", metric = "euclidean", nstart = 10,
-                        sample = 5000, data = NULL, na.action = NULL, weights = NULL) {
+                        sample = 5000, data = NULL, na.action = NULL, weights = NULL,
+                        scale. = FALSE, ..., subset = NULL) {
+  if (opens_with_formula_and_data()) {
+    return(call_with_data())
+  }
+  check_no_dots(...)
   method <- check_linkage(method, "kmeans")
+  metric_given <- !missing(metric)
   metric <- check_metric(metric)
   if (method == "kmeans" && metric != "euclidean") {
     fail_argument("metric", "\"euclidean\" for k-means", metric)
   }
   nstart <- check_count(nstart, "nstart", 1, 1e6)
   sample <- check_count(sample, "sample", 3)
-  table <- scores_or_table(x, data, na.action, weights_beside(x, weights))
-  moments <- table_moments(table, correlation = FALSE)
-  check_some_spread(moments)
-  if (missing(k)) k <- k[k < max(table$n, 3)]
-  if (length(k) == 0) fail_argument("k", "one or more whole numbers", k)
-  k <- sort(unique(vapply(k, check_count, 0L, "k", 1, table$n)))
+  input <- read_input(
+    x, data, {{ subset }}, na.action, {{ weights }},
+    accepts = c("scores", "distances")
+  )
+  moments <- distance_moments(input, scale., metric_given)
+  if (is.null(moments) && method == "kmeans") {
+    fail("argument", "k-means needs rows, not distances.", i = "Choose a linkage: `method = \"average\"`.")
+  }
+  if (!is.null(moments)) check_some_variance(moments)
+  if (missing(k)) k <- k[k < max(distinct_rows(input, max(k) + 1), 3)]
+  if (length(k) == 0 || !is.numeric(k)) fail_argument("k", "one or more whole numbers", k)
+  k <- sort(unique(vapply(k, check_count, 0L, "k", 1, input$n)))
 
-  tree <- if (method != "kmeans") link_table(table, method, NULL, metric)
+  tree <- if (method != "kmeans") link(input, moments, method, metric)
   clusters <- with_progress("Choosing k", vapply(k, function(k) {
-    if (is.null(tree)) {
-      partition_table(table, moments, k, nstart)$cluster
-    } else {
-      cut_tree(tree, k)$leaves
-    }
-  }, integer(table$n)))
-  unit <- max(moments$spread)
-  between <- vapply(seq_along(k), function(i) {
-    cpp_between_squares(table, clusters[, i], k[i], moments$center, unit)
-  }, 0)
-  rows <- silhouette_rows(table$weights, round(moments$n), sample)
-  points <- table_values(keep_rows(table, rows, FALSE))
-  widths <- cpp_silhouettes(points, clusters[rows, , drop = FALSE], metric == "manhattan")
-  widths[k == 1] <- NA
-  dimnames(clusters) <- list(used_row_names(table), k)
+    if (is.null(tree)) partition_rows(input, moments, k, nstart)$cluster else cut_tree(tree, k)$leaves
+  }, integer(input$n)))
+  n <- round(if (is.null(input$weights)) input$n else sum(input$weights))
+  rows <- silhouette_rows(input$weights, n, sample)
+  table <- if (is.null(moments)) {
+    judge_by_distances(distances_among(input$distances, rows), clusters[rows, , drop = FALSE])
+  } else {
+    judge_by_rows(input, moments, clusters, rows, metric)
+  }
+  table$silhouette[k == 1] <- NA
+  dimnames(clusters) <- list(used_row_names(input), k)
   result <- list(
-    recommended = c(k[which.max(widths)], 1L)[1],
-    table = data.frame(
-      k = k, r.squared = between / sum((moments$spread / unit)^2) / (moments$n - 1),
-      silhouette = widths
-    ),
-    clusters = pad_rows(clusters, table), method = method, sampled = length(rows), p = table$p,
-    n.obs = round(moments$n), na.action = table$na.action
+    recommended = c(k[which.max(table$silhouette)], 1L)[1], table = data.frame(k = k, table),
+    clusters = pad_rows(clusters, input), method = method, sampled = length(rows), p = input$p,
+    n.obs = n, na.action = input$na.action
   )
   structure(result, class = "mv_choose_k")
+}
+
+# Their number, or at least `enough`. The first rows nearly always settle it.
+distinct_rows <- function(input, enough) {
+  if (!has_rows(input)) {
+    return(input$n)
+  }
+  count <- function(input) length(unique(drop(input_values(input) %*% key_weights(input$p)[, 1])))
+  found <- count(spaced_rows(input, 100 * enough))
+  if (found >= enough) found else count(input)
+}
+
+judge_by_rows <- function(input, moments, clusters, rows, metric) {
+  scale <- moments$scale * moments$unit
+  between <- apply(clusters, 2, function(cluster) {
+    cpp_between_squares(input, cluster, max(cluster), moments$center, scale)
+  })
+  points <- input_values(keep_rows(input, rows)) / rep(moments$scale, each = length(rows))
+  list(
+    r.squared = between / sum((moments$sd / scale)^2) / (moments$n - 1),
+    silhouette = cpp_silhouettes(points, clusters[rows, , drop = FALSE], metric)
+  )
+}
+
+# A set's sum of squares is half the sum of its squared distances, over its size.
+judge_by_distances <- function(distances, clusters) {
+  squares <- (distances / max(distances))^2
+  within <- apply(clusters, 2, function(cluster) {
+    sum(diag(rowsum(t(rowsum(squares, cluster)), cluster)) / c(table(cluster)))
+  })
+  list(
+    r.squared = 1 - within / (sum(squares) / nrow(squares)),
+    silhouette = cpp_distance_silhouettes(distances, clusters)
+  )
 }
 
 # At most `most` of the `n` observations that the rows stand for.

@@ -56,7 +56,17 @@ with_error_kind <- function(kind, headline, code) {
   })
 }
 
-tick <- function(names) encodeString(as.character(names), quote = "`")
+# Users' text in a message, cut to a readable length.
+quote_text <- function(text, quote) {
+  text <- encodeString(as.character(text))
+  long <- nchar(text, "bytes") > 48
+  text[long] <- paste0(strtrim(text[long], 40), "...")
+  paste0(quote, text, quote, recycle0 = TRUE)
+}
+
+tick <- function(names) quote_text(names, "`")
+
+tips <- function(lines) setNames(as.character(lines), rep("i", length(lines)))
 
 # "a, b and c", or "a, b and 7 more".
 enumerate <- function(items, most = 6, last = "and") {
@@ -85,7 +95,7 @@ describe_value <- function(x) {
   if (is.null(x)) {
     "NULL"
   } else if (is.atomic(x) && length(x) == 1 && !is.object(x)) {
-    if (is.character(x)) encodeString(x, quote = "\"") else format(x)
+    if (is.character(x)) quote_text(x, "\"") else format(x)
   } else if (is.matrix(x)) {
     paste("a", nrow(x), "x", ncol(x), typeof(x), "matrix")
   } else {

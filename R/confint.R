@@ -17,7 +17,7 @@
 #' @param data The data that was fitted; for a CCA, one table or `list(x, y)`. It can be left out if
 #'   the fit's call names it, or for a PCA that kept every component. It is checked against the fit.
 #' @param draws Whole number: how many resamples.
-#' @param ... Not used.
+#' @param ... Must be empty.
 #' @return A matrix of class `"mv_confint"` with the two limits as columns and rows named like
 #'   `"Factor1:mpg"`. The attribute `estimate` has the fit's own values.
 #' @seealso [mv_plot_loadings()] draws them.
@@ -50,8 +50,8 @@ confint.mv_fa <- function(object, parm = NULL, level = 0.95, data = NULL, draws 
       sub("mle", "ml", fit$method), fit$factors, start, control, nrow(loadings)
     )
   )
-  table <- fitted_rows(fit, data %||% data_in_call(fit, parent.frame()), loadings)
-  bootstrap_intervals(fit, table, model, loadings, parm, level, draws)
+  input <- fitted_rows(fit, data %||% data_in_call(fit, parent.frame()), loadings)
+  bootstrap_intervals(fit, input, model, loadings, parm, level, draws)
 }
 
 #' @rdname confint.mv_fa
@@ -62,11 +62,11 @@ confint.mv_pca <- function(object, parm = NULL, level = 0.95, data = NULL, draws
   if (is.null(data) && !is.null(fit[["x"]]) && ncol(fit$x) == nrow(fit$rotation) &&
     is.null(fit$estimator)) {
     data <- fitted(fit)
-    fit$terms <- NULL
+    fit[c("terms", "prescaled")] <- NULL
   }
-  table <- fitted_rows(fit, data %||% data_in_call(fit, parent.frame()), fit$rotation)
+  input <- fitted_rows(fit, data %||% data_in_call(fit, parent.frame()), fit$rotation)
   model <- list(loadings = fit$rotation, scale = bootstrap_scale(fit))
-  bootstrap_intervals(fit, table, model, fit$rotation, parm, level, draws)
+  bootstrap_intervals(fit, input, model, fit$rotation, parm, level, draws)
 }
 
 #' @rdname confint.mv_fa
@@ -90,14 +90,13 @@ confint.mv_cca <- function(object, parm = NULL, level = 0.95, data = NULL, draws
   data <- data %||% data_in_call(object, parent.frame())
   if (!is.list(data) || is.data.frame(data)) data <- list(x = data, y = data)
   blocks <- lapply(c("x", "y"), function(side) {
-    matching_table(
-      data[[side]], rownames(weights[[side]]), nrow(weights[[side]]), object$terms[[side]], "data"
-    )
+    own <- weights[[side]]
+    read_new(block_fields(object, side), data[[side]], rownames(own), nrow(own), "data")
   })
   object$center <- c(object$xcenter, object$ycenter)
-  table <- checked_rows(object, do.call(join_tables, blocks))
+  input <- checked_rows(object, do.call(join_blocks, blocks))
   model <- list(loadings = loadings, scale = numeric(), x_columns = nrow(weights$x))
-  bootstrap_intervals(object, table, model, loadings, parm, level, draws)
+  bootstrap_intervals(object, input, model, loadings, parm, level, draws)
 }
 
 # Empty when each draw is to be standardised afresh.
@@ -105,36 +104,33 @@ bootstrap_scale <- function(fit) {
   if (is.null(fit$column_sd) || (!isFALSE(fit$scale) && all(abs(fit$column_sd - 1) < 1e-12))) {
     return(numeric())
   }
-  rep_len(as.double(known_scale(fit)), length(fit$column_sd))
+  known_scale(fit, length(fit$column_sd))
 }
 
 # Only a plain name is looked up: a stored call is never run again.
 data_in_call <- function(fit, env) {
-  name <- fit$call$data %||% fit$call$x
-  data <- if (is.name(name)) get0(as.character(name), env)
-  if (!is.data.frame(data) && !is.matrix(data)) {
+  names <- Filter(is.name, list(fit$call$data, fit$call$x))
+  Find(function(x) is.data.frame(x) || is.matrix(x), lapply(as.character(names), get0, env)) %||%
     fail("no_data", "Intervals need the rows that were fitted.", i = "Pass them as `data`.")
-  }
-  data
 }
 
 fitted_rows <- function(fit, data, loadings) {
-  checked_rows(fit, matching_table(data, rownames(loadings), nrow(loadings), fit$terms, "data"))
+  checked_rows(fit, read_new(fit, data, rownames(loadings), nrow(loadings), "data"))
 }
 
-checked_rows <- function(fit, table) {
+checked_rows <- function(fit, input) {
   estimator <- fit$estimator %||% "pearson"
-  check_order(table$p)
-  matches_fit <- function(table) {
-    moments <- cpp_estimate(table, match(estimator, estimators))
-    slack <- 1e-8 * moments$spread + 1e-13 * abs(moments$center)
-    is.numeric(fit$center) && length(fit$center) == table$p &&
+  check_order(input$p)
+  matches_fit <- function(input) {
+    moments <- cpp_estimate(input, estimator)
+    slack <- 1e-8 * moments$sd + 1e-13 * abs(moments$center)
+    is.numeric(fit$center) && length(fit$center) == input$p &&
       isTRUE(abs(moments$n - fit$n.obs) < 1e-6) &&
       isTRUE(all(abs(moments$center - fit$center) <= slack)) &&
       (is.null(fit$correlation) || isTRUE(max(abs(moments$correlation - fit$correlation)) < 1e-6))
   }
   for (action in c(na.omit, if (estimator != "pearson") keep_gaps)) {
-    rows <- suppressMessages(choose_rows(table, NULL, action))
+    rows <- suppressMessages(choose_rows(input, action))
     if (is.null(fit$imputed) && rows$n > 2 && matches_fit(rows)) {
       return(rows)
     }
@@ -146,7 +142,7 @@ checked_rows <- function(fit, table) {
   )
 }
 
-bootstrap_intervals <- function(fit, table, model, estimate, parm, level, draws) {
+bootstrap_intervals <- function(fit, input, model, estimate, parm, level, draws) {
   level <- check_number(level, "level", 0, 1, open = TRUE)
   draws <- check_count(draws, "draws", 10, 1e6)
   if (as.double(draws) * length(estimate) > 2e8) {
@@ -166,8 +162,8 @@ bootstrap_intervals <- function(fit, table, model, estimate, parm, level, draws)
     fail_argument("parm", "names of axes, or names or positions of loadings", parm)
   }
 
-  estimator <- match(fit$estimator %||% "pearson", estimators)
-  found <- with_progress("Bootstrap", cpp_bootstrap(table, estimator, model, draws, draw_seed()))
+  estimator <- fit$estimator %||% "pearson"
+  found <- with_progress("Bootstrap", cpp_bootstrap(input, estimator, model, draws, draw_seed()))
   failed <- sum(is.na(found[, 1]))
   if (failed > draws / 20) {
     (if (failed > draws / 2) fail else warn)(

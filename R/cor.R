@@ -9,15 +9,16 @@
 #'
 #' A matrix made pair by pair may not be positive definite. That is a warning; it is never mended.
 #'
-#' @param x Numeric matrix, data frame or one-sided formula (see [mv_input]), or anything that
-#'   [mv_moments()] takes or returns.
-#' @param y Numeric matrix, data frame or vector, or `NULL`. If given, the result holds the
+#' @param x Numeric matrix, data frame or one-sided formula, a covariance matrix, moments, their
+#'   source, or a fit that holds them; see [mv_input].
+#' @param y Numeric matrix, data frame, vector or PCA, or `NULL`. If given, the result holds the
 #'   correlations of the columns of `x` with those of `y`.
 #' @param use String: `"everything"` refuses missing values, `"complete.obs"` drops incomplete rows,
 #'   and `"pairwise.complete.obs"` and `"em"` estimate around the gaps; see [mv_input].
-#' @param method String: `"pearson"`, `"spearman"`, or `"polychoric"` (also called `"tetrachoric"`)
-#'   for columns of at most 20 values.
-#' @param data Data frame: the variables of a formula.
+#' @param method String: `"pearson"`, `"spearman"`, `"kendall"` (tau-b, in n log n time), or
+#'   `"polychoric"` (also called `"tetrachoric"`) for columns of at most 20 values. All but the
+#'   first take ordered factors as items.
+#' @param ... Must be empty.
 #' @param na.action Function such as [na.omit()], or `NULL`.
 #' @inheritParams mv_pca
 #' @return A numeric matrix, or one number for two vectors.
@@ -28,31 +29,37 @@
 #' mv_cor(airquality[1:2], airquality[3:4], use = "pairwise")
 #' mv_cor(mv_example("personality")[1:3], use = "pairwise", method = "polychoric")
 #' @export
-mv_cor <- function(x, y = NULL, use = "everything", method = "pearson", data = NULL,
-                   na.action = NULL, weights = NULL) {
-  weights <- weights_beside(x, weights)
-  if (inherits(x, "formula") && is.null(data)) {
+mv_cor <- function(x = NULL, y = NULL, use = "everything", method = "pearson", data = NULL,
+                   na.action = NULL, weights = NULL, ..., subset = NULL, covmat = NULL) {
+  check_no_dots(...)
+  if (is.null(data) && (inherits(x, "formula") || inherits(y, "formula"))) {
     data <- y
     y <- NULL
   }
-  if (!is.null(y)) {
-    if (is.character(weights)) fail_argument("weights", "a numeric vector beside `y`", weights)
-    left <- read_columns(x)
-    right <- read_columns(y, "y")
-    vectors <- is.null(dim(x)) && is.null(dim(y))
-    na.action <- estimation_plan(method, use, arg = "method")$na.action %||% na.action
-    x <- choose_rows(join_tables(left, right), NULL, na.action, weights)
+  if (!is.null(y) && !is.null(data)) fail("argument", "`y` can't be used with a formula.")
+  input <- read_input(
+    x, data, {{ subset }}, na.action, {{ weights }}, check_correlation(method, "method"), use, covmat,
+    y = y, accepts = if (is.null(y)) c(moment_kinds, "fit") else "scores"
+  )
+  result <- named_correlation(input)
+  if (is.null(y)) {
+    return(result)
   }
-  moments <- correlations_of(x, data, NULL, NA, na.action, weights, method, use, "method")
-  result <- moments$correlation
-  names <- list(moments$names, moments$names)
-  if (!is.null(y)) {
-    result <- result[seq_len(left$p), -seq_len(left$p), drop = vectors]
-    names <- list(left$names, right$names)
-  } else if (!is.null(moments$estimator) && nrow(result) <= 2000 &&
-    is.null(cpp_precision(result))) {
-    check_semidefinite(cpp_eigen(result)$values, fatal = FALSE)
+  blocks <- input$blocks
+  result <- result[blocks$x$positions, blocks$y$positions, drop = FALSE]
+  names <- list(blocks$x$names, blocks$y$names)
+  dimnames(result) <- if (any(lengths(names) > 0)) names
+  if (is.atomic(x) && is.atomic(y) && is.null(dim(x)) && is.null(dim(y))) drop(result) else result
+}
+
+named_correlation <- function(input) {
+  moments <- input_moments(input)
+  check_varying(moments, input)
+  r <- moments$correlation
+  if (!is.null(moments$estimator) && is.null(input$blocks) && nrow(r) <= 2000 &&
+    is.null(cpp_precision(r))) {
+    check_semidefinite(cpp_eigen(r)$values, fatal = FALSE)
   }
-  if (any(lengths(names) > 0)) dimnames(result) <- names
-  result
+  if (!is.null(moments$names)) dimnames(r) <- list(moments$names, moments$names)
+  r
 }

@@ -1,7 +1,5 @@
 # Exact linear dependencies among columns, put into words.
 
-moment_names <- function(moments) moments$names %||% paste0("V", seq_along(moments$spread))
-
 #' Dependencies as equations in the data's units
 #' @param relations Numeric matrix: each column b has Z b = 0 for standardised data Z.
 #' @param moments List of moments for the same variables.
@@ -13,7 +11,7 @@ format_relations <- function(relations, moments, names) {
     if (length(involved) == 1) {
       return(paste(tick(names[involved]), "is constant."))
     }
-    b <- relations[involved, j] / moments$spread[involved]
+    b <- relations[involved, j] / moments$sd[involved]
     # A total is the only term of its sign, and reads best on the left.
     alone <- which(vapply(sign(b), function(s) sum(sign(b) == s) == 1, NA))
     left <- if (length(alone) > 0) max(alone) else length(b)
@@ -23,8 +21,8 @@ format_relations <- function(relations, moments, names) {
       tick(names[involved[-left]])
     )
     if (length(text) > 8) text <- c(text[1:7], paste(" +", length(text) - 7, "more terms"))
-    offset <- sum(b * moments$center[involved]) / b[left]
-    if (abs(offset) > 1e-5 * moments$spread[involved[left]]) {
+    offset <- sum(b * moments$center[involved], na.rm = TRUE) / b[left]
+    if (abs(offset) > 1e-5 * moments$sd[involved[left]]) {
       text <- c(text, paste(if (offset < 0) " -" else " +", signif(abs(offset), 6)))
     }
     paste0(tick(names[involved[left]]), " =", sub("^ \\+", "", paste(text, collapse = "")), ".")

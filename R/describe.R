@@ -4,7 +4,7 @@
 #' for `psych::describe()`, with its columns and definitions.
 #'
 #' @inheritParams mv_cor
-#' @param x Numeric matrix, data frame, vector or one-sided formula; see [mv_input].
+#' @param x Numeric matrix, data frame, vector, one-sided formula or PCA; see [mv_input].
 #' @param quant Numeric vector of probabilities, or `NULL`: quantiles to add, as [quantile()] gives
 #'   them by default.
 #' @param trim Number: the share to leave off each end for the trimmed mean.
@@ -23,17 +23,24 @@
 #' mv_describe(airquality, quant = c(0.25, 0.75))
 #' @export
 mv_describe <- function(x, quant = NULL, trim = 0.1, IQR = FALSE, type = 3, data = NULL,
-                        na.rm = TRUE, skew = TRUE) {
+                        na.rm = TRUE, skew = TRUE, ..., subset = NULL, na.action = NULL) {
+  if (opens_with_formula_and_data()) {
+    return(call_with_data())
+  }
+  check_no_dots(...)
   if (!is.null(quant) && (!is.numeric(quant) || anyNA(quant) || any(quant < 0 | quant > 1))) {
     fail_argument("quant", "probabilities between 0 and 1", quant)
   }
   type <- check_count(type, "type", 1, 3)
   probabilities <- as.double(c(quant, if (check_flag(IQR, "IQR")) c(0.25, 0.75)))
-  table <- any_table(x, data, if (check_flag(na.rm, "na.rm")) na.pass else na.omit)
-  found <- column_statistics(table, check_number(trim, "trim", 0, 0.5), probabilities)
-  check_no_infinite(found, table)
+  na.action <- na.action %||% if (check_flag(na.rm, "na.rm")) na.pass else na.omit
+  input <- read_input(x, data, {{ subset }}, na.action, accepts = "scores")
+  if (check_na_action(na.action) == "fail" && length(incomplete_rows(input)) > 0) fail_not_finite(input)
+  found <- column_statistics(input, check_number(trim, "trim", 0, 0.5), probabilities)
+  check_no_infinite(found, input)
+  inform_doubts(input, list(sd = found$sd), FALSE)
 
-  names <- column_names(table)
+  names <- column_names(input)
   positions <- match(names, colnames(x))
   quantiles <- matrix_columns(found$quantiles, NULL)
   result <- c(
@@ -49,8 +56,8 @@ mv_describe <- function(x, quant = NULL, trim = 0.1, IQR = FALSE, type = 3, data
 }
 
 # A vector for each statistic, and `quantiles`, a matrix with a column for each probability.
-column_statistics <- function(table, trim = 0, probabilities = numeric()) {
-  found <- cpp_describe(table, trim, probabilities)
+column_statistics <- function(input, trim = 0, probabilities = numeric()) {
+  found <- cpp_describe(input, trim, probabilities)
   found[is.nan(found)] <- NA
   names <- c("n", "mean", "sd", "median", "trimmed", "mad", "min", "max", "skew", "kurtosis")
   c(
@@ -63,9 +70,9 @@ column_quantiles <- function(x, probabilities) {
   column_statistics(read_columns(x, quiet = TRUE), 0, probabilities)$quantiles
 }
 
-check_no_infinite <- function(statistics, table) {
+check_no_infinite <- function(statistics, input) {
   infinite <- which(is.infinite(statistics$min) | is.infinite(statistics$max))
-  if (length(infinite) > 0) fail_not_finite(table, infinite, allow_missing = TRUE)
+  if (length(infinite) > 0) fail_not_finite(input, infinite, allow_missing = TRUE)
 }
 
 shape_of_type <- function(skew, kurtosis, n, type) {

@@ -20,12 +20,14 @@
 #' }
 #'
 #' @param name String: the table's name. If left out, the names are listed.
+#' @param ... Must be empty.
 #' @return A data frame, or a character vector of names.
 #' @examples
 #' mv_example()
 #' head(mv_example("us_crime"))
 #' @export
-mv_example <- function(name = NULL) {
+mv_example <- function(name = NULL, ...) {
+  check_no_dots(...)
   folder <- system.file("extdata", package = "loadstone")
   names <- sub("\\.rds$", "", list.files(folder, "\\.rds$"))
   if (is.null(name)) {

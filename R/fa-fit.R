@@ -19,7 +19,7 @@
 #' assume normal data, so with polychoric correlations they overstate misfit.
 #'
 #' @param object A fit from [mv_fa()].
-#' @param ... Not used.
+#' @param ... Must be empty.
 #' @return A numeric matrix with zeros on its diagonal.
 #' @examples
 #' fit <- mv_fa(covmat = Harman74.cor, factors = 4)
@@ -27,6 +27,7 @@
 #' round(residuals(fit)[1:4, 1:4], 2)
 #' @export
 residuals.mv_fa <- function(object, ...) {
+  check_no_dots(...)
   object <- as_mv_fa(object, "object")
   residual <- fit_correlation(object) - common_part(object)
   diag(residual) <- 0

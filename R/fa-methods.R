@@ -10,7 +10,7 @@
 #' @param digits Whole number: decimals to print.
 #' @param cutoff Number: loadings smaller than this are left blank.
 #' @param sort Flag: whether to group the variables by their strongest factor.
-#' @param ... Not used.
+#' @param ... Must be empty.
 #' @return `summary()` gives a list with:
 #' \describe{
 #'   \item{`table`}{A data frame of loadings (the pattern), `communality` and `uniqueness`.}
@@ -26,6 +26,7 @@
 #' summary(fit)$structure
 #' @export
 summary.mv_fa <- function(object, ...) {
+  check_no_dots(...)
   object <- as_mv_fa(object, "object")
   explained <- factor_variance(object)
   share <- explained / total_variance(object)

@@ -24,9 +24,8 @@ predict.mv_fa <- function(object, newdata = NULL, type = NULL, ...) {
     return(stored_scores(if (type == own) object$scores, paste0("`scores = \"", type, "\"`")))
   }
   center <- known_center(object)
-  if (!isFALSE(object$scale) && length(object$scale) != nrow(object$loadings)) fail_damaged()
-  scale <- if (isFALSE(object$scale)) 1 else object$scale
-  project_new(newdata, center, score_weights(object, type) / scale, object$terms)
+  scale <- known_scale(object, nrow(object$loadings))
+  project_new(object, newdata, center, score_weights(object, type) / scale)
 }
 
 score_types <- c("regression", "Bartlett", "tenBerge")
@@ -82,11 +81,8 @@ regression_weights <- function(fit, loadings) {
     weighted <- loadings / fit$uniquenesses
     return(weighted %*% solve(solve(fit$Phi) + crossprod(loadings, weighted)))
   }
-  moments <- list(
-    correlation = fit$correlation, names = rownames(loadings),
-    spread = fit$scale %||% variable_sd(fit)
-  )
-  (cpp_precision(fit$correlation) %||% fail_singular(moments))$inverse %*% loadings %*% fit$Phi
+  precision <- cpp_precision(fit$correlation) %||% fail_singular(fit_moments(fit))
+  precision$inverse %*% loadings %*% fit$Phi
 }
 
 determinacy <- function(fit) {

@@ -18,12 +18,11 @@
 #' are the loadings. Under an oblique rotation, regression scores and explained variance take `Phi`
 #' into account.
 #'
-#' @param x Numeric matrix, data frame or one-sided formula; see [mv_input]. Beside `covmat` it is
-#'   only scored. A symmetric matrix is taken as `covmat`. Moments and their sources work too; see
-#'   [mv_moments()].
+#' @param x Numeric matrix, data frame or one-sided formula, a covariance or correlation matrix,
+#'   moments, their source, or a fit that holds them; see [mv_input]. Rows beside `covmat` are only
+#'   scored.
 #' @param factors Whole number: how many factors to fit.
 #' @param covmat Covariance or correlation matrix, or a list as [cov.wt()] gives.
-#' @param n.obs Number: the rows behind a bare `covmat`, needed for the test.
 #' @param start Numeric vector or matrix of starting uniquenesses, a column for each start. These
 #'   replace the default starts unless `nstart` is given too.
 #' @param scores String: `"none"`, or a type that [predict.mv_fa()] has.
@@ -60,37 +59,30 @@ mv_fa <- function(x = NULL, factors, data = NULL, covmat = NULL, n.obs = NA, sub
                   na.action = NULL, start = NULL, scores = "none", rotation = "varimax",
                   control = NULL, ..., method = "ml", nstart = NULL, weights = NULL,
                   cor = "pearson", use = "everything") {
+  if (opens_with_formula_and_data()) {
+    return(call_with_data())
+  }
+  control <- fa_control(control, list(...), nstart)
   if (missing(factors)) fail("argument", "`factors` must be given: how many factors to fit.")
   scores <- check_choice(scores, c("none", score_types), "scores")
   method <- if (identical(method, "mle")) "ml" else check_choice(method, extractions, "method")
-  control <- fa_control(control, list(...), nstart)
   rotation <- find_rotation(rotation, parent.frame())
-  plan <- estimation_plan(cor, use)
-  if (inherits(x, "formula")) {
-    na.action <- plan$na.action %||% na.action %||% getOption("na.action")
-    x <- if (is_summary(data)) {
-      check_no_rows(substitute(subset), substitute(weights))
-      formula_moments(x, data, na.action)
-    } else {
-      formula_table(x, data, substitute(subset), na.action, substitute(weights))
-    }
-  }
-  if (is.null(covmat) && is_covmat(x)) {
-    covmat <- x
-    x <- NULL
-  }
-  input <- moments_input(x, covmat, n.obs, subset, na.action, weights, plan, wide = method == "ml")
-  check_varying(input$moments)
-  factors <- check_count(factors, "factors", 1, length(input$moments$spread))
+  input <- read_input(
+    x, data, {{ subset }}, na.action, {{ weights }}, cor, use, covmat, n.obs,
+    accepts = c(moment_kinds, "fit")
+  )
+  moments <- input_moments(input, correlation = method != "ml" || input$n > input$p)
+  check_varying(moments, input)
+  factors <- check_count(factors, "factors", 1, moments$p)
 
-  fit <- new_fa(extract_factors(input, factors, method, start, control), input, match.call())
-  fit <- rotate_fit(fit, rotation, control$rotate)
+  found <- extract_factors(input, moments, factors, method, start, control)
+  fit <- rotate_fit(new_fa(found, input, moments, match.call()), rotation, control$rotate)
   if (scores != "none") {
-    fit$score_method <- scores
-    if (is.null(input$table)) {
-      fail("no_scores", "Scores need data.", i = "Give `x` beside `covmat`, or use `predict()`.")
+    if (!has_rows(input)) {
+      fail("no_scores", "Scores need rows.", i = "Leave out `scores`, and pass rows to `predict()`.")
     }
-    fit$scores <- project_table(input$table, fit$center, score_weights(fit, scores) / fit$scale)
+    fit$score_method <- scores
+    fit$scores <- project_rows(input, fit$center, score_weights(fit, scores) / fit$scale)
   }
   fit
 }
@@ -100,9 +92,9 @@ extractions <- c("ml", "minres", "pa", "pc")
 fa_control <- function(control, dots, nstart) {
   if (!is.null(control) && !is.list(control)) fail_argument("control", "a list", control)
   given <- c(dots, control)
-  known <- (names(given) %||% character(length(given))) %in%
-    c("nstart", "lower", "opt", "rotate", "trace")
-  if (!all(known)) do.call(check_no_dots, given[!known])
+  entries <- c("nstart", "lower", "opt", "trace", if (!is.character(given[["rotate"]])) "rotate")
+  unknown <- setdiff(rlang::names2(given), entries)
+  if (length(unknown) > 0) fail_unknown(unknown, c(names(formals(mv_fa)), entries))
   for (name in c("opt", "rotate")) {
     if (!is.list(given[[name]] %||% list())) fail_argument(name, "a list", given[[name]])
   }
@@ -140,28 +132,23 @@ factor_settings <- function(method, factors, start, control, p) {
   }
   usual <- if (!is.null(start)) 0L else if (method == "pa") 1L else if (p > 50) 5L else 20L
   list(
-    method = match(method, extractions), factors = factors, starts = start,
+    method = method, factors = factors, starts = start,
     nstart = control$nstart %||% usual, lower = control$lower, maxit = control$maxit
   )
 }
 
-extract_factors <- function(input, factors, method, start, control) {
-  moments <- input$moments
-  p <- length(moments$spread)
+extract_factors <- function(input, moments, factors, method, start, control) {
+  p <- moments$p
   if (method != "pc") check_identified(p, factors)
   settings <- factor_settings(method, factors, start, control, p)
-  wide <- length(moments$correlation) == 0
-  if (wide) need_rows(input$table, factors + 3, paste("Fitting", count_of(factors, "factor")))
-  if (!wide && method == "ml" && !is.na(moments$n)) {
-    need_rows(
-      list(n = moments$n, p = p, names = moments$names), p + 1, "Maximum likelihood from moments"
-    )
-  }
+  wide <- is.null(moments$correlation)
+  if (wide) need_rows(input, factors + 3, paste("Fitting", count_of(factors, "factor")))
+  if (!wide && method == "ml") need_rows(moments, p + 1, "Maximum likelihood from moments")
   if (method != "ml" && is.null(cpp_precision(moments$correlation))) {
     check_semidefinite(cpp_eigen(moments$correlation)$values, fatal = method == "pc")
   }
   found <- with_progress("Factor analysis", if (wide) {
-    cpp_wide_factors(input$table, moments$center, moments$spread, settings)
+    cpp_wide_factors(input, moments$center, moments$sd, settings)
   } else {
     cpp_factors(moments$correlation, settings) %||% fail_singular(moments)
   })
@@ -194,15 +181,14 @@ warn_heywood <- function(names, lower) {
 # The multiplier that makes the discrepancy nearly chi-square (Bartlett 1950).
 bartlett_rows <- function(n, p, k = 0) n - 1 - (2 * p + 5) / 6 - 2 * k / 3
 
-arrange_factors <- function(loadings) cpp_arrange(loadings, diag(ncol(loadings)), 2L)$loadings
+arrange_factors <- function(loadings) cpp_arrange(loadings, diag(ncol(loadings)), "squares")
 
-new_fa <- function(found, input, call) {
-  moments <- input$moments
-  wide <- length(moments$correlation) == 0
+new_fa <- function(found, input, moments, call) {
+  wide <- is.null(moments$correlation)
   p <- nrow(found$loadings)
   k <- ncol(found$loadings)
   names <- moments$names
-  found$loadings <- arrange_factors(found$loadings)
+  found$loadings <- arrange_factors(found$loadings)$loadings
   dimnames(found$loadings) <- list(names, paste0("Factor", seq_len(k)))
   if (!is.null(names) && !wide) dimnames(moments$correlation) <- list(names, names)
   fit <- list(
@@ -222,14 +208,13 @@ new_fa <- function(found, input, call) {
   fit$n.obs <- moments$n
   fit$call <- call
   fit$communalities <- rowSums(found$loadings^2)
-  if (!is.null(moments$center)) {
+  if (!anyNA(moments$center)) {
     fit$center <- setNames(moments$center, names)
-    own <- !is.null(moments$own_spread) && moments$is_correlation
-    fit$scale <- setNames(if (own) moments$own_spread else moments$spread, names)
+    fit$scale <- setNames(moments$sd, names)
   }
   fit$lower <- found$lower
   fit$estimator <- moments$estimator
-  fit <- c(fit, table_fields(input$table))
+  fit <- c(fit, fit_fields(input, moments))
   class(fit) <- c("mv_fa", "factanal")
   fit
 }

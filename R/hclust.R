@@ -18,18 +18,19 @@
 #' height 0. Every merge is of a closest pair, and the result is the same for any number of threads;
 #' but where ties allow several trees, it need not be the one that `hclust()` gives.
 #'
-#' @param x A `dist` object; a numeric matrix, data frame or one-sided formula (see [mv_input]); or
-#'   a PCA, whose scores are clustered. Columns are not scaled.
+#' @param x A `dist` object or a square table of distances; a numeric matrix, data frame or
+#'   one-sided formula; or a PCA, whose scores are clustered. See [mv_input].
 #' @param method String: `"complete"`, `"ward"`, `"ward.D2"`, `"ward.D"`, `"single"`, `"average"`,
 #'   `"mcquitty"`, `"median"` or `"centroid"`.
-#' @param members Numeric vector or `NULL`: the number of observations that each row stands for.
-#'   For a weighted PCA the default is its weights. The tree is that of the repeated rows, except
+#' @param members Numeric vector or `NULL`: the number of observations that each row stands for, in
+#'   place of `weights`. The tree is that of the repeated rows, except
 #'   for `"ward.D"` and Manhattan Ward, which take the distances as between clusters of that size.
 #' @param metric String: `"euclidean"` or `"manhattan"`, for data.
 #' @param d The name that `hclust()` has for `x`.
+#' @param scale. Flag, or a numeric vector with a value to divide each column by.
 #' @inheritParams mv_cor
 #' @return A list of class `"hclust"`. Its leaves are the rows used, so rows dropped for missing
-#'   values are only listed in `na.action`.
+#'   values are only listed in `na.action`. The attribute `input` lets `augment()` recognise them.
 #' @seealso [mv_plot_dendrogram()], [mv_choose_k()], [cutree()]
 #' @examples
 #' crime <- scale(mv_example("us_crime"))
@@ -38,24 +39,61 @@
 #' mv_hclust(dist(crime), "average")
 #' @export
 mv_hclust <- function(x = d, method = "complete", members = NULL, metric = "euclidean", data = NULL,
-                      na.action = NULL, d = NULL) {
-  method <- check_linkage(method)
-  tree <- if (inherits(x, "dist")) {
-    if (!missing(metric)) {
-      fail("argument", "`metric` is for data; a `dist` already has one.", i = "Leave it out.")
-    }
-    link_distances(x, method, members)
-  } else {
-    check_not_distances(x)
-    link_table(scores_or_table(x, data, na.action), method, members, check_metric(metric))
+                      na.action = NULL, d = NULL, scale. = FALSE, ..., subset = NULL,
+                      weights = NULL) {
+  if (opens_with_formula_and_data()) {
+    return(call_with_data())
   }
-  result <- c(
-    tree[1:3],
-    list(labels = tree$labels, method = method, call = match.call(), dist.method = tree$metric)
+  check_no_dots(...)
+  if (!missing(x) && !is.null(d)) fail("argument", "Give `x` or `d`, not both.")
+  method <- check_linkage(method)
+  input <- read_input(
+    x, data, {{ subset }}, na.action, {{ weights }},
+    accepts = c("scores", "distances")
   )
-  result$na.action <- tree$na.action
-  class(result) <- "hclust"
-  result
+  if (!is.null(members)) input$weights <- check_members(members, input)
+  moments <- distance_moments(input, scale., !missing(metric))
+  tree <- c(
+    link(input, moments, method, check_metric(metric)),
+    list(
+      labels = leaf_labels(input), method = method, call = match.call(),
+      dist.method = if (is.null(moments)) attr(input$distances, "method") else check_metric(metric)
+    )
+  )
+  tree$na.action <- input$na.action
+  structure(tree, class = "hclust", input = tree_input(input, moments))
+}
+
+# NULL for an input of distances, which can be neither scaled nor measured again.
+distance_moments <- function(input, scale., metric_given) {
+  if (is.null(input$distances)) {
+    return(cluster_moments(input, scale.))
+  }
+  if (metric_given || !isFALSE(scale.)) {
+    fail(
+      "argument", paste(if (metric_given) "`metric`" else "`scale.`", "is for rows, not distances."),
+      i = "Leave it out."
+    )
+  }
+}
+
+link <- function(input, moments, method, metric) {
+  sizes <- input$weights %||% rep(1, input$n)
+  if (is.null(moments)) {
+    link_distances(input$distances, method, sizes)
+  } else {
+    link_rows(input, moments, method, sizes, metric)
+  }
+}
+
+# What augment() needs to find the leaves in a table. A tree has no padded rows.
+tree_input <- function(input, moments) {
+  input <- with_fields(input, row_names = NULL)
+  if (pads_rows(input)) class(input$na.action) <- "omit"
+  fields <- fit_fields(input, moments)
+  fields[c("labels", "weights", "na.action")] <- NULL
+  if (has_rows(input)) fields$keys <- row_keys(input, moments)
+  if (length(fields) > 1) fields
 }
 
 linkages <- c(
@@ -69,24 +107,16 @@ check_linkage <- function(method, others = NULL) {
 
 check_metric <- function(metric) check_choice(metric, c("euclidean", "manhattan"), "metric")
 
-check_members <- function(members, n) {
-  if (is.null(members)) {
-    return(rep(1, n))
+check_members <- function(members, input) {
+  if (!is.null(input$weights) && is.null(input$pca)) {
+    fail("argument", "Give `members` or `weights`, not both.")
   }
-  if (!is.numeric(members) || length(members) != n || !all(is.finite(members) & members > 0)) {
-    fail_argument("members", count_of(n, "positive number"), members)
+  tree <- list(subset = input$subset, na.action = structure(c(input$na.action, integer()), class = "omit"))
+  members <- beside_rows(members, tree, leaf_names(input), input$n, "members")
+  if (!is.numeric(members) || length(members) != input$n || !all(is.finite(members) & members > 0)) {
+    fail_argument("members", count_of(input$n, "positive number"), members)
   }
   as.double(members)
-}
-
-check_not_distances <- function(x) {
-  square <- is.matrix(x) && is.numeric(x) && nrow(x) == ncol(x) && nrow(x) > 2
-  if (square && isTRUE(all(diag(x) == 0) && any(x != 0)) && isSymmetric(unname(x))) {
-    fail(
-      "argument", "`x` looks like a matrix of distances, not of data.",
-      i = "Pass `as.dist(x)`; or `as.data.frame(x)` if it is data."
-    )
-  }
 }
 
 check_triangle <- function(n, method) {
@@ -121,35 +151,19 @@ warn_unsquared <- function(method) {
 
 # Squaring breaks the triangle inequality for some triple, in all but very evenly spread data.
 looks_unsquared <- function(d, n) {
-  rows <- unique(round(seq(1, n, length.out = 30)))
-  i <- rep(rows, each = length(rows))
-  j <- rep(rows, length(rows))
-  low <- pmin(i, j)
-  some <- matrix(
-    (i != j) * d[pmax(n * (low - 1) - low * (low - 1) / 2 + abs(i - j), 1)], length(rows)
-  )
+  rows <- spaced(n, 30)
+  some <- distances_among(d, rows)
   broken <- function(k) any(some > (1 + 1e-9) * outer(some[, k], some[, k], "+"))
   n > 2 && !any(vapply(seq_along(rows), broken, NA))
 }
 
-link_distances <- function(d, method, members) {
-  n <- attr(d, "Size")
-  if (!is.numeric(d) || !is_number(n) || length(d) != n * (n - 1) / 2) {
-    fail(
-      "argument", "The `dist` object is damaged: its length does not fit its size.",
-      i = "Make it again with `dist()` or `as.dist()`."
-    )
-  }
-  if (n < 2) {
-    fail("too_few_rows", "Clustering needs at least 2 rows.", x = paste0("`x` has ", n, "."))
-  }
+link_distances <- function(d, method, sizes) {
+  n <- length(sizes)
   check_triangle(n, method)
-  if (!is.double(d)) storage.mode(d) <- "double"
-  members <- check_members(members, n)
-  tree <- with_progress("Clustering", cpp_link_distances(d, members, match(method, linkages)))
+  tree <- with_progress("Clustering", cpp_link_distances(d, sizes, method))
   if (is.null(tree)) fail_distances(d, n)
   if (method %in% c("ward.D", "median", "centroid") && looks_unsquared(d, n)) warn_unsquared(method)
-  c(tree, list(labels = attr(d, "Labels"), metric = attr(d, "method")))
+  tree
 }
 
 fail_distances <- function(d, n) {
@@ -166,7 +180,7 @@ fail_distances <- function(d, n) {
   )
 }
 
-link_table <- function(table, method, members, metric) {
+link_rows <- function(input, moments, method, sizes, metric) {
   manhattan <- metric == "manhattan"
   if (manhattan && method %in% c("median", "centroid")) {
     fail(
@@ -174,37 +188,33 @@ link_table <- function(table, method, members, metric) {
       i = "Leave out `metric`, or use \"average\"."
     )
   }
-  all_pairs <- table$n <= 200 || !(method == "single" || (method == "ward.D2" && !manhattan))
-  if (all_pairs) check_triangle(table$n, method)
-  moments <- table_moments(table, correlation = FALSE)
-  members <- members %||% table$weights
-  if (length(members) > table$n && !is.null(table$rows)) members <- members[table$rows]
-  if (!is.null(members) && method == "ward.D2" && !manhattan) all_pairs <- FALSE
-  members <- check_members(members, table$n)
+  ward <- method == "ward.D2" && !manhattan
+  all_pairs <- if (input$n <= 200) !ward || is.null(input$weights) else !ward && method != "single"
+  if (all_pairs) check_triangle(input$n, method)
   # Ward's means keep their digits if taken near 0. Other linkages use the values as they are,
   # except that a constant column might overflow in the unit of the rest.
   shift <- if (!all_pairs && method == "ward.D2") {
-    round_to_spread(moments)
+    rounded_center(moments)
   } else {
-    moments$center * (moments$spread == 0)
+    moments$center * (moments$sd == 0)
   }
   tree <- with_progress("Clustering", cpp_link_rows(
-    table, shift, max(moments$spread), members, match(method, linkages), manhattan, all_pairs
+    input, shift, moments$scale, moments$unit, sizes, method, metric, all_pairs
   ))
   if (method == "ward.D") warn_unsquared(method)
-  c(tree, list(labels = leaf_labels(table), metric = metric, na.action = table$na.action))
+  tree
 }
 
 # A shift with few digits leaves whole numbers whole, and so leaves their ties exact.
-round_to_spread <- function(moments) {
-  step <- 2^ceiling(log2(moments$spread) + 2)
+rounded_center <- function(moments) {
+  step <- 2^ceiling(log2(moments$sd) + 2)
   ifelse(step > 0, round(moments$center / step) * step, moments$center)
 }
 
-leaf_labels <- function(table) {
-  if (is.null(table$labels) && !pads_rows(table)) {
-    return(table$row_names)
-  }
-  names <- row_identities(table$row_names, table$labels, table$height * pads_rows(table))
-  if (length(names) > 0) as.character(if (pads_rows(table)) names[-table$na.action] else names)
+leaf_names <- function(input) if (pads_rows(input)) input$row_names[-input$na.action] else input$row_names
+
+leaf_labels <- function(input) {
+  padded <- pads_rows(input) * (input$n + length(input$na.action))
+  names <- row_identities(input$row_names, input$labels, padded)
+  if (length(names) > 0) as.character(if (padded > 0) names[-input$na.action] else names)
 }

@@ -6,13 +6,15 @@
 #'
 #' @param fit A PCA or factor analysis, from loadstone or `stats`.
 #' @param k Whole number: how many leading components to use. The default is all that the fit kept.
+#' @param ... Must be empty.
 #' @return A data frame, most important variable first, with `variable`, `mean_rank`, `median_rank`
 #'   and the rank on each component.
 #' @seealso [mv_plot_importance()]
 #' @examples
 #' mv_importance(mv_pca(mtcars, scale. = TRUE), k = 3)
 #' @export
-mv_importance <- function(fit, k = NULL) {
+mv_importance <- function(fit, k = NULL, ...) {
+  check_no_dots(...)
   axes <- fit_axes(fit)
   k <- check_count(k %||% length(axes$names), "k", 1, length(axes$names))
   # Rounding lets loadings that differ only by rounding error tie.

@@ -1,70 +1,73 @@
-# Formulas, for fitting and again for new data.
+# Formulas: on rows, on new data, and as lists of names where there are no rows.
 
-#' @param formula One-sided formula.
-#' @param data Data frame, matrix, list or `NULL`.
-#' @param subset,weights Unevaluated expressions, or `NULL`.
-#' @param na.action Function or its name.
-#' @noRd
-formula_table <- function(formula, data, subset, na.action, weights = NULL) {
-  check_one_sided(formula)
-  data <- formula_data(data)
-  choose_rows(
-    formula_columns(without_weights(formula, weights, data), data),
-    formula_value(subset, data, formula), na.action,
-    formula_weights(weights, data, formula)
-  )
+in_formula <- function(code) with_error_kind("formula", "Can't evaluate the formula.", code)
+
+# The formulas of the block `x` and, if the left side is a block, of `y`.
+formula_sides <- function(formula, left) {
+  example <- c(none = "~ a + b + c", block = "y1 + y2 ~ x1 + x2", groups = "group ~ a + b")[[left]]
+  if (length(formula) != 2 + (left != "none")) {
+    need <- if (left == "none") "no left side" else "two sides"
+    fail(
+      "formula", paste0("The formula must have ", need, "."),
+      i = paste0("Write it as `", example, "`.")
+    )
+  }
+  if (left != "block") {
+    return(list(x = formula))
+  }
+  sides <- list(x = formula[-2], y = formula[-3])
+  if (rlang::is_call(formula[[2]], "cbind")) {
+    sides$y[[2]] <- added(lapply(as.list(formula[[2]])[-1], as_term))
+  }
+  if (has_dot(sides$x) && has_dot(sides$y)) {
+    fail("formula", "Only one side of the formula can have a dot.")
+  }
+  sides
 }
 
-check_one_sided <- function(formula) {
-  if (length(formula) != 2) {
-    fail("formula", "The formula must have no left side.", i = "Write it as `~ a + b + c`.")
-  }
+added <- function(terms) Reduce(function(a, b) call("+", a, b), terms)
+
+has_dot <- function(formula) "." %in% all.vars(formula)
+
+# Inside cbind(), `a / b` is arithmetic; in a formula it would be nesting.
+as_term <- function(expression) {
+  arithmetic <- rlang::is_call(expression, c("+", "-", "*", "/", "^", ":", "("))
+  if (arithmetic) call("I", expression) else expression
 }
 
 formula_data <- function(data) {
-  if (is.matrix(data)) {
-    return(as.data.frame(data))
+  if (is.matrix(data) || inherits(data, "denseMatrix")) {
+    return(as.data.frame(as.matrix(data)))
   }
-  if (!is.null(data) && ((!is.list(data) && !is.environment(data)) || is_summary(data))) {
+  if (!is.null(data) && ((!is.list(data) && !is.environment(data)) || is_source(data))) {
     fail_argument("data", "a data frame", data)
   }
   data
 }
 
-formula_value <- function(expression, data, formula) {
-  if (!is.null(expression)) in_formula(eval(expression, data, environment(formula)))
-}
-
-weights_column <- function(expression, data) {
-  named <- is.name(expression) || (is.character(expression) && length(expression) == 1)
-  if (named && as.character(expression) %in% names(data)) as.name(expression)
-}
-
-formula_weights <- function(expression, data, formula) {
-  formula_value(weights_column(expression, data) %||% expression, data, formula)
-}
-
-# A dot must not take in the column of weights.
-without_weights <- function(formula, expression, data) {
-  column <- weights_column(expression, data)
-  right <- length(formula)
-  if (!is.null(column) && "." %in% all.vars(formula)) {
-    formula[[right]] <- call("-", formula[[right]], column)
+# A list of one input for each block. A dot takes in no column of `aside` or of the other side.
+formula_blocks <- function(request, data, aside) {
+  pca <- if (is_pca(data)) data
+  if (!is.null(pca)) {
+    data <- as.data.frame(predict(pca))
+    data[names(pca$labels)] <- pca$labels
   }
-  formula
+  data <- formula_data(data)
+  sides <- formula_sides(request$formula, request$left)
+  lapply(names(sides), function(side) {
+    others <- unlist(lapply(sides[names(sides) != side], all.vars))
+    # A factor that a block names is meant as a variable; one that its dot takes in is a label.
+    indicators <- request$left == "groups" || (request$left == "block" && !has_dot(sides[[side]]))
+    terms <- formula_terms(sides[[side]], data, c(aside, others, names(pca$labels)))
+    input <- formula_columns(terms, data, indicators, request$ordinal)
+    with_fields(input, weights = pca$weights, pca = pca)
+  })
 }
 
-in_formula <- function(code) with_error_kind("formula", "Can't evaluate the formula.", code)
-
-#' The columns of a formula's right side
-#' @param formula Formula.
-#' @param data Data frame, list or `NULL`.
-#' @param indicators Flag: whether factors become indicator columns, or else are labels.
-#' @param response Flag: whether the table's terms keep the left side.
-#' @noRd
-formula_columns <- function(formula, data, indicators = FALSE, response = indicators) {
-  unreadable <- names(data)[!validEnc(names(data) %||% character())]
-  if (length(unreadable) > 0 && "." %in% all.vars(formula)) {
+formula_terms <- function(formula, data, aside) {
+  names <- if (has_dot(formula)) names(data)[!names(data) %in% setdiff(aside, all.vars(formula))]
+  unreadable <- names[!validEnc(names %||% character())]
+  if (length(unreadable) > 0) {
     fail(
       "formula",
       paste0("A formula can't hold these names in this encoding: ", name_list(unreadable), "."),
@@ -72,28 +75,42 @@ formula_columns <- function(formula, data, indicators = FALSE, response = indica
       columns = unreadable
     )
   }
-  terms <- in_formula(terms(formula, data = data))
+  template <- if (length(names) > 0) list2DF(setNames(rep(list(0), length(names)), names))
+  terms <- in_formula(terms(formula, data = template))
   if (length(attr(terms, "factors")) == 0) fail("formula", "The formula names no variable.")
   # `~ . - id` still lists `id` as a variable, which new data would then have to supply.
   factors <- attr(delete.response(terms), "factors")
-  if (any(rowSums(factors) == 0)) terms <- terms[seq_len(ncol(factors))]
-  frame <- in_formula(
-    model.frame(if (response) terms else delete.response(terms), data, na.action = na.pass)
-  )
+  if (any(rowSums(factors) == 0)) terms[seq_len(ncol(factors))] else terms
+}
+
+#' @param terms A `terms` object.
+#' @param data Data frame, list or `NULL`.
+#' @param indicators Flag: whether factors become indicator columns, or else are labels.
+#' @param ordinal Flag: whether ordered factors are items.
+#' @noRd
+formula_columns <- function(terms, data, indicators, ordinal) {
+  frame <- in_formula(model.frame(terms, data, na.action = na.pass))
   terms <- attr(frame, "terms")
-  row_names <- as.character(attr(frame, "row.names"))
-  if (response) frame[[1]] <- NULL
+  if (attr(terms, "response") > 0) frame[[1]] <- NULL
+  items <- if (ordinal) item_levels(frame)
+  frame <- coded_items(frame, items)
   if (indicators) attr(terms, "xlevels") <- predictor_levels(frame)
 
   columns <- term_columns(frame, terms)
-  table <- read_columns(columns, "data")
-  table$row_names <- row_names
-  used <- names(frame) %in% table$names | vapply(frame, NCOL, 0L) > 1
+  input <- read_columns(columns, "data")
+  used <- names(frame) %in% input$names | vapply(frame, NCOL, 0L) > 1
   if (is.data.frame(columns) && !all(used)) terms <- terms[which(used)]
   attr(terms, "contrasts") <- attr(columns, "contrasts")
-  attr(terms, "per_row") <- per_row_variables(delete.response(terms), data, table$height)
-  table$terms <- terms
-  table
+  attr(terms, "per_row") <- per_row_variables(delete.response(terms), data, input$height)
+  is_label <- function(column) {
+    is.atomic(column) && is.null(dim(column)) && length(column) == input$height && !is_empty(column)
+  }
+  others <- if (is.data.frame(data)) Filter(is_label, as.list(data)[!names(data) %in% input$names])
+  with_fields(
+    input,
+    terms = terms, items = items, row_names = as.character(attr(frame, "row.names")),
+    labels = label_frame(c(input$labels, others), input$height)
+  )
 }
 
 predictor_levels <- function(frame) {
@@ -133,19 +150,6 @@ term_columns <- function(frame, terms) {
   structure(design[, -1, drop = FALSE], contrasts = attr(design, "contrasts"))
 }
 
-with_levels <- function(column, levels, name) {
-  coded <- factor(column, levels, ordered = is.ordered(column))
-  unseen <- unique(as.character(column[is.na(coded) & !is.na(column)]))
-  if (length(unseen) > 0) {
-    fail(
-      "columns", "The data has values that the fit has not seen.",
-      x = paste0(tick(name), " has ", name_list(unseen), "."),
-      i = "Drop those rows, or recode them to values that were fitted.", columns = name
-    )
-  }
-  coded
-}
-
 # The variables that new data must hold. Others, such as the 2 in `I(x^power)`, are constants.
 per_row_variables <- function(terms, data, height) {
   variables <- all.vars(terms)
@@ -154,25 +158,37 @@ per_row_variables <- function(terms, data, height) {
   setdiff(variables, outside[constant])
 }
 
-formula_new_data <- function(terms, newdata) {
+formula_new_data <- function(terms, newdata, items) {
   newdata <- formula_data(newdata)
   need_columns(attr(terms, "per_row"), names(newdata))
-  term_columns(in_formula(model.frame(delete.response(terms), newdata, na.action = na.pass)), terms)
+  frame <- in_formula(model.frame(delete.response(terms), newdata, na.action = na.pass))
+  term_columns(coded_items(frame, items), terms)
 }
 
-# Beside a formula, the caller's own argument `weights` is left as an expression, to be looked up in
-# `data`.
-weights_beside <- function(x, weights) {
-  if (inherits(x, "formula")) substitute(weights, parent.frame()) else weights
-}
-
-# For functions that are not generic: `x` may be a formula, with its variables in `data`.
-any_table <- function(x, data, na.action, weights = NULL) {
-  if (inherits(x, "formula")) {
-    return(formula_table(x, data, NULL, na.action %||% getOption("na.action"), weights))
+#' The columns that a request names, where there are no rows to evaluate a formula on
+#' @return A list of `blocks`, each a character vector or `NULL` for all the other columns; `aside`,
+#'   those that a dot leaves out; and `by`, the column of groups.
+#' @noRd
+wanted_names <- function(request) {
+  if (is.null(request$formula)) {
+    by <- if (!is.null(request$groups)) check_string(request$groups, "grouping")
+    return(list(blocks = list(x = NULL), by = by))
   }
-  if (!is.null(data)) {
-    fail("argument", "`data` goes only with a formula.", i = "Pass the table itself as `x`.")
+  listed <- function(side) {
+    terms <- in_formula(terms(side, allowDotAsName = TRUE))
+    labels <- lapply(attr(terms, "term.labels"), str2lang)
+    if (length(labels) == 0 || !all(vapply(labels, is.name, NA))) {
+      fail(
+        "formula", "Without rows in memory, a formula can only list columns.",
+        i = "Transform them in the source."
+      )
+    }
+    vapply(labels, as.character, "")
   }
-  as_table(x, NULL, na.action, weights)
+  blocks <- lapply(formula_sides(request$formula, request$left), listed)
+  by <- if (request$left == "groups") listed(request$formula[-3])
+  list(
+    blocks = lapply(blocks, function(names) if (!"." %in% names) names),
+    aside = setdiff(all.vars(request$formula), c(unlist(blocks), by)), by = by
+  )
 }

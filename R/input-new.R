@@ -1,37 +1,58 @@
 # New data for an existing fit.
 
 #' The fit's columns, in the fit's order
+#' @param fit List with the fields of `column_fields()`, or `NULL`.
 #' @param newdata Matrix, data frame, or named vector for one row.
 #' @param variables Character vector, or `NULL` if the fit has no column names.
 #' @param p Integer: the number of variables.
-#' @param terms A `terms` object or `NULL`.
 #' @param arg String: what to call `newdata` in errors.
 #' @noRd
-matching_table <- function(newdata, variables, p, terms = NULL, arg = "newdata") {
+read_new <- function(fit, newdata, variables, p = length(variables), arg = "newdata") {
+  newdata <- through_pca(newdata, fit$pca)
   if (is.numeric(newdata) && is.null(dim(newdata)) && p > 1) newdata <- t(newdata)
-  if (!is.null(terms)) newdata <- formula_new_data(terms, newdata)
-  if (is.data.frame(newdata) && !is.null(variables)) newdata <- wanted_columns(newdata, variables)
-  table <- if (is_table(newdata)) newdata else read_columns(newdata, arg, TRUE)
-  if (!is.null(variables) && (p > 1 || !is.null(table$names))) {
-    if (identical(variables, table$names)) {
-      return(table)
-    }
-    need_columns(variables, table$names)
-    return(choose_columns(table, match(variables, table$names)))
+  newdata <- if (is.null(fit$terms)) {
+    coded_items(newdata, fit$items)
+  } else {
+    formula_new_data(fit$terms, newdata, fit$items)
   }
-  if (table$p != p) {
+  if (is.data.frame(newdata) && !is.null(variables)) newdata <- wanted_columns(newdata, variables)
+  input <- matching_columns(read_columns(newdata, arg, quiet = TRUE), variables, p, arg)
+  check_same_scale(input, fit$prescaled, arg)
+  input
+}
+
+# New rows for a fit that was made on scores may be scores, which have names such as PC1, or data.
+through_pca <- function(newdata, pca) {
+  if (is.null(pca) || all(colnames(pca$rotation) %in% colnames(newdata))) {
+    return(newdata)
+  }
+  if (is.null(colnames(newdata)) && identical(ncol(newdata), ncol(pca$rotation))) {
     fail(
-      "columns", paste0(tick(arg), " must have ", count_of(p, "numeric column"), "."),
-      x = paste0("It has ", table$p, ".")
+      "columns", "Without column names, `newdata` could be data or scores.",
+      i = "Name scores PC1, PC2 and so on, or pass data as a data frame."
     )
   }
-  if (!is.null(table$names) && !identical(table$names, paste0("V", seq_len(p)))) {
+  predict(pca, newdata)
+}
+
+matching_columns <- function(input, variables, p, arg) {
+  if (!is.null(variables) && (p > 1 || !is.null(input$names))) {
+    need_columns(variables, input$names)
+    return(choose_columns(input, match(variables, input$names)))
+  }
+  if (input$p != p) {
+    fail(
+      "columns", paste0(tick(arg), " must have ", count_of(p, "numeric column"), "."),
+      x = paste0("It has ", input$p, ".")
+    )
+  }
+  if (!is.null(input$names) && !identical(input$names, paste0("V", seq_len(p)))) {
     fail(
       "columns", paste0("The fit has no column names to match those of ", tick(arg), " with."),
       i = "Refit on named columns, or pass an unnamed matrix with the columns in the same order."
     )
   }
-  table
+  input
 }
 
 # Columns that the fit does not use may hold anything.
@@ -44,45 +65,49 @@ wanted_columns <- function(frame, variables) {
   structure(columns[wanted], class = "data.frame", row.names = .row_names_info(frame, 0L))
 }
 
-need_columns <- function(wanted, present) {
-  absent <- wanted[!wanted %in% present]
+need_columns <- function(wanted, present, user = "the fit uses") {
+  absent <- unname(wanted[!wanted %in% present])
   if (length(absent) > 0) {
     fail(
-      "columns", "The data lacks numeric columns that the fit uses.",
-      x = paste0("Not found: ", name_list(absent), "."),
+      "columns", paste0("The data lacks columns that ", user, "."),
+      x = paste0("Not found, or not of the right type: ", name_list(absent), "."),
       i = if (is.null(present)) "Columns are matched by name, and these have none.",
       columns = absent
     )
   }
 }
 
-#' (X - center) weights
-#' @param table The data, from `as_table()` or `matching_table()`.
+#' (X - center) weights, with a row for each row of the results
+#' @param input List from `new_input()`.
 #' @param center Numeric vector, or `FALSE`.
 #' @param weights Numeric matrix, in the data's units, with the scores' names on its columns.
 #' @noRd
-project_table <- function(table, center, weights) {
-  if (is.logical(center)) center <- numeric(table$p)
-  names <- list(used_row_names(table), dimnames(weights)[[2]])
-  pad_rows(cpp_project(table, center, weights, names), table)
+project_rows <- function(input, center, weights) {
+  if (is.logical(center)) center <- numeric(input$p)
+  names <- list(used_row_names(input), dimnames(weights)[[2]])
+  pad_rows(cpp_project(input, center, weights, names), input)
 }
 
-project_new <- function(newdata, center, weights, terms) {
+# The same for new data of any kind. `fit` is as for read_new().
+project_new <- function(fit, newdata, center, weights) {
   sound_center <- isFALSE(center) || (is.double(center) && length(center) == NROW(weights))
   if (!is.matrix(weights) || !is.double(weights) || !sound_center) fail_damaged()
+  newdata <- through_pca(newdata, fit$pca)
   if (is_lazy(newdata) || is_sparse(newdata)) {
-    if (!is.null(terms) && !identical(attr(terms, "per_row"), rownames(weights))) {
-      fail("argument", "A formula with terms or factors can score only a data frame.")
+    plain <- is.null(fit$terms) || identical(attr(fit$terms, "per_row"), rownames(weights))
+    if (!plain || !is.null(fit$items)) {
+      fail("argument", "A fit with formula terms or factors can score only a data frame.")
     }
+    score <- if (is_lazy(newdata)) lazy_scores else sparse_scores
     center <- rep_len(center + 0, nrow(weights))
-    return((if (is_lazy(newdata)) lazy_scores else sparse_scores)(newdata, center, weights))
+    return(score(newdata, center, weights, fit$prescaled))
   }
-  table <- matching_table(newdata, rownames(weights), nrow(weights), terms)
-  scores <- project_table(table, center, weights)
+  input <- read_new(fit, newdata, rownames(weights), nrow(weights))
+  scores <- project_rows(input, center, weights)
   # Any value that is not finite reaches every score of its row.
   lost <- if (ncol(scores) > 0) cpp_not_finite_rows(scores)
   if (length(lost) > 0) {
-    fail_not_finite(keep_rows(table, lost, FALSE), allow_missing = TRUE)
+    fail_not_finite(keep_rows(input, lost), allow_missing = TRUE)
     scores[lost, ] <- NA
   }
   scores

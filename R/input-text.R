@@ -26,20 +26,17 @@ is_missing_marker <- function(x) {
   matches("^\\s*(#?n\\.?/?[ad]\\.?|nan|null|none|missing|[-?.*_]+|#[a-z/0]+[!?])\\s*$", x)
 }
 
-spread_sample <- function(x, size = 100) {
-  if (length(x) > size) x <- x[seq.int(1, length(x), length.out = size)]
-  as.character(x)
-}
+some_cells <- function(x, size = 100) as.character(x[spaced(length(x), size)])
 
 holds_numbers <- function(column) {
   if ((!is.character(column) && !is.factor(column)) || is.ordered(column)) {
     return(FALSE)
   }
-  if (is.factor(column) && !any(matches("\\d", spread_sample(levels(column))))) {
+  if (is.factor(column) && !any(matches("\\d", some_cells(levels(column))))) {
     return(FALSE)
   }
-  cells <- spread_sample(column)
-  if (mean(is_blank(cells)) > 0.5) cells <- spread_sample(column[!is_blank(column)])
+  cells <- some_cells(column)
+  if (mean(is_blank(cells)) > 0.5) cells <- some_cells(column[!is_blank(column)])
   cells <- cells[!is_blank(cells)]
   # A reader would have made numbers of zero-padded digits, so someone kept them as codes.
   codes <- any(matches("^0\\d", cells)) && all(matches("^\\d+$", cells))
@@ -53,7 +50,7 @@ holds_numbers <- function(column) {
 # factor() on codes is deliberate. Measurements give many levels that are not all whole numbers,
 # or a reader's leftovers.
 factor_holds_numbers <- function(levels) {
-  levels <- spread_sample(levels[!is_blank(levels)], 1e4)
+  levels <- some_cells(levels[!is_blank(levels)], 1e4)
   odd <- levels[!is_clean_number(levels)]
   leftovers <- length(odd) > 0 && all(is_missing_marker(odd) | matches("^-?\\d+,\\d+$", odd))
   leftovers || (length(levels) > 12 && !all(matches("^\\s*[-<>]?\\d+\\+?\\s*$", levels)))
@@ -65,13 +62,12 @@ check_text_columns <- function(columns, names, other_columns) {
   if (length(guilty) == 0) {
     return()
   }
-  shown <- utils::head(guilty, 5)
+  shown <- utils::head(guilty, 3)
   found <- Map(diagnose_text, columns[shown], names[shown])
-  cures <- unique(unlist(lapply(found, `[[`, "cure")))
+  cures <- leading_rows_cure(found, names[guilty]) %||% unique(unlist(lapply(found, `[[`, "cure")))
   fail(
     "text", "Some numbers are stored as text.",
-    faults(vapply(found, `[[`, "", "line"), length(guilty)),
-    setNames(cures, rep("i", length(cures))),
+    faults(vapply(found, `[[`, "", "line"), length(guilty)), tips(utils::head(cures, 4)),
     columns = names[guilty]
   )
 }
@@ -91,17 +87,16 @@ diagnose_text <- function(column, name) {
     ))
   }
   first <- utils::head(bad, 3)
-  shown <- paste0(encodeString(cells[first], quote = "\""), " (row ", first, ")")
+  shown <- paste0(quote_text(cells[first], "\""), " (row ", first, ")")
+  dressed <- is_dressed_number(cells[bad]) | has_unit(cells[bad])
+  marker <- is_missing_marker(cells[bad])
   list(
     line = paste0(tick(name), " has ", enumerate(shown), "."),
-    cure = text_cures(cells[bad], bad)
+    cure = text_cures(cells[bad], dressed, marker), stray = bad[!dressed & !marker]
   )
 }
 
-text_cures <- function(cells, rows) {
-  dressed <- is_dressed_number(cells) | has_unit(cells)
-  marker <- is_missing_marker(cells)
-  other <- !dressed & !marker
+text_cures <- function(cells, dressed, marker) {
   comma <- dressed & matches(",(\\d{1,2}|\\d{4,})\\D*$", cells)
   c(
     if (any(comma)) "For decimal commas, read the file with `read.csv2()` or `dec = \",\"`.",
@@ -112,21 +107,55 @@ text_cures <- function(cells, rows) {
       )
     },
     if (any(marker)) {
-      shown <- encodeString(cells[marker][1], quote = "\"")
+      shown <- quote_text(cells[marker][1], "\"")
       paste0("If ", shown, " means missing, read the file with `na.strings = ", shown, "`.")
     },
-    if (any(other & rows <= 5)) "If title lines stand above the header, read the file with `skip`.",
-    if (any(other)) "Correct stray cells, and remove rows that repeat a header or title."
+    if (any(!dressed & !marker)) "Correct stray cells, and remove rows that repeat a header or title."
+  )
+}
+
+# Text in the first rows only is a header under a title, if the reader had to make names up, and
+# otherwise lines of notes under the header, as survey tools write.
+leading_rows_cure <- function(found, names) {
+  strays <- lapply(found, `[[`, "stray")
+  last <- max(unlist(strays), 0)
+  if (last > 10 || !all(vapply(strays, function(rows) last %in% rows, NA))) {
+    return(NULL)
+  }
+  if (any(matches("^(X(\\.\\d+)?|V\\d+|\\.{3}\\d+)$", names))) {
+    paste0("Row ", last, " seems to be the header. Read the file with `skip` set to the lines above it.")
+  } else if (setequal(unlist(strays), seq_len(last))) {
+    paste0(
+      "Text lies under the header. Drop it with `type.convert(x[-(1:", last, "), ], as.is = TRUE)`."
+    )
+  }
+}
+
+# as.matrix() and t() turn every column into text if one is.
+fail_text_matrix <- function(x, arg) {
+  corner <- x[seq_len(min(nrow(x), 50)), seq_len(min(ncol(x), 50)), drop = FALSE]
+  text <- array(!is_clean_number(corner) & !is_blank(corner), dim(corner))
+  turned <- which(rowMeans(text) == 1)
+  fail(
+    "text", paste0(tick(arg), " is a matrix of text."),
+    i = if (length(turned) > 0 && !any(colMeans(text) == 1)) {
+      paste0(
+        "`t()` turns every column into text if one is. Leave out the text first, as in `t(x[-",
+        if (length(turned) == 1) turned else paste0("c(", toString(turned), ")"), "])`."
+      )
+    } else {
+      "`as.matrix()` turns every column into text if one is. Pass the data frame itself."
+    }
   )
 }
 
 check_not_unsplit <- function(column, name) {
-  cells <- spread_sample(column)
+  cells <- some_cells(column)
   for (separator in c(";", "\t", "|", ",")) {
     if (length(cells) > 0 && mean(grepl(separator, cells, fixed = TRUE, useBytes = TRUE)) > 0.5) {
       fail(
         "text", "The whole table seems to have been read into one column.",
-        x = paste0("Its first cell is ", strtrim(encodeString(cells[1], quote = "\""), 60), "."),
+        x = paste0("Its first cell is ", quote_text(cells[1], "\""), "."),
         i = paste0("Read the file with `sep = ", encodeString(separator, quote = "\""), "`."),
         columns = name
       )

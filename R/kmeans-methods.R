@@ -4,7 +4,7 @@
 #' @param newdata Numeric matrix or data frame with the fit's columns; see [mv_input]. For a fit
 #'   made from a PCA, the data or its scores. If left out, the fit's own clusters are returned.
 #' @param digits Whole number: significant digits to print.
-#' @param ... Not used.
+#' @param ... Must be empty.
 #' @return `predict()` gives the number of each row's nearest centre. `summary()` gives a list with
 #'   `clusters`, a data frame of sizes, sums of squares and centres, and `r.squared`. [fitted()]
 #'   gives each row's centre, as it does for `kmeans()`.
@@ -16,29 +16,29 @@
 #' @export
 predict.mv_kmeans <- function(object, newdata = NULL, ...) {
   check_no_dots(...)
-  centers <- check_kmeans(object)$centers
+  centers <- checked_fit(object)$centers
   if (is.null(newdata)) {
     return(object$cluster)
   }
-  table <- matching_table(
-    through_pca(newdata, object$pca), colnames(centers), ncol(centers), object$terms
-  )
-  cluster <- cpp_nearest_centers(table, centers)
+  input <- read_new(object, newdata, colnames(centers), ncol(centers))
+  cluster <- cpp_nearest_centers(input, centers, object$scale %||% rep(1, input$p))
   if (anyNA(cluster)) {
-    fail_not_finite(keep_rows(table, which(is.na(cluster)), FALSE), allow_missing = TRUE)
+    fail_not_finite(keep_rows(input, which(is.na(cluster))), allow_missing = TRUE)
   }
-  setNames(cluster, table$row_names)
+  setNames(cluster, input$row_names)
 }
 
 #' @rdname predict.mv_kmeans
 #' @export
 summary.mv_kmeans <- function(object, ...) {
-  check_kmeans(object)
+  check_no_dots(...)
+  checked_fit(object)
   result <- list(
     clusters = data.frame(
       size = object$size, withinss = object$withinss, object$centers, check.names = FALSE
     ),
-    r.squared = object$betweenss / object$totss, n.obs = object$n.obs, na.action = object$na.action
+    r.squared = object$betweenss / object$totss, n.obs = object$n.obs, na.action = object$na.action,
+    scaled = !is.null(object$scale)
   )
   structure(result, class = "summary.mv_kmeans")
 }
@@ -53,9 +53,20 @@ print.mv_kmeans <- function(x, digits = max(3, getOption("digits") - 3), ...) {
 #' @rdname predict.mv_kmeans
 #' @export
 print.summary.mv_kmeans <- function(x, digits = max(3, getOption("digits") - 3), ...) {
-  cat_heading(count_of(nrow(x$clusters), "k-means cluster"), ncol(x$clusters) - 2, x)
+  cat_heading(count_of(nrow(x$clusters), "k-means cluster"), ncol(x$clusters) - 2, x, if (x$scaled) "scaled")
   cat("\n")
   print_corner(x$clusters, digits, "centers")
   cat("\nR-squared:", percent(x$r.squared), "of the sum of squares lies between clusters.\n")
   invisible(x)
+}
+
+#' @export
+checked_fit.kmeans <- function(fit) {
+  need_numbers(fit$centers, c(length(fit$size), NA))
+  need_numbers(fit$scale, ncol(fit$centers), optional = TRUE)
+  if (!is.numeric(fit$cluster) || length(fit$centers) == 0 || !all(is.finite(fit$centers))) {
+    fail_damaged()
+  }
+  if (!is.null(fit$pca)) as_mv_pca(fit$pca)
+  fit
 }

@@ -21,7 +21,7 @@ predict.mv_lda <- function(object, newdata = NULL, prior = object$prior, dimen =
                            method = "plug-in", ...) {
   check_no_dots(...)
   check_choice(method, "plug-in", "method")
-  check_lda(object)
+  checked_fit(object)
   prior <- check_prior(prior, names(object$prior), object$lev)
   k <- min(check_count(dimen %||% ncol(object$scaling), "dimen"), ncol(object$scaling))
   scaling <- leading(object$scaling, k)
@@ -31,7 +31,7 @@ predict.mv_lda <- function(object, newdata = NULL, prior = object$prior, dimen =
     shift <- drop((center - drop(object$prior %*% object$means)) %*% scaling)
     if (all(abs(shift) < 1e-13)) own else own - rep(shift, each = nrow(own))
   } else {
-    project_new(through_pca(newdata, object$pca), center, scaling, object$terms)
+    project_new(object, newdata, center, scaling)
   }
   if (is_lazy(scores)) {
     return(scores)
@@ -50,7 +50,8 @@ predict.mv_lda <- function(object, newdata = NULL, prior = object$prior, dimen =
 #' @rdname predict.mv_lda
 #' @export
 summary.mv_lda <- function(object, ...) {
-  check_lda(object)
+  check_no_dots(...)
+  checked_fit(object)
   result <- unclass(object)
   result[c("scores", "grouping", "weights", "labels")] <- NULL
   if (!is.null(object$scores)) {
@@ -65,6 +66,7 @@ summary.mv_lda <- function(object, ...) {
 #' @rdname predict.mv_lda
 #' @export
 print.mv_lda <- function(x, digits = max(3, getOption("digits") - 3), ...) {
+  if (inherits(x, "mv_lda")) checked_fit(x)
   cat_heading("Linear discriminants", nrow(x$scaling), x, n = x$N)
   cat("\nGroups:\n")
   print_corner(cbind(rows = x$counts, prior = x$prior, x$means), digits, "means")
@@ -96,4 +98,17 @@ plot.mv_lda <- function(x, ...) {
   }
   need_package("MASS", "for its arguments to `plot()`")
   NextMethod()
+}
+
+#' @export
+checked_fit.mv_lda <- function(fit) {
+  k <- max(length(fit$svd), 1)
+  need_numbers(fit$svd, k)
+  need_numbers(fit$scaling, c(NA, k))
+  need_numbers(fit$structure, dim(fit$scaling))
+  need_numbers(fit$means, c(length(fit$prior), nrow(fit$scaling)))
+  need_numbers(fit$scores, c(length(fit$grouping), k), optional = TRUE)
+  if (!all(names(fit$prior) %in% fit$lev)) fail_damaged()
+  if (!is.null(fit$pca)) as_mv_pca(fit$pca)
+  fit
 }

@@ -71,16 +71,21 @@ lazy_columns <- function(source, by) {
   numeric <- vapply(source$sample, holds_plain_numbers, NA)
   labels <- setdiff(names(source$sample)[!numeric], by)
   check_text_columns(source$sample[labels], labels, 1)
-  inform_labels(labels)
+  inform_labels(source$sample[labels])
   columns <- setdiff(names(source$sample)[numeric], by)
-  if (length(columns) == 0) fail_no_numbers(list(labels = source$sample[labels]), "source")
+  if (length(columns) == 0) fail_no_numbers(source$sample[labels], "source")
   columns
 }
 
-lazy_moments <- function(table, columns, by, na.action) {
+lazy_sums <- function(table, request) {
+  by <- request$by
+  check_source_subset(request, colnames(table))
+  if (is_given(request$subset)) table <- in_source(dplyr::filter(table, !!request$subset))
+  weights <- weights_column(request, colnames(table))
+  if (!is.null(weights)) fail("argument", "A lazy table takes no `weights`.")
   source <- sql_source(table)
   if (nrow(source$sample) == 0) fail("too_few_rows", "The table has no rows.")
-  columns <- columns %||% lazy_columns(source, by)
+  columns <- request$columns %||% lazy_columns(source, c(by, request$aside, dplyr::group_vars(table)))
   need_columns(by, names(source$sample))
   p <- length(columns)
   check_width(p, 1000, "A lazy table")
@@ -93,7 +98,7 @@ lazy_moments <- function(table, columns, by, na.action) {
   complete <- paste0(
     "(", rows, ") loadstone_values WHERE ", sql_tree(paste(inner, "IS NOT NULL"), "AND")
   )
-  omit <- drops_rows(na.action)
+  omit <- !is.null(request$na.action) && check_na_action(request$na.action) %in% c("omit", "exclude")
 
   first <- sql_sums(
     source, c(sprintf("AVG(%s)", x), sprintf("COUNT(%s)", inner)),
@@ -153,7 +158,7 @@ sql_tree <- function(terms, operator) {
 }
 
 # The columns that the fit does not use stay, since a table has no row order to match scores by.
-lazy_scores <- function(table, center, weights) {
+lazy_scores <- function(table, center, weights, prescaled) {
   source <- sql_source(table)
   if (is.null(rownames(weights))) {
     fail(
@@ -161,6 +166,7 @@ lazy_scores <- function(table, center, weights) {
       i = "Refit on named columns."
     )
   }
+  read_new(list(prescaled = prescaled), source$sample, rownames(weights))
   values <- paste0(
     "(", sql_values(source, rownames(weights)), " - ", sql_numbers(source, center), ")"
   )

@@ -2,15 +2,13 @@
 
 is_arrow <- function(x) inherits(x, c("ArrowObject", "arrow_dplyr_query"))
 
-source_names <- function(source) if (is_lazy(source)) colnames(source) else names(source)
-
 # A function that gives the next chunk, or NULL. Its attribute "rows" is their total, if known.
-chunk_reader <- function(source, columns, by) {
+chunk_reader <- function(source, request) {
   if (is.function(source)) {
     return(source)
   }
   if (is_arrow(source)) {
-    return(arrow_reader(source, columns, by))
+    return(arrow_reader(source, request))
   }
   chunks <- if (is.list(source) && !is.object(source)) {
     Filter(Negate(is.null), source)
@@ -24,9 +22,10 @@ chunk_reader <- function(source, columns, by) {
   }
 }
 
-arrow_reader <- function(source, columns, by) {
+arrow_reader <- function(source, request) {
   need_package("arrow", "to stream Arrow data")
-  wanted <- if (!is.null(columns)) c(columns, by)
+  mentioned <- intersect(c(all.vars(request$subset), weights_column(request, names(source))), names(source))
+  wanted <- if (!is.null(request$columns)) unique(c(request$columns, request$by, mentioned))
   need_columns(wanted, names(source))
   if (in_source(is_plain_parquet(source, wanted %||% names(source)))) {
     return(structure(row_group_reader(source, wanted), rows = in_source(source$num_rows)))
@@ -75,22 +74,42 @@ row_group_reader <- function(source, columns) {
 
 in_source <- function(code) with_error_kind("source", "Can't read the source.", code)
 
-streamed_moments <- function(read, columns, by, na.action) {
+# The column that a source's weights are in, or NULL if there are none.
+weights_column <- function(request, names) {
+  template <- setNames(as.list(numeric(length(names))), names)
+  found <- row_arguments(template, list(weights = request$weights, left = "none"), TRUE)
+  if (!is.null(found$weights) && is.null(found$columns)) {
+    fail_argument("weights", "the name of a column of the source", found$weights)
+  }
+  found$columns
+}
+
+# A subset of a source that comes in pieces can only be a condition on its columns.
+check_source_subset <- function(request, names) {
+  if (is_given(request$subset) && !any(all.vars(request$subset) %in% names)) {
+    fail("argument", "`subset` must be a condition on the source's columns, such as `age > 30`.")
+  }
+}
+
+streamed_sums <- function(source, request) {
+  read <- chunk_reader(source, request)
   groups <- list()
-  labels <- bar <- NULL
+  levels <- bar <- NULL
   rows <- unreleased <- 0
   while (!is.null(chunk <- in_source(read()))) {
     if (is.null(dim(chunk))) fail_argument("source", "a table, or a source of tables", chunk)
     if (nrow(chunk) == 0) next
-    labels <- chunk_groups(chunk, by)
-    if (is.data.frame(chunk) && !is.null(by)) chunk <- as.data.frame(chunk)[names(chunk) != by]
-    table <- chunk_table(chunk, columns, by)
-    columns <- table$names
-    table$skipped <- rows
-    rows <- rows + table$height
-    groups <- merge_groups(groups, chunk_moments(table, labels, na.action))
+    if (rows == 0 && !identical(chunk, source)) {
+      check_source_subset(request, colnames(chunk))
+      weights_column(request, colnames(chunk))
+    }
+    input <- chunk_input(chunk, request, rows)
+    request$columns <- input$names
+    levels <- levels(input$groups)
+    groups <- merge_groups(groups, chunk_sums(input))
+    rows <- rows + input$height
     # A lone chunk is done by now, and a bar would cost more than a small one does.
-    if (rows > table$height) {
+    if (rows > input$height) {
       bar <- bar %||% cli::cli_progress_bar(
         "Reading rows",
         total = attr(read, "rows") %||% NA, current = FALSE
@@ -98,67 +117,52 @@ streamed_moments <- function(read, columns, by, na.action) {
       cli::cli_progress_update(set = rows, id = bar)
     }
     # R does not see Arrow's buffers, so it would keep spent chunks for too long.
-    unreleased <- unreleased + table$height * table$p
+    unreleased <- unreleased + input$height * input$p
     if (unreleased > 4e7) {
-      chunk <- table <- NULL
+      chunk <- input <- NULL
       gc(full = FALSE)
       unreleased <- 0
     }
   }
-  if (is.factor(labels)) {
-    groups[order(match(names(groups), levels(labels)), names(groups))]
-  } else {
-    groups
-  }
-}
-
-chunk_groups <- function(chunk, by) {
-  if (!is.null(by)) {
-    need_columns(by, colnames(chunk))
-    as_groups(if (is.data.frame(chunk)) chunk[[by]] else chunk[, by])
-  }
+  if (is.null(levels)) groups else groups[order(match(names(groups), levels), names(groups))]
 }
 
 # The first chunk settles the columns. One that is empty there may not be in the next, so it stays.
-chunk_table <- function(chunk, columns, by) {
-  if (is.matrix(chunk) && is.null(colnames(chunk))) {
-    colnames(chunk) <- sprintf("V%d", seq_len(ncol(chunk)))
+chunk_input <- function(chunk, request, skipped) {
+  if (!is.data.frame(chunk)) chunk <- as.matrix(chunk)
+  if (is.null(colnames(chunk))) colnames(chunk) <- sprintf("V%d", seq_len(ncol(chunk)))
+  by_row <- row_arguments(chunk, with_fields(request, left = "none", groups = request$by), TRUE)
+  input <- if (is.null(request$columns)) {
+    blank <- if (is.data.frame(chunk)) names(Filter(function(x) is.character(x) && is_empty(x), chunk))
+    aside <- c(request$aside, by_row$columns, grouping_columns(chunk), blank)
+    found <- read_columns(chunk, "source", aside, quiet = TRUE)
+    inform_labels(found$labels[setdiff(names(found$labels), aside)])
+    found
+  } else {
+    read_new(NULL, chunk, request$columns, arg = "source")
   }
-  if (is.null(columns)) {
-    if (is.data.frame(chunk)) {
-      text <- vapply(chunk, function(column) is.character(column) && is_empty(column), NA)
-      chunk <- as.data.frame(chunk)[!text]
-    }
-    table <- read_columns(chunk, "source", quiet = TRUE)
-    inform_labels(names(table$labels))
-    table$names <- column_names(table)
-    return(choose_columns(table, which(!table$names %in% by)))
-  }
-  matching_table(chunk, columns, length(columns), arg = "source")
+  input <- with_fields(input, labels = NULL, skipped = skipped, is_frame = FALSE)
+  choose_rows(input, request$na.action, by_row$subset, by_row$weights, by_row$groups)
 }
 
-chunk_moments <- function(table, labels, na.action) {
-  table[c("labels", "row_names")] <- list(NULL)
-  if (is.null(labels)) {
-    table <- choose_rows(table, NULL, na.action)
-    return(if (table$n > 0) list(all = sums_of(table)))
+chunk_sums <- function(input) {
+  rows <- with_fields(input, groups = NULL)
+  if (is.null(input$groups)) {
+    return(if (input$n > 0) list(all = sums_of(rows, inform = input$skipped == 0)))
   }
-  joined <- choose_rows(
-    join_tables(table, new_table(list(as.integer(labels)), table$height, "(by)", 1L)), NULL,
-    na.action
-  )
-  rows <- joined$rows %||% seq_len(table$n)
-  if (anyNA(labels[rows])) fail_not_finite(joined, joined$p)
-  members <- split(rows, labels[rows], drop = TRUE)
-  lapply(members, function(rows) sums_of(keep_rows(table, rows, FALSE)))
+  lapply(split(seq_len(input$n), input$groups, drop = TRUE), function(i) sums_of(keep_rows(rows, i)))
 }
 
-sums_of <- function(table) {
-  n <- table$n + 0
-  moments <- table_moments(if (n == 1) keep_rows(table, c(1L, 1L), FALSE) else table)
-  underflows <- moments$spread > 0 & moments$spread < 1e-153
-  if (any(underflows)) fail_range(table$names[underflows], moments_range)
-  comoments <- moments$correlation * tcrossprod(moments$spread) * (n - 1)
-  dimnames(comoments) <- list(table$names, table$names)
-  list(n = n, means = setNames(moments$center, table$names), comoments = comoments)
+sums_of <- function(input, inform = FALSE) {
+  weights <- input$weights
+  total <- if (is.null(weights)) input$n + 0 else sum(weights)
+  counted <- if (!is.null(weights)) list(rows = input$n + 0, relative = any(weights %% 1 != 0))
+  if (input$n == 1) input <- keep_rows(input, c(1L, 1L))
+  if (!is.null(weights)) input$weights <- input$weights / mean(input$weights)
+  moments <- if (inform) input_moments(input) else row_moments(input)
+  underflows <- moments$sd > 0 & moments$sd < 1e-153
+  if (any(underflows)) fail_range(input$names[underflows], moments_range)
+  comoments <- moments$correlation * tcrossprod(moments$sd) * ((input$n - 1) * (total / input$n))
+  dimnames(comoments) <- list(input$names, input$names)
+  c(list(n = total, means = setNames(moments$center, input$names), comoments = comoments), counted)
 }

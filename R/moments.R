@@ -22,12 +22,17 @@
 #' first, and a column counts as dependent when under 1e-6 of it is its own.
 #'
 #' @param source One of the above, or moments to choose columns from.
-#' @param columns Character vector: the columns to use. The default is all that are numeric.
+#' @param columns Character vector: the columns to use. The default is all that are numeric. A
+#'   formula such as `~ a + b` or `group ~ .` works too, before or after the source.
 #' @param by String: a column of groups, for [mv_lda()].
 #' @param na.action Function: [na.omit()] to drop incomplete rows.
-#' @param ... Moments of the same columns.
+#' @param ... For `c()`, moments of the same columns. Otherwise it must be empty.
+#' @param data The source, beside a formula.
+#' @param subset Logical expression in the source's columns: the rows to use.
+#' @param weights The name of a column of weights; see [mv_input].
 #' @return A list of class `"mv_moments"` with `n`, `means` and `comoments`, the sums of centred
-#'   products. With `by`, `groups` has the same for each group.
+#'   products. With `by`, `groups` has the same for each group. With `weights`, `n` is their sum
+#'   and `rows` the number of rows.
 #' @examples
 #' moments <- c(mv_moments(mtcars[1:20, ]), mv_moments(mtcars[21:32, ]))
 #' moments
@@ -35,36 +40,60 @@
 #' mv_cca(moments, x = c("wt", "hp"), y = c("mpg", "qsec"))
 #' mv_lda(mv_moments(split(iris, 1:3), by = "Species"))
 #' @export
-mv_moments <- function(source, columns = NULL, by = NULL, na.action = NULL) {
-  if (!is.null(columns) && (!is.character(columns) || length(columns) == 0 || anyNA(columns))) {
-    fail_argument("columns", "column names", columns)
+mv_moments <- function(source, columns = NULL, by = NULL, na.action = NULL, ..., data = NULL,
+                       subset = NULL, weights = NULL) {
+  check_no_dots(...)
+  if (is.null(data) && (inherits(source, "formula") || inherits(columns, "formula"))) {
+    data <- columns
+    columns <- NULL
   }
-  if (!is.null(by)) check_string(by, "by")
-  columns <- if (!is.null(columns)) setdiff(columns, by)
-  if (inherits(source, "mv_moments")) {
-    return(chosen_moments(source, columns, by))
+  given <- formula_and_data(source, data)
+  formula <- given$formula
+  request <- list(
+    formula = formula, left = if (length(formula) == 3) "groups" else "none",
+    na.action = na.action %||% if (!is.null(formula)) getOption("na.action"),
+    subset = rlang::enquo(subset), weights = rlang::enquo(weights), dropped_by = "na.action"
+  )
+  wanted <- wanted_names(request)
+  if (!is.null(by)) wanted$by <- check_string(by, "by")
+  if (!is.null(columns)) {
+    if (!is.null(formula) || !is_names(columns) || length(columns) == 0 || anyNA(columns)) {
+      fail_argument("columns", "column names", columns)
+    }
+    wanted$blocks$x <- setdiff(columns, by)
   }
-  groups <- if (is_lazy(source)) {
-    lazy_moments(source, columns, by, na.action)
-  } else {
-    streamed_moments(chunk_reader(source, columns, by), columns, by, na.action)
-  }
-  new_moments(groups, by)
+  kind <- input_kind(given$x, NULL, NULL)
+  check_request(kind, with_fields(request, na.action = na.action), c("moments", "source"), "source")
+  source_sums(given$x, wanted, request)
 }
 
-is_summary <- function(x) {
-  if (!is.object(x) || is.data.frame(x)) {
-    return(is.function(x))
+is_source <- function(x) is.function(x) || is_lazy(x) || is_arrow(x)
+
+is_chunk_list <- function(x) {
+  is.list(x) && !is.object(x) && all(vapply(x, function(x) is.null(x) || !is.null(dim(x)), NA))
+}
+
+#' What `mv_moments()` returns
+#' @param source A source, a table, or such moments.
+#' @param wanted List from `wanted_names()`.
+#' @param request List with `subset`, `weights` and `na.action`, as `read_input()` makes it.
+#' @noRd
+source_sums <- function(source, wanted, request) {
+  columns <- if (all(lengths(wanted$blocks) > 0)) unique(unlist(wanted$blocks, use.names = FALSE))
+  if (inherits(source, "mv_moments")) {
+    rest <- if (length(wanted$aside) > 0) setdiff(names(source$means), wanted$aside)
+    return(chosen_sums(source, columns %||% rest, wanted$by))
   }
-  is.function(x) || inherits(x, "mv_moments") || is_lazy(x) || is_arrow(x)
+  request <- with_fields(request, columns = columns, aside = wanted$aside, by = wanted$by)
+  new_sums((if (is_lazy(source)) lazy_sums else streamed_sums)(source, request), wanted$by)
 }
 
 # Moments hold squares, which halves the range of exponents.
 moments_range <- "1e-153 to 1e150"
 
-new_moments <- function(groups, by) {
+new_sums <- function(groups, by) {
   if (length(groups) == 0) fail("too_few_rows", "The source has no complete row.")
-  all <- Reduce(merge_moments, groups)
+  all <- Reduce(merge_sums, groups)
   overflowed <- names(all$means)[!is.finite(diag(all$comoments))]
   if (length(overflowed) > 0) fail_range(overflowed, moments_range)
   fields <- list(by = by, groups = if (!is.null(by)) groups, format_version = format_version)
@@ -72,32 +101,45 @@ new_moments <- function(groups, by) {
 }
 
 # Chan, Golub and LeVeque (1979).
-merge_moments <- function(a, b) {
+merge_sums <- function(a, b) {
   if (is.null(a)) {
     return(b)
   }
   n <- a$n + b$n
   apart <- b$means - a$means
-  list(
+  merged <- list(
     n = n, means = a$means + apart * (b$n / n),
     comoments = a$comoments + b$comoments + tcrossprod(apart) * (a$n / n * b$n)
   )
+  if (!is.null(a$rows %||% b$rows)) {
+    merged$rows <- (a$rows %||% a$n) + (b$rows %||% b$n)
+    merged$relative <- isTRUE(a$relative) || isTRUE(b$relative)
+  }
+  merged
 }
 
 merge_groups <- function(a, b) {
-  for (name in names(b)) a[[name]] <- merge_moments(a[[name]], b[[name]])
+  for (name in names(b)) a[[name]] <- merge_sums(a[[name]], b[[name]])
   a
 }
 
-groups_of <- function(moments) moments$groups %||% list(all = unclass(moments)[1:3])
+groups_of <- function(sums) {
+  sums$groups %||% list(all = unclass(sums)[!names(sums) %in% c("by", "groups", "format_version")])
+}
 
-chosen_moments <- function(moments, columns, by) {
+#' @export
+checked_fit.mv_moments <- function(fit) {
   sound <- function(part) {
     is.list(part) && is_number(part$n) && is.double(part$means) && !is.null(names(part$means)) &&
       is.double(part$comoments) &&
-      identical(dim(part$comoments), rep(length(moments$means), 2)) && !anyNA(part$comoments)
+      identical(dim(part$comoments), rep(length(fit$means), 2)) && !anyNA(part$comoments)
   }
-  if (!sound(moments) || !all(vapply(moments$groups, sound, NA))) fail_damaged()
+  if (!sound(fit) || !all(vapply(fit$groups, sound, NA))) fail_damaged()
+  fit
+}
+
+chosen_sums <- function(moments, columns, by) {
+  checked_fit(moments)
   if (!is.null(by) && !identical(by, moments$by)) {
     fail(
       "argument", paste0("These moments were not made with `by = \"", by, "\"`."),
@@ -109,10 +151,10 @@ chosen_moments <- function(moments, columns, by) {
     return(moments)
   }
   need_columns(columns, names(moments$means))
-  new_moments(lapply(groups_of(moments), function(part) {
-    list(
-      n = part$n, means = part$means[columns],
-      comoments = part$comoments[columns, columns, drop = FALSE]
+  new_sums(lapply(groups_of(moments), function(part) {
+    with_fields(
+      part,
+      means = part$means[columns], comoments = part$comoments[columns, columns, drop = FALSE]
     )
   }), moments$by)
 }
@@ -123,7 +165,7 @@ c.mv_moments <- function(...) {
   parts <- list(...)
   first <- parts[[1]]
   groups <- lapply(parts, function(part) {
-    check_fit(part, "mv_moments", "moments", "...")
+    check_class(part, "mv_moments", "moments", "...")
     need_columns(names(part$means), names(first$means))
     if (!identical(part$by, first$by)) {
       fail(
@@ -131,97 +173,37 @@ c.mv_moments <- function(...) {
         x = paste0("One has ", describe_value(first$by), ", another ", describe_value(part$by), ".")
       )
     }
-    groups_of(chosen_moments(part, names(first$means), NULL))
+    groups_of(chosen_sums(part, names(first$means), NULL))
   })
-  new_moments(Reduce(merge_groups, groups), first$by)
+  new_sums(Reduce(merge_groups, groups), first$by)
 }
 
 #' @export
 print.mv_moments <- function(x, digits = max(3, getOption("digits") - 3), ...) {
-  moments <- pooled_moments(x)
-  cat_heading("Moments", length(x$means), list(n.obs = x$n))
+  moments <- sums_moments(x)
+  cat_heading("Moments", length(x$means), list(n.obs = moments$n))
   if (!is.null(x$by)) {
     cat_wrapped(paste0("Groups of ", tick(x$by), ": ", name_list(names(x$groups)), "."))
   }
   cat("\n")
-  print_corner(cbind(mean = x$means, sd = moments$spread), digits, "means")
+  print_corner(cbind(mean = x$means, sd = moments$sd), digits, "means")
   invisible(x)
 }
 
-# In the form that the fits use.
-pooled_moments <- function(x) {
-  x <- chosen_moments(x, NULL, NULL)
-  names <- names(x$means)
-  need_rows(list(n = x$n, names = names), 2)
-  found <- cpp_covmat_moments(x$comoments / (x$n - 1))
-  list(
-    center = unname(x$means), spread = found$spread, correlation = found$correlation, n = x$n,
-    names = names, is_correlation = FALSE
-  )
-}
-
-# `given` holds the source and the blocks' names, in the order that the call left them in.
-summarised_blocks <- function(given, na.action) {
-  source <- Find(is_summary, given)
-  blocks <- Filter(is.character, given)
-  if (length(blocks) == 0) fail("argument", "With moments, `x` and `y` must be column names.")
-  columns <- if (length(blocks) == 2) unique(unlist(blocks))
-  moments <- mv_moments(source, columns, na.action = na.action)
-  if (length(blocks) == 1) blocks <- list(setdiff(names(moments$means), blocks[[1]]), blocks[[1]])
-  if (anyDuplicated(unlist(blocks)) || any(lengths(blocks) == 0)) {
-    shared <- intersect(blocks[[1]], blocks[[2]])
-    fail(
-      "argument", "The two blocks must each name columns of their own.",
-      x = if (length(shared) > 0) paste0("In both: ", name_list(shared), "."), columns = shared
-    )
+# In the form that the fits use; `grouped` pools them within the groups.
+sums_moments <- function(sums, grouped = FALSE) {
+  checked_fit(sums)
+  names <- names(sums$means)
+  each <- if (isTRUE(sums$relative)) sums$rows / sums$n else 1
+  n <- each * sums$n
+  need_rows(list(n = n, names = names), 2)
+  groups <- if (grouped) sums$groups
+  comoments <- if (is.null(groups)) sums$comoments else Reduce(`+`, lapply(groups, `[[`, "comoments"))
+  found <- cpp_covmat_moments(comoments * (each / (n - 1)))
+  moments <- new_moments(n, names, unname(sums$means), found$sd, found$correlation)
+  if (is.null(groups)) {
+    return(moments)
   }
-  described <- lapply(blocks, function(names) list(names = names, p = length(names)))
-  list(
-    x = described[[1]], y = described[[2]],
-    moments = pooled_moments(mv_moments(moments, unlist(blocks)))
-  )
-}
-
-summarised_groups <- function(source, by, na.action) {
-  moments <- mv_moments(source, by = by, na.action = na.action)
-  groups <- moments$groups
-  if (length(groups) < 2) {
-    fail(
-      "groups", "Discriminating needs moments made with `by`, of at least 2 groups.",
-      x = paste0("These have ", count_of(length(groups), "group"), "."),
-      i = "Name the column of groups, as in `mv_moments(source, by = \"group\")`."
-    )
-  }
-  means <- do.call(rbind, lapply(groups, `[[`, "means"))
-  within <- cpp_covmat_moments(Reduce(`+`, lapply(groups, `[[`, "comoments")))
-  list(
-    table = list(n = moments$n, p = ncol(means), names = colnames(means)), lev = names(groups),
-    moments = list(
-      sizes = unname(vapply(groups, `[[`, 0, "n")), means = means,
-      center = apply(abs(means), 2, max), spread = within$spread, correlation = within$correlation
-    )
-  )
-}
-
-# A formula on a source can only choose columns.
-formula_names <- function(formula, source) {
-  available <- if (inherits(source, "mv_moments")) {
-    c(names(source$means), source$by)
-  } else {
-    source_names(source)
-  }
-  template <- list2DF(setNames(rep(list(0), length(available)), available))
-  labels <- lapply(attr(in_formula(terms(formula, data = template)), "term.labels"), str2lang)
-  if (length(labels) == 0 || !all(vapply(labels, is.name, NA))) {
-    fail(
-      "formula", "On moments, a formula can only list columns.",
-      i = "Transform them in the source."
-    )
-  }
-  vapply(labels, as.character, "")
-}
-
-formula_moments <- function(formula, source, na.action) {
-  check_one_sided(formula)
-  mv_moments(source, formula_names(formula, source), na.action = na.action)
+  means <- do.call(rbind, unname(lapply(groups, `[[`, "means")))
+  with_groups(moments, each * vapply(groups, `[[`, 0, "n"), unname(means))
 }

@@ -29,8 +29,9 @@
 #' found <- mv_outliers(mv_pca(mv_example("us_crime"), scale. = TRUE), k = 2)
 #' found[found$outlier, ]
 #' @export
-mv_outliers <- function(fit, k = NULL, level = 0.975, data = NULL) {
-  check_fit(fit, c(pca_classes, "factanal"), "a PCA or factor analysis")
+mv_outliers <- function(fit, k = NULL, level = 0.975, data = NULL, ...) {
+  check_no_dots(...)
+  check_class(fit, c(pca_classes, "factanal"), "a PCA or factor analysis")
   level <- check_number(level, "level", 0, 1, open = TRUE)
   found <- row_distances(fit, k, data)
   usual <- if (!is.null(data) && records_distances(fit)) row_distances(fit, k, NULL) else found

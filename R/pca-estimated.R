@@ -1,7 +1,7 @@
 # PCA of what stands in for complete data: imputed values, or moments.
 
-imputed_pca <- function(table, center, scale., keep) {
-  most <- min(table$n - 2, table$p - 1)
+imputed_pca <- function(input, center, scale., keep) {
+  most <- min(input$n - 2, input$p - 1)
   if (keep$rank > most || !isTRUE(center) || !is.logical(scale.)) {
     fail(
       "argument",
@@ -11,44 +11,34 @@ imputed_pca <- function(table, center, scale., keep) {
       i = "`mv_retain(x, use = \"pairwise\")` suggests how many components."
     )
   }
-  columns <- column_statistics(table)
-  check_no_infinite(columns, table)
-  spread <- replace(columns$sd, is.na(columns$sd), 0)
-  check_varying(
-    list(center = replace(columns$mean, spread == 0, 0), spread = spread, names = table$names)
-  )
-  gaps <- sum(table$n - columns$n)
-  found <- cpp_impute(table, keep$rank, check_flag(scale., "scale."))
+  columns <- column_statistics(input)
+  check_no_infinite(columns, input)
+  sd <- replace(columns$sd, is.na(columns$sd), 0)
+  available <- new_moments(input$n, input$names, columns$mean, sd)
+  check_varying(available, input)
+  found <- cpp_impute(input, keep$rank, check_flag(scale., "scale."))
   if (!found$converged) {
     warn("convergence", "The imputation did not converge.", "Try a lower `rank.`.")
   }
-  table[c("parts", "height", "rows", "columns")] <- list(list(found$values), table$n, NULL, NULL)
-  c(pca_of_table(table, center, scale., keep), list(imputed = gaps, converged = found$converged))
+  filled <- with_fields(with_values(input, found$values), estimator = "pearson")
+  fit <- exact_pca(filled, center, scale., keep)
+  fit$prescaled <- prescaled(input, available)
+  with_fields(fit, imputed = sum(input$n - columns$n), converged = found$converged)
 }
 
-pca_of_moments <- function(moments, table, center, scale., keep) {
+pca_of_moments <- function(input, center, scale., keep) {
   if (!isTRUE(center)) fail_argument("center", "TRUE when the fit is made from moments", center)
-  p <- length(moments$spread)
-  scale <- pca_scale(scale., moments, list(p = p, names = moments$names))
-  column_sd <- moments$spread / scale
-  unit <- max(column_sd)
-  spectrum <- cpp_eigen(moments$correlation * tcrossprod(column_sd / unit))
-  check_semidefinite(spectrum$values)
-  sdev <- unit * sqrt(pmax(spectrum$values, 0))
-  kept <- seq_len(min(keep$rank, sum(sdev > keep$tol * sdev[1])))
-  found <- list(sdev = sdev, rotation = spectrum$vectors[, kept, drop = FALSE])
-  dimnames(found$rotation) <- list(moments$names, paste0("PC", kept))
-
-  standardise <- moments$is_correlation && !is.null(table)
-  if (standardise) scale <- scale * moments$own_spread
-  if (!is.null(table) && keep$scores) {
-    names <- list(used_row_names(table), colnames(found$rotation))
-    found <- c(found, cpp_scores(table, moments$center, scale, found$rotation, names))
-  }
-  center <- moments$center %||% rep(NA_real_, p)
-  fit <- new_pca(
-    found, center, if (standardise || !isFALSE(scale.)) scale, column_sd, moments$n, table
+  moments <- pca_moments(input, TRUE, scale., TRUE)
+  if (moments$standardised && !isTRUE(scale.)) moments$scale <- moments$scale * moments$sd
+  found <- cpp_moment_components(
+    moments$correlation, moments$sd / moments$scale, min(keep$rank, moments$p)
   )
-  fit$estimator <- moments$estimator
-  fit
+  check_semidefinite(found$unit_variances)
+  k <- min(keep$rank, sum(found$sdev > keep$tol * found$sdev[1]))
+  names <- component_names(input, k)
+  found$rotation <- `dimnames<-`(leading(found$rotation, k), list(moments$names, names[[3]]))
+  if (has_rows(input) && keep$scores) {
+    found <- c(found, cpp_scores(input, moments$center, moments$scale, found$rotation, names[-1]))
+  }
+  new_pca(found, input, moments, TRUE, !isFALSE(scale.) || any(abs(moments$scale - 1) > 1e-8))
 }

@@ -5,7 +5,7 @@
 #'
 #' @param object,x A fit from [mv_pca()]; for `print()`, also its summary.
 #' @param digits Whole number: significant digits to print.
-#' @param ... Not used.
+#' @param ... Must be empty.
 #' @return `summary()` gives the fit as a `summary.prcomp` object, with these fields added:
 #' \describe{
 #'   \item{`importance`}{Standard deviations and shares of the total variance.}
@@ -24,6 +24,7 @@
 #' round(details$contributions, 1)
 #' @export
 summary.mv_pca <- function(object, ...) {
+  check_no_dots(...)
   object <- unclass(as_mv_pca(object, "object"))
   share <- variance_share(object)
   object$importance <- rbind(
@@ -56,9 +57,7 @@ pca_loadings <- function(fit, k = ncol(fit$rotation)) {
 }
 
 variable_correlations <- function(fit, k = ncol(fit$rotation)) {
-  spread <- fit$column_sd
-  spread[spread <= 0] <- NA
-  pca_loadings(fit, k) / spread
+  pca_loadings(fit, k) / ifelse(fit$column_sd > 0, fit$column_sd, NA)
 }
 
 leading <- function(x, k) if (k == dim(x)[2]) x else x[, seq_len(k), drop = FALSE]
@@ -74,6 +73,7 @@ defining_variables <- function(correlations) {
 #' @rdname summary.mv_pca
 #' @export
 print.mv_pca <- function(x, digits = max(3, getOption("digits") - 3), ...) {
+  checked_fit(x)
   scaled <- if (isFALSE(x$scale)) "unscaled" else "scaled"
   if (isFALSE(x$center)) scaled <- paste("uncentred,", scaled)
   cat_heading(
@@ -115,7 +115,7 @@ print.summary.mv_pca <- function(x, digits = max(3, getOption("digits") - 3), ..
 #' @param scores Numeric matrix or data frame of scores on the leading components. The default is
 #'   the fit's own.
 #' @param k Whole number: how many leading components to use.
-#' @param ... Not used.
+#' @param ... Must be empty.
 #' @return A numeric matrix.
 #' @examples
 #' fit <- mv_pca(USArrests[1:45, ], scale. = TRUE)
@@ -124,11 +124,11 @@ print.summary.mv_pca <- function(x, digits = max(3, getOption("digits") - 3), ..
 #' @export
 predict.mv_pca <- function(object, newdata = NULL, ...) {
   check_no_dots(...)
-  object <- unclass(as_mv_pca(object, "object"))
+  object <- checked_fit(object)
   if (is.null(newdata)) {
     return(stored_scores(object[["x"]], "`retx = TRUE`"))
   }
-  project_new(newdata, known_center(object), object$rotation / known_scale(object), object$terms)
+  project_new(object, newdata, known_center(object), object$rotation / known_scale(object))
 }
 
 #' @rdname predict.mv_pca
@@ -140,16 +140,16 @@ fitted.mv_pca <- function(object, scores = NULL, k = NULL, ...) {
   if (is.numeric(scores) && is.null(dim(scores))) scores <- t(scores)
   most <- min(NCOL(scores), ncol(object$rotation))
   k <- check_count(k %||% most, "k", 1, most)
-  table <- read_columns(scores, "scores", quiet = TRUE)
-  table <- if (is.null(table$names)) {
-    choose_columns(table, seq_len(k))
+  input <- read_columns(scores, "scores", quiet = TRUE)
+  input <- if (is.null(input$names)) {
+    choose_columns(input, seq_len(k))
   } else {
-    matching_table(table, colnames(object$rotation)[seq_len(k)], k)
+    matching_columns(input, colnames(object$rotation)[seq_len(k)], k, "scores")
   }
   # A last column of ones carries the centre.
-  table <- join_tables(table, read_columns(rep(1L, table$n)))
+  ones <- with_fields(read_columns(rep(1L, input$n)), row_names = input$row_names)
   back <- cbind(leading(object$rotation, k) * known_scale(object), known_center(object))
-  project_table(table, FALSE, t(back))
+  project_rows(join_blocks(input, ones), FALSE, t(back))
 }
 
 stored_scores <- function(scores, setting) {
@@ -169,10 +169,10 @@ known_center <- function(fit) {
   fit$center
 }
 
-known_scale <- function(fit) {
-  if (!isFALSE(fit$scale) &&
-    (!is.numeric(fit$scale) || length(fit$scale) != length(fit$column_sd))) {
-    fail_damaged()
+known_scale <- function(fit, p = nrow(fit$rotation)) {
+  if (isFALSE(fit$scale)) {
+    return(rep(1, p))
   }
-  if (isFALSE(fit$scale)) 1 else fit$scale
+  if (!is.numeric(fit$scale) || length(fit$scale) != p) fail_damaged()
+  fit$scale + 0
 }

@@ -1,26 +1,9 @@
 # Columns that are placed on a PCA's components without shaping them.
 
-split_supplementary <- function(x, names) {
-  if (is.matrix(x)) x <- as.data.frame(x)
-  if (!is.data.frame(x) || !is.character(names) || length(names) == 0) {
-    fail_argument("supplementary", "names of columns of a data frame or matrix", names)
-  }
-  absent <- setdiff(names, names(x))
-  if (length(absent) > 0) {
-    fail(
-      "columns", "The data lacks columns that `supplementary` names.",
-      x = paste0("Not found: ", name_list(absent), "."), columns = absent
-    )
-  }
-  x <- as.data.frame(x)
-  list(active = x[!names(x) %in% names], supplementary = x[unique(names)])
-}
-
-with_supplementary <- function(fit, columns, table) {
+with_supplementary <- function(fit, names) {
   scores <- stored_scores(fit[["x"]], "`retx = TRUE`")
-  input_rows <- pad_rows(table$rows %||% seq_len(table$n), table)
-  columns <- lapply(columns, function(column) column[input_rows])
-  weights <- pad_rows(table$weights %||% rep(1, table$n), table)
+  columns <- as.list(fit$labels[unique(names)])
+  weights <- fit$weights %||% rep(1, nrow(scores))
   scored <- !is.na(scores[, 1])
   numeric <- vapply(columns, function(column) is.numeric(column) || is.logical(column), NA)
   check_text_columns(columns[!numeric], names(columns)[!numeric], 1)
@@ -43,7 +26,6 @@ with_supplementary <- function(fit, columns, table) {
     list(variables = do.call(rbind, correlations)),
     if (length(categories) > 0) category_means(do.call(rbind, unname(categories)), fit)
   )
-  fit$labels <- label_frame(c(fit$labels, columns), nrow(scores))
   fit
 }
 

@@ -14,7 +14,8 @@
 #' mv_plot_biplot(mv_rotate(fit, k = 2))
 #' @export
 mv_plot_biplot <- function(fit, axes = 1:2, colour = NULL, shape = NULL, ellipse = FALSE,
-                           label = NULL, data = NULL, top = 15, color = NULL) {
+                           label = NULL, data = NULL, top = 15, color = NULL, ...) {
+  check_no_dots(...)
   titles <- list(
     colour = legend_title(colour %||% color, substitute(colour) %||% substitute(color)),
     shape = legend_title(shape, substitute(shape))

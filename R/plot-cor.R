@@ -9,15 +9,28 @@
 #' @param order String: `"cluster"` puts correlated variables together, by average linkage on one
 #'   minus the correlation.
 #' @param values Flag: whether to write the correlations in the cells.
-#' @param na.action Function such as [na.omit()], or `NULL`.
+#' @inheritParams mv_pca
+#' @inheritParams mv_cor
 #' @return A ggplot whose data has the columns `row`, `column` and `correlation`.
 #' @family plots
 #' @examples
 #' mv_plot_cor(mtcars, order = "cluster")
 #' mv_plot_cor(mv_cor(USArrests), values = TRUE)
 #' @export
-mv_plot_cor <- function(x, order = c("original", "cluster"), values = FALSE, na.action = NULL) {
-  r <- correlation_to_plot(x, na.action)
+mv_plot_cor <- function(x, order = c("original", "cluster"), values = FALSE, na.action = NULL, ...,
+                        data = NULL, subset = NULL, weights = NULL, cor = "pearson",
+                        use = "everything") {
+  if (opens_with_formula_and_data()) {
+    return(call_with_data())
+  }
+  check_no_dots(...)
+  known <- if (is.null(data)) drawn_as_given(x)
+  input <- read_input(
+    if (is.null(known)) x else list(cov = diag(nrow(known))), data, {{ subset }}, na.action, {{ weights }}, cor, use,
+    accepts = c(moment_kinds, "fit")
+  )
+  check_width(input$p, 1000, "A correlation plot")
+  r <- known %||% named_correlation(input)
   p <- nrow(r)
   names <- colnames(r) %||% row_labels(r)
   if (identical(order, "hclust")) order <- "cluster"
@@ -59,25 +72,13 @@ mv_plot_cor <- function(x, order = c("original", "cluster"), values = FALSE, na.
     )
 }
 
-is_correlation_matrix <- function(x) {
-  is.matrix(x) && is.numeric(x) && nrow(x) == ncol(x) && nrow(x) > 0 &&
-    isTRUE(all(abs(diag(x) - 1) < 1e-8)) &&
-    all(abs(x - t(x)) < 1e-8 & abs(x) < 1 + 1e-8, na.rm = TRUE)
-}
-
-correlation_to_plot <- function(x, na.action) {
-  is_fit <- inherits(x, c(pca_classes, "factanal"))
-  check_width(if (is_fit) NROW(x$rotation %||% x$loadings) else NCOL(x), 1000, "A correlation plot")
-  r <- if (is_fit) {
-    fit_correlation(x)
-  } else if (is_correlation_matrix(x)) {
-    x
-  } else if (is_covmat(x)) {
-    moments <- covmat_moments(x)
-    structure(moments$correlation, dimnames = list(moments$names, moments$names))
-  } else {
-    mv_cor(x, na.action = na.action)
+# Correlations that no method could take: an uncentred fit's cosines, and undefined ones.
+drawn_as_given <- function(x) {
+  if (inherits(x, c(pca_classes, "factanal"))) {
+    check_width(NROW(x$rotation %||% x$loadings), 1000, "A correlation plot")
+    fit_correlation(checked_fit(x))
+  } else if (is.matrix(x) && anyNA(x) && identical(square_kind(x), "covariance")) {
+    distinct_names(colnames(x))
+    cov2cor(square_values(x))
   }
-  if (anyDuplicated(colnames(r))) fail_duplicate_names(colnames(r))
-  pmin(pmax(r, -1), 1)
 }

@@ -7,12 +7,14 @@
 #' @param k Whole number or `NULL`: the clusters to cut the tree into.
 #' @param h Number or `NULL`: the height to cut at, in place of `k`.
 #' @param label Flag: whether to name the leaves. By default up to 100 are.
+#' @param ... Must be empty.
 #' @return A ggplot whose data has the columns `x`, `y`, `xend`, `yend` and `cluster`.
 #' @family plots
 #' @examples
 #' mv_plot_dendrogram(mv_hclust(scale(mv_example("us_crime")), "ward"), k = 6)
 #' @export
-mv_plot_dendrogram <- function(tree, k = NULL, h = NULL, label = NULL) {
+mv_plot_dendrogram <- function(tree, k = NULL, h = NULL, label = NULL, ...) {
+  check_no_dots(...)
   check_tree(tree)
   n <- length(tree$order)
   if (!is.null(h)) {

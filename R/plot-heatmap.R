@@ -3,8 +3,8 @@
 #' Rows and columns are each put in the order of their own dendrogram, drawn at the left and on top.
 #' Past 1,000 rows, neighbours in that order are averaged into bands.
 #'
-#' @param x Numeric matrix or data frame (see [mv_input]) of at most 2,000 columns; or a PCA, whose
-#'   scores are drawn.
+#' @param x Numeric matrix, data frame or formula (see [mv_input]) of at most 2,000 columns; or a
+#'   PCA, whose scores are drawn.
 #' @param scale. Flag: whether to standardise the columns first. Colours then stop at 3 standard
 #'   deviations.
 #' @param method String: a linkage of [mv_hclust()].
@@ -15,35 +15,39 @@
 #' mv_plot_heatmap(mtcars)
 #' @export
 mv_plot_heatmap <- function(x, scale. = TRUE, method = "ward", metric = "euclidean",
-                            na.action = NULL) {
-  table <- scores_or_table(x, NULL, na.action)
-  check_width(table$p, 2000, "A heat map")
-  if (table$p < 2) {
+                            na.action = NULL, ..., data = NULL, subset = NULL) {
+  if (opens_with_formula_and_data()) {
+    return(call_with_data())
+  }
+  check_no_dots(...)
+  input <- read_input(x, data, {{ subset }}, na.action, accepts = "scores")
+  check_width(input$p, 2000, "A heat map")
+  if (input$p < 2) {
     fail(
       "limit", "A heat map needs at least 2 columns.",
-      x = paste0("There is only ", tick(column_names(table)), ".")
+      x = paste0("There is only ", tick(column_names(input)), ".")
     )
   }
-  moments <- table_moments(table, correlation = FALSE)
-  values <- table_values(table)
-  if (check_flag(scale., "scale.")) {
-    check_varying(moments, "Drop them, or use `scale. = FALSE`.")
-    values <- scale(values, moments$center, moments$spread)
+  moments <- cluster_moments(input, check_flag(scale., "scale."))
+  values <- input_values(input)
+  if (scale.) values <- scale(values, moments$center, moments$scale)
+  tree_of <- function(x) {
+    rows <- read_columns(x)
+    link(rows, suppressMessages(cluster_moments(rows, FALSE)), check_linkage(method), check_metric(metric))
   }
-  link <- function(x) link_table(read_columns(x), check_linkage(method), NULL, check_metric(metric))
-  rows <- link(values)
-  columns <- link(t(values))
-  n <- table$n
-  p <- table$p
+  rows <- tree_of(values)
+  columns <- tree_of(t(values))
+  n <- input$n
+  p <- input$p
 
   bands <- min(n, 1000)
   band <- ceiling(seq_len(n) * bands / n)
   cells <- rowsum(values[rows$order, columns$order], band) / tabulate(band)
-  row_names <- (leaf_labels(table) %||% table$rows %||% seq_len(n))[rows$order]
+  row_names <- (leaf_labels(input) %||% input$rows %||% seq_len(n))[rows$order]
   data <- data.frame(
     x = c(col(cells)), y = (c(row(cells)) - 0.5) * n / bands + 0.5,
     row = row_names[!duplicated(band)],
-    column = rep(column_names(table)[columns$order], each = bands), value = c(cells)
+    column = rep(column_names(input)[columns$order], each = bands), value = c(cells)
   )
   beside <- margin_tree(rows, 0.5, -0.18 * p)
   names(beside) <- c("y", "x", "yend", "xend")
@@ -62,7 +66,7 @@ mv_plot_heatmap <- function(x, scale. = TRUE, method = "ward", metric = "euclide
     ggplot2::geom_segment(branch_mapping(), branches, colour = ink$guide, linewidth = 0.25) +
     ggplot2::scale_x_continuous(
       NULL,
-      breaks = name_columns, labels = short_names(column_names(table)[columns$order][name_columns]),
+      breaks = name_columns, labels = short_names(column_names(input)[columns$order][name_columns]),
       expand = c(0.005, 0)
     ) +
     ggplot2::scale_y_continuous(

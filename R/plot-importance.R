@@ -12,7 +12,8 @@
 #' mv_plot_importance(fit, k = 3)
 #' mv_plot_importance(fit, type = "boxes")
 #' @export
-mv_plot_importance <- function(fit, k = NULL, type = c("bars", "boxes"), top = 40) {
+mv_plot_importance <- function(fit, k = NULL, type = c("bars", "boxes"), top = 40, ...) {
+  check_no_dots(...)
   if (is.character(type)) type <- sub("^boxplots?$", "boxes", type)
   bars <- check_choice(type, c("bars", "boxes"), "type") == "bars"
   table <- mv_importance(fit, k)

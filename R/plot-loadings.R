@@ -18,7 +18,8 @@
 #' mv_plot_loadings(fit, type = "bars")
 #' @export
 mv_plot_loadings <- function(fit, axes = NULL, type = c("heatmap", "bars"), sort = TRUE,
-                             weights = FALSE, top = 40, intervals = NULL) {
+                             weights = FALSE, top = 40, intervals = NULL, ...) {
+  check_no_dots(...)
   type <- check_choice(if (is.null(intervals)) type else "bars", c("heatmap", "bars"), "type")
   all_axes <- fit_axes(fit)
   chosen <- check_axes(
@@ -82,7 +83,7 @@ loading_bars <- function(data, noun) {
 }
 
 interval_layer <- function(intervals, data, variables, axes) {
-  check_fit(intervals, "mv_confint", "the result of `confint()`", "intervals")
+  check_class(intervals, "mv_confint", "the result of `confint()`", "intervals")
   rows <- match(paste0(rep(axes, each = length(variables)), ":", variables), rownames(intervals))
   if (!isTRUE(all(abs(attr(intervals, "estimate")[rows] - data$value) < 1e-6))) {
     fail(

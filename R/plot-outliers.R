@@ -9,7 +9,8 @@
 #' @examples
 #' mv_plot_outliers(mv_pca(mv_example("us_crime"), scale. = TRUE), k = 2)
 #' @export
-mv_plot_outliers <- function(fit, k = NULL, level = 0.975, data = NULL, top = 6) {
+mv_plot_outliers <- function(fit, k = NULL, level = 0.975, data = NULL, top = 6, ...) {
+  check_no_dots(...)
   table <- mv_outliers(fit, k, level, data)
   cutoffs <- attr(table, "cutoffs")
   k <- attr(table, "k")

@@ -5,7 +5,7 @@
 #' drawn, are marked in every panel and named in the legend if they pass the 97.5% chi-square
 #' cut-off.
 #'
-#' @param x Numeric matrix or data frame (see [mv_input]); or a fit, whose scores are drawn.
+#' @param x Numeric matrix, data frame or formula (see [mv_input]); or a fit, whose scores are drawn.
 #' @param columns Names or positions of the numeric columns to draw, 2 to 15 of them. The default
 #'   is the first eight.
 #' @param outliers Whole number: the most outliers to name, up to 7.
@@ -16,18 +16,27 @@
 #' @examples
 #' mv_plot_pairs(mv_example("us_crime"), columns = 1:4)
 #' @export
-mv_plot_pairs <- function(x, columns = NULL, outliers = 5, ellipse = TRUE, na.action = NULL) {
+mv_plot_pairs <- function(x, columns = NULL, outliers = 5, ellipse = TRUE, na.action = NULL, ...,
+                          data = NULL, subset = NULL) {
+  if (opens_with_formula_and_data()) {
+    return(call_with_data())
+  }
+  check_no_dots(...)
   outliers <- check_count(outliers, "outliers", 0, 7)
   ellipse <- check_ellipse(ellipse)
-  table <- pairs_table(x, na.action)
-  everything <- list(names = column_names(table), noun = "numeric column")
-  chosen <- check_axes(columns %||% seq_len(min(table$p, 8)), everything, 2:15, "columns")
-  table <- choose_columns(table, chosen)
-  r <- mv_cor(table)
-  values <- table_values(table)
+  if (is.list(x) && is.object(x) && !is.data.frame(x) && !is_source(x) && is.null(data)) {
+    x <- titled_scores(fit_axes(x))
+    na.action <- na.action %||% na.omit
+  }
+  input <- read_input(x, data, {{ subset }}, na.action, accepts = "scores")
+  everything <- list(names = column_names(input), noun = "numeric column")
+  chosen <- check_axes(columns %||% seq_len(min(input$p, 8)), everything, 2:15, "columns")
+  input <- choose_columns(input, chosen)
+  r <- named_correlation(input)
+  values <- input_values(input)
   names <- make.unique(short_names(everything$names[chosen], 22))
   names <- factor(names, names)
-  far <- farthest_rows(table, outliers)
+  far <- farthest_rows(input, outliers)
 
   pairs <- which(lower.tri(r), arr.ind = TRUE)
   per_pair <- function(make) {
@@ -65,7 +74,7 @@ mv_plot_pairs <- function(x, columns = NULL, outliers = 5, ellipse = TRUE, na.ac
     ggplot2::labs(caption = caption(
       if (!is.null(ellipse)) ellipse_note(ellipse),
       if (is.null(columns)) first_of(chosen, length(everything$names), "column"),
-      if (table$n > most) paste0("Panels are thinned from ", count_of(table$n, "row"), ".")
+      if (input$n > most) paste0("Panels are thinned from ", count_of(input$n, "row"), ".")
     )) +
     plot_theme(
       panel.grid.major = blank(),
@@ -81,21 +90,18 @@ wrap_name <- function(names) {
   sub("^(.{4,11})[ ._](.{4,})$|^(.{11})(.{3,})$", "\\1\\3\n\\2\\4", names)
 }
 
-pairs_table <- function(x, na.action) {
-  if (!is.list(x) || is.data.frame(x)) {
-    return(as_table(x, NULL, na.action))
-  }
-  axes <- fit_axes(x)
-  table <- read_columns(axes_scores(axes))
-  table[c("names", "labels")] <- list(axes$titles, axes$labels)
-  choose_rows(table, NULL, na.omit)
+# A fit's scores, with the axes' titles as their names and each row's best name.
+titled_scores <- function(axes) {
+  scores <- axes_scores(axes)
+  dimnames(scores) <- list(row_identities(rownames(scores), axes$labels, nrow(scores)), axes$titles)
+  scores
 }
 
-farthest_rows <- function(table, most) {
-  fit <- mv_pca(table, scale. = TRUE, tol = 1e-7)
+farthest_rows <- function(input, most) {
+  fit <- suppressMessages(exact_pca(input, TRUE, TRUE, kept_components(tol = 1e-7)))
   distance <- drop(fit$x^2 %*% fit$sdev[seq_len(ncol(fit$x))]^-2)
-  names <- row_identities(table$row_names, table$labels, length(distance))
-  if (is.numeric(names) && !pads_rows(table)) names <- table$rows %||% names
+  names <- row_identities(input$row_names, input$labels, length(distance))
+  if (is.numeric(names) && !pads_rows(input)) names <- input$rows %||% names
   used <- !is.na(distance)
   distance <- distance[used]
   rows <- utils::head(order(-distance), most)

@@ -23,10 +23,10 @@ row_values <- function(value, arg, axes) {
     }
     return(axes$labels[[value]])
   }
-  if (inherits(value, "kmeans")) value <- factor(value$cluster)
-  if (is.atomic(value) && length(value) > 0) {
-    value <- value[fitted_positions(axes$chosen, length(value), n)]
+  if (inherits(value, "kmeans")) {
+    value <- setNames(factor(value$cluster), real_names(names(value$cluster), value))
   }
+  value <- unname(beside_rows(value, axes$chosen, rownames(axes$scores), n, arg))
   if (!is.null(value) && (!is.atomic(value) || length(value) != n)) {
     fail_argument(arg, paste("a label's name or a vector of", count_of(n, "value")), value)
   }
@@ -48,6 +48,10 @@ legend_title <- function(value, expression) {
 as_grouping <- function(value, always = FALSE) {
   if (is.null(value)) {
     return(NULL)
+  }
+  if (inherits(value, "haven_labelled")) {
+    named <- all(is.na(value) | unclass(value) %in% attr(value, "labels"))
+    value <- if (named || always) as_groups(value) else as_numbers(value)
   }
   graded <- is.numeric(value) || is_date(value)
   numbered <- is.integer(value) && max(value, 0, na.rm = TRUE) <= 12 &&

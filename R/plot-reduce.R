@@ -64,8 +64,8 @@ binned_points <- function(points, size = 110L) {
 
 # The outline that holds `level` of normal data with this mean and covariance.
 ellipse_path <- function(x, y, level) {
-  moments <- table_moments(new_table(list(x, y), length(x), NULL, 2L))
-  spectrum <- eigen(moments$correlation * tcrossprod(moments$spread), symmetric = TRUE)
+  moments <- row_moments(new_input(list(x, y), length(x), 2L))
+  spectrum <- eigen(moments$correlation * tcrossprod(moments$sd), symmetric = TRUE)
   angle <- seq(0, 2 * pi, length.out = 73)
   radii <- sqrt(pmax(spectrum$values, 0) * qchisq(level, 2))
   path <- cbind(cos(angle), sin(angle)) %*% (radii * t(spectrum$vectors))

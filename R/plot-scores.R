@@ -20,6 +20,7 @@
 #' @param interactive Flag: whether to return a plotly widget that can be turned and zoomed.
 #' @param frame The name of a label, or a vector: what to animate an interactive plot over. More
 #'   than 60 dates are grouped into months, or years.
+#' @param ... Must be empty.
 #' @return A ggplot whose data has the columns `x`, `y`, `panel`, `row` (its position in the scores)
 #'   and, if used, `colour` and `shape`; or a plotly widget.
 #' @family plots
@@ -31,7 +32,8 @@
 #' @export
 mv_plot_scores <- function(fit, axes = NULL, colour = NULL, shape = NULL, ellipse = FALSE,
                            label = NULL, data = NULL, interactive = FALSE, frame = NULL,
-                           color = NULL) {
+                           color = NULL, ...) {
+  check_no_dots(...)
   titles <- list(
     colour = legend_title(colour %||% color, substitute(colour) %||% substitute(color)),
     shape = legend_title(shape, substitute(shape))

@@ -7,14 +7,16 @@
 #'   eigenvalues are those of the correlation matrix.
 #' @param threshold Number: the share of the variance to mark.
 #' @param k Whole number: the most components to draw.
+#' @param ... Must be empty.
 #' @return A ggplot.
 #' @family plots
 #' @examples
 #' mv_plot_scree(mv_pca(mtcars, scale. = TRUE), threshold = 0.95)
 #' @export
-mv_plot_scree <- function(fit, threshold = 0.7, k = 20) {
+mv_plot_scree <- function(fit, threshold = 0.7, k = 20, ...) {
+  check_no_dots(...)
   threshold <- check_number(threshold, "threshold", 0, 1)
-  check_fit(fit, c(pca_classes, "factanal"), "a PCA or factor analysis")
+  check_class(fit, c(pca_classes, "factanal"), "a PCA or factor analysis")
   fit <- if (is_pca(fit)) as_mv_pca(fit) else mv_pca(covmat = fit_correlation(fit))
   share <- variance_share(fit)
   values <- fit$sdev^2

@@ -12,7 +12,8 @@
 #' @examples
 #' mv_plot_variables(mv_pca(mtcars, scale. = TRUE))
 #' @export
-mv_plot_variables <- function(fit, axes = 1:2, top = 25) {
+mv_plot_variables <- function(fit, axes = 1:2, top = 25, ...) {
+  check_no_dots(...)
   all_axes <- fit_axes(fit)
   pair <- check_axes(axes, all_axes, 2)
   squares <- all_axes$arrows[, pair, drop = FALSE]^2

@@ -7,7 +7,8 @@ percent <- function(share, digits = 1) sprintf("%.*f%%", digits, 100 * share)
 cat_heading <- function(title, p, fit, detail = NULL, n = fit$n.obs) {
   dropped <- length(fit$na.action)
   cat_wrapped(paste0(
-    title, " of ", count_of(p, paste(c(detail, "variable"), collapse = " ")),
+    title, " of ",
+    if (p == 0) "distances" else count_of(p, paste(c(detail, "variable"), collapse = " ")),
     if (length(n) == 1 && !is.na(n)) paste0(" on ", count_of(round(n), "row")),
     if (dropped > 0) paste0(" (", dropped, " more left out)"),
     if (!is.null(fit$estimator)) paste0(", from ", estimator_names[[fit$estimator]]),

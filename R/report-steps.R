@@ -14,13 +14,16 @@ report_data <- function(run) {
   })
   check_width(table$p, 500, "A report")
   need_rows(table, 10, "A report")
-  all <- mv_describe(table)
-  counters <- heard$loadstone_message_row_counter
-  sparse <- setdiff(rownames(all)[all$n < table$n / 2], counters)
-  used <- setdiff(rownames(all), c(sparse, counters))
-  complete <- choose_rows(choose_columns(table, match(used, table$names)), NULL, na.omit)
+  all <- column_statistics(table)
+  check_no_infinite(all, table)
+  doubts <- column_doubts(table, all, unscaled = FALSE)
+  is_id <- vapply(doubts, function(doubt) doubt$kind == "row_counter", NA)
+  counters <- unlist(lapply(doubts[is_id], `[[`, "columns"))
+  sparse <- setdiff(table$names[all$n < table$n / 2], counters)
+  used <- setdiff(table$names, c(sparse, counters))
+  complete <- choose_rows(choose_columns(table, match(used, table$names)), na.omit)
   need_rows(complete, 10, "A report")
-  constant <- used[is_constant(table_moments(complete, correlation = FALSE))]
+  constant <- used[is_constant(row_moments(complete, correlation = FALSE))]
   used <- setdiff(used, constant)
   if (length(used) < 2) {
     fail(
@@ -43,7 +46,8 @@ report_data <- function(run) {
     listed("Set aside as labels", names(table$labels)),
     listed("Left out as empty", heard$loadstone_message_empty_columns),
     listed("Left out as mostly missing", sparse), listed("Left out as constant", constant),
-    listed("Left out as row numbers", counters),
+    listed("Left out as IDs or row numbers", counters),
+    gsub("`", "\"", vapply(doubts[!is_id], `[[`, "", "text")),
     if (run$n < table$n) {
       paste0("Left out for missing values: ", count_of(table$n - run$n, "row"), ".")
     }

@@ -13,19 +13,22 @@
 #' @param file String: the path to write.
 #' @param title String: the page's title.
 #' @param overwrite Flag: whether an existing file may be replaced.
+#' @param ... Must be empty.
 #' @return `file`, invisibly.
 #' @examplesIf requireNamespace("htmltools") && requireNamespace("base64enc")
 #' page <- mv_report(iris, tempfile(fileext = ".html"))
 #' if (interactive()) browseURL(page)
 #' @export
-mv_report <- function(x, file, title = "Multivariate analysis", overwrite = FALSE) {
+mv_report <- function(x, file, title = "Multivariate analysis", overwrite = FALSE, ...) {
+  check_no_dots(...)
   for (package in c("htmltools", "base64enc")) need_package(package, "to write a report")
   if (missing(file)) fail("argument", "`file` must be given: where to write the page.")
   check_string(title, "title")
   overwrite <- check_flag(overwrite, "overwrite")
   check_writable(check_string(file, "file"), overwrite)
-  if (is.matrix(x)) x <- as.data.frame(x)
-  check_fit(x, "data.frame", "a data frame or a matrix", "x")
+  check_request(input_kind(x, NULL, NULL), NULL, NULL)
+  if (is.matrix(x) || inherits(x, "denseMatrix")) x <- as.data.frame(as.matrix(x))
+  check_class(x, "data.frame", "a data frame or a matrix", "x")
 
   seed <- globalenv()$.Random.seed
   on.exit(restore_seed(seed))

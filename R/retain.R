@@ -25,9 +25,10 @@
 #' The recommendation is that of parallel analysis, which allows for sampling error. Without
 #' the number of rows it is that of Velicer's MAP.
 #'
-#' @param x Numeric matrix, data frame or one-sided formula (see [mv_input]); moments or their
-#'   source (see [mv_moments()]); a factor analysis; or a PCA of centred, scaled data that kept
-#'   every component. A symmetric matrix is taken as `covmat`.
+#' @param x Numeric matrix, data frame or one-sided formula, a covariance or correlation matrix,
+#'   moments or their source (see [mv_input]); a factor analysis; or a PCA of centred, scaled data
+#'   that kept every component.
+#' @param ... Must be empty.
 #' @param threshold Numeric vector: shares of the variance for the cumulative rule.
 #' @param draws Whole number: how many random data sets parallel analysis uses.
 #' @param level Number: the quantile of those to compare with.
@@ -45,16 +46,24 @@
 #' @export
 mv_retain <- function(x = NULL, threshold = c(0.7, 0.95), draws = 100, level = 0.95, data = NULL,
                       covmat = NULL, n.obs = NA, na.action = NULL, model = NULL, cor = "pearson",
-                      use = "everything", weights = NULL) {
-  weights <- weights_beside(x, weights)
+                      use = "everything", weights = NULL, ..., subset = NULL) {
+  if (opens_with_formula_and_data()) {
+    return(call_with_data())
+  }
+  check_no_dots(...)
   model <- check_choice(
     model %||% if (inherits(x, "factanal")) "factors" else "components",
     c("components", "factors"), "model"
   )
+  if (!is.numeric(threshold %||% 0)) fail_argument("threshold", "shares between 0 and 1", threshold)
   threshold <- vapply(threshold, check_number, 0, "threshold", 0, 1)
   draws <- check_count(draws, "draws", 2, 1e5)
   level <- check_number(level, "level", 0, 1)
-  found <- retention_values(x, data, covmat, n.obs, na.action, weights, cor, use)
+  if (is_pca(x)) check_scaled(as_mv_pca(x, "x"))
+  found <- correlation_spectrum(read_input(
+    x, data, {{ subset }}, na.action, {{ weights }}, cor, use, covmat, n.obs,
+    accepts = c(moment_kinds, "fit")
+  ))
   p <- found$p
   values <- pmax(found$values, 0)
   position <- seq_along(values)
@@ -124,51 +133,26 @@ bic_by_factors <- function(moments) {
   bic
 }
 
-retention_values <- function(x, data, covmat, n.obs, na.action, weights, cor, use) {
-  if (inherits(x, c(pca_classes, "factanal"))) {
-    covmat <- scaled_fit_correlation(x)
-    n.obs <- (if (is_pca(x)) as_mv_pca(x, "x") else x)$n.obs
-    x <- NULL
-  } else if (is.null(covmat) && !is_summary(x) && !is_covmat(x) &&
-    identical(c(cor, use), c("pearson", "everything"))) {
-    x <- any_table(x, data, na.action, weights)
-    data <- NULL
-    need_rows(x, 3)
-    if (x$p > x$n) {
-      fit <- mv_pca(x, scale. = TRUE, retx = FALSE, rank. = 1)
-      return(list(values = fit$sdev[-x$n]^2, partials = numeric(), n = fit$n.obs, p = x$p))
-    }
+correlation_spectrum <- function(input) {
+  if (has_rows(input)) need_rows(input, 3)
+  if (is.null(input$moments) && input$estimator == "pearson" && input$p > input$n) {
+    fit <- exact_pca(input, TRUE, TRUE, kept_components(FALSE, rank. = 1))
+    return(list(values = fit$sdev[-input$n]^2, partials = numeric(), n = fit$n.obs, p = input$p))
   }
-  moments <- correlations_of(x, data, covmat, n.obs, na.action, weights, cor, use)
+  moments <- input_moments(input)
+  check_varying(moments, input)
   found <- cpp_retention_values(moments$correlation)
   check_semidefinite(found$values, fatal = is.null(moments$estimator))
-  c(found, list(n = moments$n, p = length(moments$spread), moments = moments))
+  c(found, list(n = moments$n, p = moments$p, moments = moments))
 }
 
-scaled_fit_correlation <- function(fit) {
-  if (is_pca(fit) && !isTRUE(all(abs(as_mv_pca(fit, "x")$column_sd - 1) < 1e-8))) {
+check_scaled <- function(fit) {
+  if (!isTRUE(all(abs(fit$column_sd - 1) < 1e-8))) {
     fail(
       "argument", "These rules are for standardised variables, and the fit is not scaled.",
       i = "Pass the data, or see `mv_plot_scree()` for this fit."
     )
   }
-  if (isFALSE(fit$center) && !is.null(fit[["x"]]) && any(abs(colMeans(fit$x, TRUE)) > 1e-8)) {
-    fail(
-      "argument", "These rules are for standardised variables, and the fit is not centred.",
-      i = "Pass the data, or see `mv_plot_scree()` for this fit."
-    )
-  }
-  fit_correlation(fit)
-}
-
-fit_correlation <- function(fit) {
-  if (is_pca(fit) && keeps_all(fit)) {
-    return(tcrossprod(variable_correlations(as_mv_pca(fit, "x"))))
-  }
-  fit$correlation %||% fail(
-    "argument", "The fit does not hold its correlation matrix.",
-    i = "Pass a PCA that kept every component, or factors fitted to more rows than columns."
-  )
 }
 
 recommend <- function(keep, level, factors) {

@@ -28,7 +28,7 @@
 #' @param normalize Flag: whether to give every variable the same weight (Kaiser normalisation).
 #' @param nstart Whole number: the number of starts.
 #' @param ... The settings in the table, or further arguments for your own function. `eps` and
-#'   `maxit` are accepted from older scripts, and have no effect.
+#'   `maxit` from older scripts are met already, since the search runs to convergence.
 #' @param m Number: the power for promax.
 #' @param k Whole number: for a PCA, how many leading components to rotate. The default is all
 #'   that the fit kept.
@@ -113,13 +113,12 @@ rotate_loadings <- function(loadings, method, arguments) {
   } else {
     c(cpp_rotate(loadings, settings), label = settings$label)
   }
-  # Factors keep their order (1), or go by their sums of squares (2) or variance explained (3).
   order <- if (identical(method, "target") && k > 1) {
-    1L
+    "given"
   } else if (identical(method, "promax")) {
-    2L
+    "squares"
   } else {
-    3L
+    "variance"
   }
   result <- if (length(found$rotmat) > 0) cpp_arrange(loadings, found$rotmat, order)
   if (length(result$Phi) == 0) {
@@ -139,9 +138,13 @@ rotation_settings <- function(loadings, method, ..., normalize = NULL, nstart = 
                               delta = 0.01, target = NULL, oblique = TRUE, eps = NULL,
                               maxit = NULL) {
   check_no_dots(...)
-  if (!missing(oblique) && method != "target") {
-    fail("argument", "`oblique` applies only to a target.")
+  owners <- c(m = "promax", gam = "oblimin", delta = "geomin", oblique = "target")
+  stray <- owners[!c(missing(m), missing(gam), missing(delta), missing(oblique)) & owners != method]
+  if (length(stray) > 0) {
+    fail("argument", paste0(tick(names(stray)[1]), " applies only to \"", stray[[1]], "\"."))
   }
+  if (!is.null(eps)) check_number(eps, "eps", 0, 1)
+  if (!is.null(maxit)) check_count(maxit, "maxit")
   if (method == "target" || !is.null(target)) target <- check_target(target, loadings, method)
   parameter <- switch(method,
     promax = c(m = check_number(m, "m", 1, 20)),
@@ -154,7 +157,7 @@ rotation_settings <- function(loadings, method, ..., normalize = NULL, nstart = 
   normalize <- check_flag(normalize %||% (method %in% c("varimax", "promax")), "normalize")
   nstart <- check_count(nstart, "nstart", 1, 1e5)
   list(
-    criterion = match(method, c("none", "orthomax", "promax", "oblimin", "geomin", "target"), 2L),
+    criterion = if (method %in% c("varimax", "quartimax", "equamax")) "orthomax" else method,
     parameter = parameter, normalize = normalize, nstart = nstart, target = target,
     oblique = method %in% c("oblimin", "geomin", "target") && check_flag(oblique, "oblique"),
     label = paste0(
@@ -173,8 +176,8 @@ check_target <- function(target, loadings, method) {
       "target", paste("a numeric matrix of", nrow(loadings), "x", ncol(loadings)), target
     )
   }
-  by_name <- !is.null(rownames(loadings)) && all(rownames(loadings) %in% rownames(target))
-  unclass_loadings(target)[if (by_name) rownames(loadings) else TRUE, , drop = FALSE] + 0
+  rows <- match_names(rownames(target), rownames(loadings), "target", "variables")
+  unclass_loadings(target)[rows %||% TRUE, , drop = FALSE] + 0
 }
 
 # Functions disagree on what they call the rotation matrix, so it is solved from the loadings.
@@ -213,7 +216,7 @@ rotate_fit <- function(fit, method, settings) {
     turn <- t(solve(rotated$rotmat, before)) / (fit$score_sd %||% 1)
     colnames(turn) <- colnames(unrotated)
     scores <- choose_columns(read_columns(fit$scores, quiet = TRUE), seq_len(nrow(turn)))
-    fit$scores <- project_table(scores, FALSE, turn)
+    fit$scores <- project_rows(scores, FALSE, turn)
     fit$score_sd <- NULL
     if (!is.null(fit[["x"]])) fit$x <- fit$scores
   }
@@ -236,7 +239,7 @@ components_as_factors <- function(pca, k) {
   rank <- usable_components(pca)
   k <- check_count(k %||% rank, "k", 1, rank)
   loadings <- pca_loadings(pca, k)
-  loadings <- loadings * rep(ifelse(colSums(loadings) < 0, -1, 1), each = nrow(loadings))
+  loadings <- loadings * rep(rowSums(arrange_factors(loadings)$rotmat), each = nrow(loadings))
   colnames(loadings) <- paste0("RC", seq_len(k))
   communalities <- rowSums(loadings^2)
   fit <- list(
@@ -251,7 +254,7 @@ components_as_factors <- function(pca, k) {
   }
   kept <- c(
     "n.obs", "center", "scale", "column_sd", "estimator", "imputed", "subset", "weights",
-    "na.action", "labels", "terms"
+    "na.action", "labels", "terms", "items", "prescaled", "probe"
   )
   fit <- c(fit, unclass(pca)[intersect(kept, names(pca))], format_version = format_version)
   class(fit) <- c("mv_fa", "factanal")

@@ -16,10 +16,11 @@
 #'
 #' @param x A fit.
 #' @param matrix String: which table of a PCA. broom's other names for them work too.
-#' @param data Data frame or `NULL`: the data that was fitted, to put beside the results. If both
-#'   it and the fit have row names, rows are matched by them. The default is the fit's labels.
+#' @param data Data frame or `NULL`: the data that was fitted, to put beside the results. It may
+#'   have been sorted since, and keeps its order; [mv_input] says how its rows are recognised. The
+#'   default is the fit's labels.
 #' @param newdata Data frame or `NULL`: other rows to score.
-#' @param ... Not used.
+#' @param ... Must be empty.
 #' @return A tibble, or a data frame if the package tibble is not installed.
 #' @examples
 #' fit <- mv_pca(iris, scale. = TRUE)
@@ -53,154 +54,65 @@ long_form <- function(x, key, axis) {
 
 by_row <- function(x) as.vector(t(x))
 
-#' @param fit A fit.
-#' @param added Named list of columns.
-#' @param row_names Character vector or `NULL`: their row names.
+#' A fit's results beside the rows that they belong to
+#' @param fit A fit, or a list with the fields of `fit_fields()`.
 #' @param data,newdata Data frames, matrices or `NULL`.
+#' @param results Function: from a table, or `NULL` for the fit's own rows, to a list of `columns`,
+#'   their `row_names`, and `keys` as for `locate_rows()`.
+#' @param has_own Flag: whether the fit holds results. If not, `data` is scored afresh.
 #' @param numbered Flag: whether rows that have no names get their numbers, as in broom.
 #' @noRd
-augmented <- function(fit, added, row_names, data, newdata, numbered = TRUE) {
-  n <- length(added[[1]])
-  beside <- newdata %||% data %||% fit$labels
-  if (!is.null(beside)) beside <- as.data.frame(beside)
-  if (is.null(newdata) && !is.null(data)) beside <- rows_beside(fit, beside, row_names, n)
-  if (numbered) row_names <- row_names %||% as.character(seq_len(n))
-  beside <- as.list(beside)[!names(beside) %in% c(".rownames", names(added))]
-  as_tidy(c(if (!is.null(row_names)) list(.rownames = row_names), beside, added))
-}
-
-# The rows of `data` that were fitted, in the fit's order: by name if both sides have names.
-rows_beside <- function(fit, data, row_names, n) {
-  positions <- fitted_positions(fit, nrow(data), n)
-  if (length(positions) != n) {
-    fail(
-      "rows", paste0("`data` has ", count_of(nrow(data), "row"), " and the fit has ", n, "."),
-      i = "Pass other rows as `newdata`."
-    )
-  }
-  if (!is.null(row_names) && .row_names_info(data) > 0) {
-    by_name <- match(row_names, row.names(data))
-    if (!anyNA(by_name) && !anyDuplicated(by_name)) positions <- by_name
-  }
-  if (identical(positions, seq_len(nrow(data)))) data else data[positions, , drop = FALSE]
-}
-
-#' @rdname mv_tidy
-#' @method tidy mv_pca
-#' @rawNamespace S3method(generics::tidy, mv_pca)
-tidy.mv_pca <- function(x, matrix = "scores", ...) {
-  x <- as_mv_pca(x, "x")
-  tables <- c(
-    scores = "scores", u = "scores", samples = "scores", x = "scores", rotation = "rotation",
-    v = "rotation", loadings = "rotation", variables = "rotation", eigenvalues = "eigenvalues",
-    d = "eigenvalues", pcs = "eigenvalues", correlations = "correlations"
-  )
-  share <- variance_share(x)
-  as_tidy(switch(tables[[check_choice(matrix, names(tables), "matrix")]],
-    scores = c(long_form(predict(x), "row", "PC"), list(value = by_row(x$x))),
-    rotation = c(long_form(x$rotation, "column", "PC"), list(value = by_row(x$rotation))),
-    eigenvalues = list(
-      PC = seq_along(share) + 0, std.dev = x$sdev, percent = round(share, 5),
-      cumulative = round(cumsum(share), 5)
-    ),
-    correlations = {
-      r <- by_row(variable_correlations(x))
-      contribution <- 100 * by_row(x$rotation)^2
-      c(
-        long_form(x$rotation, "column", "PC"),
-        list(correlation = r, cos2 = r^2, contribution = contribution)
-      )
+augmented <- function(fit, data, newdata, results, has_own = TRUE, numbered = TRUE) {
+  for (table in list(data, newdata)) {
+    if (!is.null(table) && !is.data.frame(table) && !is.matrix(table)) {
+      fail_argument(if (identical(table, data)) "data" else "newdata", "a data frame", table)
     }
-  ))
+  }
+  if (!has_own) newdata <- newdata %||% data
+  found <- results(newdata)
+  columns <- found$columns
+  row_names <- found$row_names
+  n <- length(columns[[1]])
+  beside <- as.data.frame(newdata %||% data %||% fit$labels)
+  if (is.null(newdata) && !is.null(data)) {
+    keys <- function(data) if (is.null(data)) found$keys else results(data)$keys
+    positions <- locate_rows(fit, data, row_names, n, keys)
+    if (!identical(positions, seq_len(nrow(data)))) {
+      order <- order(positions, na.last = NA)
+      columns <- lapply(columns, `[`, order)
+      row_names <- real_names(row_names, fit)[order] %||% row.names(beside)[positions[order]]
+      beside <- beside[positions[order], , drop = FALSE]
+    } else if (.row_names_info(beside) > 0) {
+      row_names <- row.names(beside)
+    }
+  }
+  if (numbered) row_names <- row_names %||% as.character(seq_len(n))
+  beside <- as.list(beside)[!names(beside) %in% c(".rownames", names(columns))]
+  as_tidy(c(if (!is.null(row_names)) list(.rownames = row_names), beside, columns))
 }
 
-#' @rdname mv_tidy
-#' @method glance mv_pca
-#' @rawNamespace S3method(generics::glance, mv_pca)
-glance.mv_pca <- function(x, ...) {
-  x <- as_mv_pca(x, "x")
-  k <- ncol(x$rotation)
-  new_tidy(
-    n.variables = nrow(x$rotation), n.components = k,
-    total.variance = sum(variance_share(x)[seq_len(k)]), nobs = x$n.obs
-  )
+score_results <- function(scores, names) {
+  list(columns = matrix_columns(scores, names), row_names = rownames(scores), keys = scores)
 }
 
-# A fit without scores can still score the data that it is given.
-rows_to_score <- function(own, data, newdata) newdata %||% if (is.null(own)) data
-
-#' @rdname mv_tidy
-#' @method augment mv_pca
-#' @rawNamespace S3method(generics::augment, mv_pca)
-augment.mv_pca <- function(x, data = NULL, newdata = NULL, ...) {
-  scores <- predict(x, rows_to_score(x[["x"]], data, newdata))
-  added <- matrix_columns(scores, paste0(".fitted", colnames(scores)))
-  augmented(x, added, rownames(scores), data, rows_to_score(x[["x"]], data, newdata))
-}
-
-#' @rdname mv_tidy
-#' @method tidy mv_fa
-#' @rawNamespace S3method(generics::tidy, mv_fa)
-tidy.mv_fa <- function(x, ...) {
-  loadings <- unclass_loadings(as_mv_fa(x, "x")$loadings)
-  as_tidy(c(
-    list(variable = row_labels(loadings), uniqueness = x$uniquenesses),
-    matrix_columns(loadings, paste0("fl", seq_len(ncol(loadings))))
-  ))
-}
-
-#' @rdname mv_tidy
-#' @method glance mv_fa
-#' @rawNamespace S3method(generics::glance, mv_fa)
-glance.mv_fa <- function(x, ...) {
-  x <- as_mv_fa(x, "x")
-  new_tidy(
-    n.factors = x$factors, total.variance = sum(factor_variance(x)) / total_variance(x),
-    statistic = x$STATISTIC %||% NA_real_, p.value = x$PVAL %||% NA_real_, df = x$dof, n = x$n.obs,
-    method = x$method, converged = x$converged, nobs = x$n.obs,
-    indices = as.list(fit_indices(x)[c("rmsea", "tli", "cfi", "srmr", "BIC")])
-  )
-}
-
-#' @rdname mv_tidy
-#' @method augment mv_fa
-#' @rawNamespace S3method(generics::augment, mv_fa)
-augment.mv_fa <- function(x, data = NULL, newdata = NULL, ...) {
-  scores <- predict(x, rows_to_score(x$scores, data, newdata))
-  added <- matrix_columns(scores, paste0(".fs", seq_len(ncol(scores))))
-  augmented(x, added, rownames(scores), data, rows_to_score(x$scores, data, newdata))
-}
-
-#' @rdname mv_tidy
-#' @method tidy mv_cca
-#' @rawNamespace S3method(generics::tidy, mv_cca)
-tidy.mv_cca <- function(x, ...) {
-  weights <- coef(x)
-  both <- rbind(weights$x, weights$y)
-  rownames(both) <- c(row_labels(weights$x, "x"), row_labels(weights$y, "y"))
-  as_tidy(c(
-    list(block = rep(c("x", "y"), lengths(weights))), long_form(both, "column", "CV"),
-    list(weight = by_row(both), correlation = by_row(rbind(x$xstructure, x$ystructure)))
-  ))
-}
-
-#' @rdname mv_tidy
-#' @method glance mv_cca
-#' @rawNamespace S3method(generics::glance, mv_cca)
-glance.mv_cca <- function(x, ...) {
-  wilks <- if (is.null(x$ridge)) prod(1 - x$cor^2) else NA_real_
-  new_tidy(n.pairs = ncol(coef(x)$x), cor = x$cor[1], wilks = wilks, nobs = x$n.obs)
-}
-
-#' @rdname mv_tidy
-#' @method augment mv_cca
-#' @rawNamespace S3method(generics::augment, mv_cca)
-augment.mv_cca <- function(x, data = NULL, newdata = NULL, ...) {
-  variates <- Filter(Negate(is.null), predict(x, rows_to_score(x$xscores, data, newdata)))
-  added <- lapply(names(variates), function(side) {
-    matrix_columns(variates[[side]], paste0(".", side, colnames(variates[[side]])))
-  })
-  augmented(
-    x, do.call(c, added), rownames(variates[[1]]), data, rows_to_score(x$xscores, data, newdata)
-  )
-}
+#' Clusters and discriminants as tidy tables
+#'
+#' \describe{
+#'   \item{k-means}{`tidy()` gives the centres with `size`, `withinss` and `cluster`. `augment()`
+#'     adds `.cluster`.}
+#'   \item{Trees}{`tidy()` gives each `step`, what it joined (`left` and `right`, coded as in
+#'     `merge`) and its `height`. `augment()` adds `.cluster` for a cut into `k`.}
+#'   \item{Discriminants}{`tidy()` gives `column`, `LD`, `weight` and `correlation`. `augment()`
+#'     adds `.class`, a `.posterior_` column for each group, and `.fittedLD1` and so on.}
+#' }
+#'
+#' @inheritParams mv_tidy
+#' @param k Whole number: the clusters to cut a tree into.
+#' @inherit mv_tidy return
+#' @examples
+#' set.seed(1)
+#' generics::tidy(mv_kmeans(iris[1:4], 3))
+#' generics::augment(mv_hclust(USArrests, "ward"), USArrests, k = 3)
+#' generics::glance(mv_lda(Species ~ ., iris))
+#' @name mv_tidy_groups
+NULL

@@ -1,14 +1,21 @@
 # Reading an `hclust` tree, for its plots and tables.
 
 check_tree <- function(tree, arg = "tree") {
-  check_fit(tree, "hclust", "a tree from `mv_hclust()` or `hclust()`", arg)
-  merge <- tree$merge
-  n <- length(tree$order)
+  check_class(tree, "hclust", "a tree from `mv_hclust()` or `hclust()`", arg)
+  checked_fit(tree)
+}
+
+#' @export
+checked_fit.hclust <- function(fit) {
+  merge <- fit$merge
+  n <- length(fit$order)
   sound <- is.matrix(merge) && is.numeric(merge) && identical(dim(merge), c(n - 1L, 2L)) &&
-    is.numeric(tree$height) && length(tree$height) == n - 1 && all(is.finite(tree$height)) &&
-    is.numeric(tree$order) && setequal(tree$order, seq_len(n)) &&
+    is.numeric(fit$height) && length(fit$height) == n - 1 && all(is.finite(fit$height)) &&
+    is.numeric(fit$order) && setequal(fit$order, seq_len(n)) &&
     setequal(merge, c(-seq_len(n), seq_len(n - 2))) && all(merge < row(merge))
   if (!sound) fail_damaged()
+  check_format(attr(fit, "input") %||% list())
+  fit
 }
 
 # The children of each merge, with leaves numbered 1 to n and merges from n + 1.

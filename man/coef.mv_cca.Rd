@@ -21,7 +21,7 @@
 \arguments{
 \item{object, x}{A fit from \code{\link[=mv_cca]{mv_cca()}}; for \code{print()}, also its summary.}
 
-\item{...}{Not used.}
+\item{...}{Must be empty.}
 
 \item{newdata}{Numeric matrix or data frame with the columns of one block or of both, or a list
 with elements \code{x} and \code{y}. If left out, the fit's own variates are returned.}

@@ -24,7 +24,7 @@ the fit's call names it, or for a PCA that kept every component. It is checked a
 
 \item{draws}{Whole number: how many resamples.}
 
-\item{...}{Not used.}
+\item{...}{Must be empty.}
 }
 \value{
 A matrix of class \code{"mv_confint"} with the two limits as columns and rows named like

@@ -12,29 +12,36 @@ mv_adequacy(
   na.action = NULL,
   cor = "pearson",
   use = "everything",
-  weights = NULL
+  weights = NULL,
+  ...,
+  subset = NULL
 )
 }
 \arguments{
-\item{x}{Numeric matrix, data frame or one-sided formula (see \link{mv_input}); or moments or their
-source (see \code{\link[=mv_moments]{mv_moments()}}). A symmetric matrix is taken as \code{covmat}.}
+\item{x}{Numeric matrix, data frame or one-sided formula, a covariance or correlation matrix,
+moments, their source, or a fit that holds them; see \link{mv_input}. Rows beside \code{covmat} are only
+scored.}
 
-\item{data}{Data frame: the variables of the formula.}
+\item{data}{Data frame, or any other kind of \code{x}: where the variables of a formula are.}
 
 \item{covmat}{Covariance or correlation matrix, or a list as \code{\link[=cov.wt]{cov.wt()}} gives.}
 
-\item{n.obs}{Number: the rows behind a bare \code{covmat}, needed for the test.}
+\item{n.obs}{Number: the rows behind a bare covariance or correlation matrix, which tests need.}
 
 \item{na.action}{Function: \code{\link[=na.omit]{na.omit()}} or \code{\link[=na.exclude]{na.exclude()}} to drop incomplete rows.}
 
-\item{cor}{String: \code{"pearson"}, or \code{"spearman"} or \code{"polychoric"} as in \code{\link[=mv_cor]{mv_cor()}}. With those
-two the weights found are applied to the standardised values to give scores.}
+\item{cor}{String: \code{"pearson"}, or \code{"spearman"}, \code{"kendall"} or \code{"polychoric"} as in
+\code{\link[=mv_cor]{mv_cor()}}. With those the weights found are applied to the standardised values to give scores.}
 
 \item{use}{String: \code{"everything"}, which leaves missing values to \code{na.action}; \code{"complete.obs"};
 or \code{"pairwise.complete.obs"}, \code{"em"} or, for a PCA, \code{"impute"}; see \link{mv_input}.}
 
 \item{weights}{Numeric vector with a weight for each row, or the name of the column that holds
 them; see \link{mv_input}.}
+
+\item{...}{Must be empty.}
+
+\item{subset}{Logical, numeric or character vector: the rows to use. It may refer to columns.}
 }
 \value{
 A list of class \code{"mv_adequacy"} with \code{kmo}; \code{kmo_by_variable}; \code{bartlett}, a vector of

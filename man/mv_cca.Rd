@@ -14,41 +14,48 @@ mv_cca(x, ...)
   xcenter = TRUE,
   ycenter = TRUE,
   ...,
+  data = NULL,
+  covmat = NULL,
+  n.obs = NA,
   retx = TRUE,
   subset = NULL,
   na.action = NULL,
   weights = NULL,
+  cor = "pearson",
   use = "everything",
   permutations = 0,
   ridge = NULL
 )
 
-\method{mv_cca}{formula}(
-  formula,
-  data = NULL,
-  subset = NULL,
-  na.action = getOption("na.action"),
-  ...,
-  weights = NULL
-)
+\method{mv_cca}{formula}(formula, data = NULL, subset = NULL, na.action = NULL, ...)
 }
 \arguments{
-\item{x, y}{Numeric matrices or data frames with the same rows; see \link{mv_input}. To fit from
-moments, or from a source that \code{\link[=mv_moments]{mv_moments()}} takes, give that first and then the column names
-of each block, as the examples there do.}
+\item{x, y}{Numeric matrices, data frames or PCAs with the same rows, which are paired by name if
+both have row names. Or column names of \code{data} or \code{covmat}, of which one set may be left out to
+take all the others; the table may then come first. See \link{mv_input}.}
 
 \item{...}{For a formula, the other arguments. Anything else is an error.}
 
 \item{xcenter, ycenter}{Flags, or numeric vectors with a value to subtract from each column.}
 
+\item{data}{Data frame, or any other kind of \code{x}: where the variables of a formula are.}
+
+\item{covmat}{Covariance or correlation matrix of both blocks, or a list as \code{\link[=cov.wt]{cov.wt()}} gives.
+Without \code{n.obs} there are no tests, and \code{xcoef} and \code{ycoef} give variates of unit variance.}
+
+\item{n.obs}{Number: the rows behind a bare covariance or correlation matrix, which tests need.}
+
 \item{retx}{Flag: whether to compute the variates.}
 
-\item{subset}{Logical, numeric or character vector: the rows to use. With a formula it may
-refer to columns of \code{data}.}
+\item{subset}{Logical, numeric or character vector: the rows to use. It may refer to columns.}
 
 \item{na.action}{Function: \code{\link[=na.omit]{na.omit()}} or \code{\link[=na.exclude]{na.exclude()}} to drop incomplete rows.}
 
-\item{weights}{Numeric vector with a weight for each row; see \link{mv_input}.}
+\item{weights}{Numeric vector with a weight for each row, or the name of the column that holds
+them; see \link{mv_input}.}
+
+\item{cor}{String: \code{"pearson"}, or \code{"spearman"}, \code{"kendall"} or \code{"polychoric"} as in
+\code{\link[=mv_cor]{mv_cor()}}. With those the weights found are applied to the standardised values to give scores.}
 
 \item{use}{String: \code{"everything"}, which leaves missing values to \code{na.action}; \code{"complete.obs"};
 or \code{"pairwise.complete.obs"}, \code{"em"} or, for a PCA, \code{"impute"}; see \link{mv_input}.}
@@ -65,8 +72,6 @@ orders the pairs and, after a search, the \code{held_out} correlations.}
 \item{formula}{Formula with the y variables on the left and the x variables on the right, as in
 \code{y1 + y2 ~ x1 + x2} or \code{cbind(y1, y2) ~ x1 + x2}. A factor that it names becomes indicator
 columns.}
-
-\item{data}{Data frame: the variables of the formula.}
 }
 \value{
 A list of class \code{"mv_cca"}:
@@ -100,6 +105,7 @@ fit
 summary(fit)
 
 mv_cca(mpg + qsec ~ wt + hp + disp, data = mtcars)
+mv_cca(x = c("height", "arm.span"), y = c("weight", "chest.girth"), covmat = Harman23.cor)
 }
 \references{
 Bjorck, A. and Golub, G. H. (1973). Numerical methods for computing angles between

@@ -16,7 +16,7 @@ Hotelling-Lawley traces, with the F approximations that the package CCP uses.}
 earlier pairs, which keeps it valid beyond the first (Winkler et al. 2020). It does not
 assume normal data, and follows \code{\link[=set.seed]{set.seed()}}.}
 }
-A ridge fit has no tests.
+A ridge fit has no tests, nor has one of rank or polychoric correlations.
 }
 \examples{
 set.seed(1)

@@ -13,14 +13,17 @@ mv_choose_k(
   sample = 5000,
   data = NULL,
   na.action = NULL,
-  weights = NULL
+  weights = NULL,
+  scale. = FALSE,
+  ...,
+  subset = NULL
 )
 }
 \arguments{
-\item{x}{Numeric matrix, data frame or one-sided formula (see \link{mv_input}); or a PCA, whose scores
-are clustered. Columns are not scaled.}
+\item{x}{As for \code{\link[=mv_kmeans]{mv_kmeans()}} or, with a linkage, \code{\link[=mv_hclust]{mv_hclust()}}.}
 
-\item{k}{Whole numbers: the counts of clusters to try.}
+\item{k}{Whole numbers: the counts of clusters to try. The default stops short of the number of
+distinct rows.}
 
 \item{method}{String: \code{"kmeans"}, or a linkage of \code{\link[=mv_hclust]{mv_hclust()}}.}
 
@@ -31,12 +34,20 @@ are clustered. Columns are not scaled.}
 \item{sample}{Whole number: silhouettes are computed on at most this many rows, drawn at random.
 Weighted rows are repeated or drawn in proportion to their weights.}
 
-\item{data}{Data frame: the variables of the formula.}
+\item{data}{Data frame, or any other kind of \code{x}: where the variables of a formula are.}
 
 \item{na.action}{Function: \code{\link[=na.omit]{na.omit()}} or \code{\link[=na.exclude]{na.exclude()}} to drop incomplete rows.}
 
 \item{weights}{Numeric vector with a weight for each row, or the name of the column that holds
 them; see \link{mv_input}.}
+
+\item{scale.}{Flag, or a numeric vector with a value to divide each column by. Distances and sums
+of squares are then of the scaled columns; centres stay in the data's units, and \code{predict()}
+takes raw rows.}
+
+\item{...}{Must be empty.}
+
+\item{subset}{Logical, numeric or character vector: the rows to use. It may refer to columns.}
 }
 \value{
 A list of class \code{"mv_choose_k"} with \code{recommended}, \code{table} (a data frame of \code{k},

@@ -5,34 +5,46 @@
 \title{Correlation matrix}
 \usage{
 mv_cor(
-  x,
+  x = NULL,
   y = NULL,
   use = "everything",
   method = "pearson",
   data = NULL,
   na.action = NULL,
-  weights = NULL
+  weights = NULL,
+  ...,
+  subset = NULL,
+  covmat = NULL
 )
 }
 \arguments{
-\item{x}{Numeric matrix, data frame or one-sided formula (see \link{mv_input}), or anything that
-\code{\link[=mv_moments]{mv_moments()}} takes or returns.}
+\item{x}{Numeric matrix, data frame or one-sided formula, a covariance matrix, moments, their
+source, or a fit that holds them; see \link{mv_input}.}
 
-\item{y}{Numeric matrix, data frame or vector, or \code{NULL}. If given, the result holds the
+\item{y}{Numeric matrix, data frame, vector or PCA, or \code{NULL}. If given, the result holds the
 correlations of the columns of \code{x} with those of \code{y}.}
 
 \item{use}{String: \code{"everything"} refuses missing values, \code{"complete.obs"} drops incomplete rows,
 and \code{"pairwise.complete.obs"} and \code{"em"} estimate around the gaps; see \link{mv_input}.}
 
-\item{method}{String: \code{"pearson"}, \code{"spearman"}, or \code{"polychoric"} (also called \code{"tetrachoric"})
-for columns of at most 20 values.}
+\item{method}{String: \code{"pearson"}, \code{"spearman"}, \code{"kendall"} (tau-b, in n log n time), or
+\code{"polychoric"} (also called \code{"tetrachoric"}) for columns of at most 20 values. All but the
+first take ordered factors as items.}
 
-\item{data}{Data frame: the variables of a formula.}
+\item{data}{Data frame, or any other kind of \code{x}: where the variables of a formula are.}
 
 \item{na.action}{Function such as \code{\link[=na.omit]{na.omit()}}, or \code{NULL}.}
 
 \item{weights}{Numeric vector with a weight for each row, or the name of the column that holds
 them; see \link{mv_input}.}
+
+\item{...}{Must be empty.}
+
+\item{subset}{Logical, numeric or character vector: the rows to use. It may refer to columns.}
+
+\item{covmat}{Covariance or correlation matrix, or a list as \code{\link[=cov.wt]{cov.wt()}} gives, to decompose in
+place of the data's own. Data given beside it is scored, after standardising if \code{covmat} is a
+correlation matrix.}
 }
 \value{
 A numeric matrix, or one number for two vectors.

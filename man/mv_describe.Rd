@@ -12,11 +12,14 @@ mv_describe(
   type = 3,
   data = NULL,
   na.rm = TRUE,
-  skew = TRUE
+  skew = TRUE,
+  ...,
+  subset = NULL,
+  na.action = NULL
 )
 }
 \arguments{
-\item{x}{Numeric matrix, data frame, vector or one-sided formula; see \link{mv_input}.}
+\item{x}{Numeric matrix, data frame, vector, one-sided formula or PCA; see \link{mv_input}.}
 
 \item{quant}{Numeric vector of probabilities, or \code{NULL}: quantiles to add, as \code{\link[=quantile]{quantile()}} gives
 them by default.}
@@ -28,11 +31,17 @@ them by default.}
 \item{type}{1, 2 or 3: the definition of skew and kurtosis in Joanes and Gill (1998). Type 3
 divides the central moments by powers of the sample standard deviation.}
 
-\item{data}{Data frame: the variables of a formula.}
+\item{data}{Data frame, or any other kind of \code{x}: where the variables of a formula are.}
 
 \item{na.rm}{Flag: as in psych, \code{FALSE} drops every row that has a missing value.}
 
 \item{skew}{Flag: whether to give skew and kurtosis.}
+
+\item{...}{Must be empty.}
+
+\item{subset}{Logical, numeric or character vector: the rows to use. It may refer to columns.}
+
+\item{na.action}{Function such as \code{\link[=na.omit]{na.omit()}}, or \code{NULL}.}
 }
 \value{
 A data frame with the variables as row names and the columns \code{vars} (the position in

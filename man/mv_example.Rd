@@ -4,10 +4,12 @@
 \alias{mv_example}
 \title{Example tables}
 \usage{
-mv_example(name = NULL)
+mv_example(name = NULL, ...)
 }
 \arguments{
 \item{name}{String: the table's name. If left out, the names are listed.}
+
+\item{...}{Must be empty.}
 }
 \value{
 A data frame, or a character vector of names.

@@ -11,31 +11,44 @@ mv_hclust(
   metric = "euclidean",
   data = NULL,
   na.action = NULL,
-  d = NULL
+  d = NULL,
+  scale. = FALSE,
+  ...,
+  subset = NULL,
+  weights = NULL
 )
 }
 \arguments{
-\item{x}{A \code{dist} object; a numeric matrix, data frame or one-sided formula (see \link{mv_input}); or
-a PCA, whose scores are clustered. Columns are not scaled.}
+\item{x}{A \code{dist} object or a square table of distances; a numeric matrix, data frame or
+one-sided formula; or a PCA, whose scores are clustered. See \link{mv_input}.}
 
 \item{method}{String: \code{"complete"}, \code{"ward"}, \code{"ward.D2"}, \code{"ward.D"}, \code{"single"}, \code{"average"},
 \code{"mcquitty"}, \code{"median"} or \code{"centroid"}.}
 
-\item{members}{Numeric vector or \code{NULL}: the number of observations that each row stands for.
-For a weighted PCA the default is its weights. The tree is that of the repeated rows, except
+\item{members}{Numeric vector or \code{NULL}: the number of observations that each row stands for, in
+place of \code{weights}. The tree is that of the repeated rows, except
 for \code{"ward.D"} and Manhattan Ward, which take the distances as between clusters of that size.}
 
 \item{metric}{String: \code{"euclidean"} or \code{"manhattan"}, for data.}
 
-\item{data}{Data frame: the variables of a formula.}
+\item{data}{Data frame, or any other kind of \code{x}: where the variables of a formula are.}
 
 \item{na.action}{Function such as \code{\link[=na.omit]{na.omit()}}, or \code{NULL}.}
 
 \item{d}{The name that \code{hclust()} has for \code{x}.}
+
+\item{scale.}{Flag, or a numeric vector with a value to divide each column by.}
+
+\item{...}{Must be empty.}
+
+\item{subset}{Logical, numeric or character vector: the rows to use. It may refer to columns.}
+
+\item{weights}{Numeric vector with a weight for each row, or the name of the column that holds
+them; see \link{mv_input}.}
 }
 \value{
 A list of class \code{"hclust"}. Its leaves are the rows used, so rows dropped for missing
-values are only listed in \code{na.action}.
+values are only listed in \code{na.action}. The attribute \code{input} lets \code{augment()} recognise them.
 }
 \description{
 Stands in for \code{\link[=hclust]{hclust()}}, and also works straight from data. Without ties, \code{merge}, \code{height} and

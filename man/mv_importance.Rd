@@ -4,12 +4,14 @@
 \alias{mv_importance}
 \title{Rank the variables by their loadings}
 \usage{
-mv_importance(fit, k = NULL)
+mv_importance(fit, k = NULL, ...)
 }
 \arguments{
 \item{fit}{A PCA or factor analysis, from loadstone or \code{stats}.}
 
 \item{k}{Whole number: how many leading components to use. The default is all that the fit kept.}
+
+\item{...}{Must be empty.}
 }
 \value{
 A data frame, most important variable first, with \code{variable}, \code{mean_rank}, \code{median_rank}

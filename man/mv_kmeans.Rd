@@ -13,32 +13,45 @@ mv_kmeans(
   trace = FALSE,
   data = NULL,
   na.action = NULL,
-  weights = NULL
+  weights = NULL,
+  scale. = FALSE,
+  ...,
+  subset = NULL
 )
 }
 \arguments{
 \item{x}{Numeric matrix, data frame or one-sided formula (see \link{mv_input}); or a PCA, whose scores
-are clustered. Columns are not scaled.}
+are clustered.}
 
 \item{centers}{Whole number of clusters, or a matrix with a starting centre in each row.}
 
-\item{iter.max, algorithm, trace}{Accepted from scripts written for \code{kmeans()}; they have no
-effect.}
+\item{iter.max, algorithm}{As for \code{kmeans()}. Every start converges to a partition that none of
+those algorithms could improve, so whatever they ask for is met.}
 
 \item{nstart}{Whole number: how many random starts to take the best of.}
 
-\item{data}{Data frame: the variables of the formula.}
+\item{trace}{Flag: whether to print the best start's sum of squares.}
+
+\item{data}{Data frame, or any other kind of \code{x}: where the variables of a formula are.}
 
 \item{na.action}{Function: \code{\link[=na.omit]{na.omit()}} or \code{\link[=na.exclude]{na.exclude()}} to drop incomplete rows.}
 
 \item{weights}{Numeric vector with a weight for each row, or the name of the column that holds
 them; see \link{mv_input}.}
+
+\item{scale.}{Flag, or a numeric vector with a value to divide each column by. Distances and sums
+of squares are then of the scaled columns; centres stay in the data's units, and \code{predict()}
+takes raw rows.}
+
+\item{...}{Must be empty.}
+
+\item{subset}{Logical, numeric or character vector: the rows to use. It may refer to columns.}
 }
 \value{
 A list of class \code{c("mv_kmeans", "kmeans")} with the fields of \code{\link[=kmeans]{kmeans()}}. \code{iter} counts
 passes over all the rows, and \code{ifault} is always 0. It adds \code{n.obs}; \code{view}, the rows on their
-first three principal components for \code{\link[=mv_plot_scores]{mv_plot_scores()}}, if there are at most 100 columns; and
-\code{pca}, if it was made from one.
+first three principal components for \code{\link[=mv_plot_scores]{mv_plot_scores()}}, if there are at most 100 columns;
+\code{scale}, if the columns were scaled; and \code{pca}, if it was made from one.
 }
 \description{
 Stands in for \code{\link[=kmeans]{kmeans()}}. Every start runs until no single row could move to another cluster and

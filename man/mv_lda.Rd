@@ -16,19 +16,13 @@ mv_lda(x, ...)
   method = c("moment", "mle"),
   CV = FALSE,
   ...,
+  data = NULL,
   subset = NULL,
   na.action = NULL,
   weights = NULL
 )
 
-\method{mv_lda}{formula}(
-  formula,
-  data = NULL,
-  ...,
-  subset = NULL,
-  na.action = getOption("na.action"),
-  weights = NULL
-)
+\method{mv_lda}{formula}(formula, data = NULL, ...)
 }
 \arguments{
 \item{x}{Numeric matrix or data frame (see \link{mv_input}); a PCA, whose scores are used; or moments
@@ -36,7 +30,8 @@ made with \code{by}, or a source that \code{\link[=mv_moments]{mv_moments()}} ta
 
 \item{...}{For a formula, the other arguments. Anything else is an error.}
 
-\item{grouping}{Factor or vector with each row's group, or the name of a column of \code{x}.}
+\item{grouping}{Factor or vector with each row's group, or the name of a column of \code{x}. A
+labelled column's groups take the names of its labels.}
 
 \item{prior}{Numeric vector of the groups' probabilities, in the order of the levels or named by
 them. The default is their shares of the rows.}
@@ -50,8 +45,9 @@ groups, and \code{"mle"} by n.}
 \item{CV}{Flag: whether to return, in place of a fit, each row's class and posterior under the
 rule fitted to all the other rows, with the priors held fixed. It has a closed form.}
 
-\item{subset}{Logical, numeric or character vector: the rows to use. With a formula it may
-refer to columns of \code{data}.}
+\item{data}{Data frame, or any other kind of \code{x}: where the variables of a formula are.}
+
+\item{subset}{Logical, numeric or character vector: the rows to use. It may refer to columns.}
 
 \item{na.action}{Function: \code{\link[=na.omit]{na.omit()}} or \code{\link[=na.exclude]{na.exclude()}} to drop incomplete rows.}
 
@@ -59,8 +55,6 @@ refer to columns of \code{data}.}
 them; see \link{mv_input}.}
 
 \item{formula}{Formula such as \code{group ~ a + b}. Factors on the right become indicator columns.}
-
-\item{data}{Data frame: the variables of the formula.}
 }
 \value{
 A list of class \code{c("mv_lda", "lda")} with the fields of \code{MASS::lda()}: \code{prior}, \code{counts},

@@ -5,24 +5,41 @@
 \alias{c.mv_moments}
 \title{Moments of data too large for memory}
 \usage{
-mv_moments(source, columns = NULL, by = NULL, na.action = NULL)
+mv_moments(
+  source,
+  columns = NULL,
+  by = NULL,
+  na.action = NULL,
+  ...,
+  data = NULL,
+  subset = NULL,
+  weights = NULL
+)
 
 \method{c}{mv_moments}(...)
 }
 \arguments{
 \item{source}{One of the above, or moments to choose columns from.}
 
-\item{columns}{Character vector: the columns to use. The default is all that are numeric.}
+\item{columns}{Character vector: the columns to use. The default is all that are numeric. A
+formula such as \code{~ a + b} or \code{group ~ .} works too, before or after the source.}
 
 \item{by}{String: a column of groups, for \code{\link[=mv_lda]{mv_lda()}}.}
 
 \item{na.action}{Function: \code{\link[=na.omit]{na.omit()}} to drop incomplete rows.}
 
-\item{...}{Moments of the same columns.}
+\item{...}{For \code{c()}, moments of the same columns. Otherwise it must be empty.}
+
+\item{data}{The source, beside a formula.}
+
+\item{subset}{Logical expression in the source's columns: the rows to use.}
+
+\item{weights}{The name of a column of weights; see \link{mv_input}.}
 }
 \value{
 A list of class \code{"mv_moments"} with \code{n}, \code{means} and \code{comoments}, the sums of centred
-products. With \code{by}, \code{groups} has the same for each group.
+products. With \code{by}, \code{groups} has the same for each group. With \code{weights}, \code{n} is their sum
+and \code{rows} the number of rows.
 }
 \description{
 Counts, means and co-moments are all that PCA, factor analysis, CCA and discriminant analysis

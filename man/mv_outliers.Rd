@@ -4,7 +4,7 @@
 \alias{mv_outliers}
 \title{Find rows that stand out}
 \usage{
-mv_outliers(fit, k = NULL, level = 0.975, data = NULL)
+mv_outliers(fit, k = NULL, level = 0.975, data = NULL, ...)
 }
 \arguments{
 \item{fit}{A PCA or factor analysis, from loadstone or \code{stats}.}
@@ -16,6 +16,8 @@ or, if it kept every one, enough for 70\% of the variance.}
 
 \item{data}{Numeric matrix or data frame: rows to use in place of the fit's own. A factor
 analysis, and a \code{prcomp()} fit cut by \code{rank.}, need it.}
+
+\item{...}{Must be empty.}
 }
 \value{
 A data frame with a row for each row of scores: \code{row} (its name or number),

@@ -16,7 +16,9 @@ mv_pca(x, ...)
   tol = NULL,
   rank. = NULL,
   ...,
+  data = NULL,
   covmat = NULL,
+  n.obs = NA,
   subset = NULL,
   na.action = NULL,
   weights = NULL,
@@ -26,20 +28,11 @@ mv_pca(x, ...)
   truncate = FALSE
 )
 
-\method{mv_pca}{formula}(
-  formula,
-  data = NULL,
-  subset = NULL,
-  na.action = getOption("na.action"),
-  ...,
-  weights = NULL,
-  use = "everything",
-  supplementary = NULL
-)
+\method{mv_pca}{formula}(formula, data = NULL, subset = NULL, na.action = NULL, ...)
 }
 \arguments{
-\item{x}{Numeric matrix or data frame (see \link{mv_input}), a sparse \code{dgCMatrix}, or anything that
-\code{\link[=mv_moments]{mv_moments()}} takes or returns.}
+\item{x}{Numeric matrix or data frame, a sparse matrix, a covariance or correlation matrix,
+moments, their source, or a fit that holds them; see \link{mv_input}.}
 
 \item{...}{For a formula, the other arguments. Anything else is an error.}
 
@@ -55,20 +48,23 @@ the first.}
 
 \item{rank.}{Whole number or \code{NULL}: keep at most this many components.}
 
+\item{data}{Data frame, or any other kind of \code{x}: where the variables of a formula are.}
+
 \item{covmat}{Covariance or correlation matrix, or a list as \code{\link[=cov.wt]{cov.wt()}} gives, to decompose in
 place of the data's own. Data given beside it is scored, after standardising if \code{covmat} is a
 correlation matrix.}
 
-\item{subset}{Logical, numeric or character vector: the rows to use. With a formula it may
-refer to columns of \code{data}.}
+\item{n.obs}{Number: the rows behind a bare covariance or correlation matrix, which tests need.}
+
+\item{subset}{Logical, numeric or character vector: the rows to use. It may refer to columns.}
 
 \item{na.action}{Function: \code{\link[=na.omit]{na.omit()}} or \code{\link[=na.exclude]{na.exclude()}} to drop incomplete rows.}
 
 \item{weights}{Numeric vector with a weight for each row, or the name of the column that holds
 them; see \link{mv_input}.}
 
-\item{cor}{String: \code{"pearson"}, or \code{"spearman"} or \code{"polychoric"} as in \code{\link[=mv_cor]{mv_cor()}}. With those
-two the weights found are applied to the standardised values to give scores.}
+\item{cor}{String: \code{"pearson"}, or \code{"spearman"}, \code{"kendall"} or \code{"polychoric"} as in
+\code{\link[=mv_cor]{mv_cor()}}. With those the weights found are applied to the standardised values to give scores.}
 
 \item{use}{String: \code{"everything"}, which leaves missing values to \code{na.action}; \code{"complete.obs"};
 or \code{"pairwise.complete.obs"}, \code{"em"} or, for a PCA, \code{"impute"}; see \link{mv_input}.}
@@ -82,8 +78,6 @@ deviates.}
 matrices always are; see \link{mv_truncated}.}
 
 \item{formula}{One-sided formula, such as \code{~ a + log(b)} or \code{~ .}.}
-
-\item{data}{Data frame: the variables of the formula.}
 }
 \value{
 A list of class \code{c("mv_pca", "prcomp")}:

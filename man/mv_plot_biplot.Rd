@@ -13,7 +13,8 @@ mv_plot_biplot(
   label = NULL,
   data = NULL,
   top = 15,
-  color = NULL
+  color = NULL,
+  ...
 )
 }
 \arguments{
@@ -32,6 +33,8 @@ of each row the drawn axes capture.}
 \item{data}{Numeric matrix or data frame: rows to draw in place of the fit's own.}
 
 \item{top}{Whole number: the most variables to draw.}
+
+\item{...}{Must be empty.}
 }
 \value{
 A ggplot, with the data that \code{\link[=mv_plot_scores]{mv_plot_scores()}} describes.

@@ -8,7 +8,13 @@ mv_plot_cor(
   x,
   order = c("original", "cluster"),
   values = FALSE,
-  na.action = NULL
+  na.action = NULL,
+  ...,
+  data = NULL,
+  subset = NULL,
+  weights = NULL,
+  cor = "pearson",
+  use = "everything"
 )
 }
 \arguments{
@@ -21,7 +27,22 @@ minus the correlation.}
 
 \item{values}{Flag: whether to write the correlations in the cells.}
 
-\item{na.action}{Function such as \code{\link[=na.omit]{na.omit()}}, or \code{NULL}.}
+\item{na.action}{Function: \code{\link[=na.omit]{na.omit()}} or \code{\link[=na.exclude]{na.exclude()}} to drop incomplete rows.}
+
+\item{...}{For a formula, the other arguments. Anything else is an error.}
+
+\item{data}{Data frame, or any other kind of \code{x}: where the variables of a formula are.}
+
+\item{subset}{Logical, numeric or character vector: the rows to use. It may refer to columns.}
+
+\item{weights}{Numeric vector with a weight for each row, or the name of the column that holds
+them; see \link{mv_input}.}
+
+\item{cor}{String: \code{"pearson"}, or \code{"spearman"}, \code{"kendall"} or \code{"polychoric"} as in
+\code{\link[=mv_cor]{mv_cor()}}. With those the weights found are applied to the standardised values to give scores.}
+
+\item{use}{String: \code{"everything"}, which leaves missing values to \code{na.action}; \code{"complete.obs"};
+or \code{"pairwise.complete.obs"}, \code{"em"} or, for a PCA, \code{"impute"}; see \link{mv_input}.}
 }
 \value{
 A ggplot whose data has the columns \code{row}, \code{column} and \code{correlation}.

@@ -4,7 +4,7 @@
 \alias{mv_plot_dendrogram}
 \title{Dendrogram}
 \usage{
-mv_plot_dendrogram(tree, k = NULL, h = NULL, label = NULL)
+mv_plot_dendrogram(tree, k = NULL, h = NULL, label = NULL, ...)
 }
 \arguments{
 \item{tree}{A tree from \code{\link[=mv_hclust]{mv_hclust()}} or \code{\link[=hclust]{hclust()}}.}
@@ -14,6 +14,8 @@ mv_plot_dendrogram(tree, k = NULL, h = NULL, label = NULL)
 \item{h}{Number or \code{NULL}: the height to cut at, in place of \code{k}.}
 
 \item{label}{Flag: whether to name the leaves. By default up to 100 are.}
+
+\item{...}{Must be empty.}
 }
 \value{
 A ggplot whose data has the columns \code{x}, \code{y}, \code{xend}, \code{yend} and \code{cluster}.

@@ -9,12 +9,15 @@ mv_plot_heatmap(
   scale. = TRUE,
   method = "ward",
   metric = "euclidean",
-  na.action = NULL
+  na.action = NULL,
+  ...,
+  data = NULL,
+  subset = NULL
 )
 }
 \arguments{
-\item{x}{Numeric matrix or data frame (see \link{mv_input}) of at most 2,000 columns; or a PCA, whose
-scores are drawn.}
+\item{x}{Numeric matrix, data frame or formula (see \link{mv_input}) of at most 2,000 columns; or a
+PCA, whose scores are drawn.}
 
 \item{scale.}{Flag: whether to standardise the columns first. Colours then stop at 3 standard
 deviations.}
@@ -24,6 +27,12 @@ deviations.}
 \item{metric}{String: \code{"euclidean"} or \code{"manhattan"}, for data.}
 
 \item{na.action}{Function such as \code{\link[=na.omit]{na.omit()}}, or \code{NULL}.}
+
+\item{...}{Must be empty.}
+
+\item{data}{Data frame, or any other kind of \code{x}: where the variables of a formula are.}
+
+\item{subset}{Logical, numeric or character vector: the rows to use. It may refer to columns.}
 }
 \value{
 A ggplot whose data has the columns \code{x}, \code{y}, \code{row}, \code{column} and \code{value}.

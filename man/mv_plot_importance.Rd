@@ -4,7 +4,7 @@
 \alias{mv_plot_importance}
 \title{Plot the variables' loading ranks}
 \usage{
-mv_plot_importance(fit, k = NULL, type = c("bars", "boxes"), top = 40)
+mv_plot_importance(fit, k = NULL, type = c("bars", "boxes"), top = 40, ...)
 }
 \arguments{
 \item{fit}{A PCA or factor analysis, from loadstone or \code{stats}.}
@@ -14,6 +14,8 @@ mv_plot_importance(fit, k = NULL, type = c("bars", "boxes"), top = 40)
 \item{type}{String: \code{"bars"} or \code{"boxes"}.}
 
 \item{top}{Whole number: the most variables to draw.}
+
+\item{...}{Must be empty.}
 }
 \value{
 A ggplot whose data has the columns \code{variable} and \code{rank}.

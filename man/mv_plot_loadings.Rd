@@ -11,7 +11,8 @@ mv_plot_loadings(
   sort = TRUE,
   weights = FALSE,
   top = 40,
-  intervals = NULL
+  intervals = NULL,
+  ...
 )
 }
 \arguments{
@@ -29,6 +30,8 @@ mv_plot_loadings(
 
 \item{intervals}{The result of \code{\link[=confint.mv_fa]{confint.mv_fa()}} for this fit, to draw over bars. For a PCA
 the bars are then its weights.}
+
+\item{...}{Must be empty.}
 }
 \value{
 A ggplot whose data has the columns \code{variable}, \code{axis} and \code{value}.

@@ -4,7 +4,7 @@
 \alias{mv_plot_outliers}
 \title{Outlier map}
 \usage{
-mv_plot_outliers(fit, k = NULL, level = 0.975, data = NULL, top = 6)
+mv_plot_outliers(fit, k = NULL, level = 0.975, data = NULL, top = 6, ...)
 }
 \arguments{
 \item{fit}{A PCA or factor analysis, from loadstone or \code{stats}.}
@@ -18,6 +18,8 @@ or, if it kept every one, enough for 70\% of the variance.}
 analysis, and a \code{prcomp()} fit cut by \code{rank.}, need it.}
 
 \item{top}{Whole number: the most outliers to name.}
+
+\item{...}{Must be empty.}
 }
 \value{
 A ggplot whose data has the distances as \code{x} and \code{y}, and the kind of row as \code{colour}.

@@ -9,11 +9,14 @@ mv_plot_pairs(
   columns = NULL,
   outliers = 5,
   ellipse = TRUE,
-  na.action = NULL
+  na.action = NULL,
+  ...,
+  data = NULL,
+  subset = NULL
 )
 }
 \arguments{
-\item{x}{Numeric matrix or data frame (see \link{mv_input}); or a fit, whose scores are drawn.}
+\item{x}{Numeric matrix, data frame or formula (see \link{mv_input}); or a fit, whose scores are drawn.}
 
 \item{columns}{Names or positions of the numeric columns to draw, 2 to 15 of them. The default
 is the first eight.}
@@ -22,7 +25,13 @@ is the first eight.}
 
 \item{ellipse}{Flag, or the probability that the ellipses hold.}
 
-\item{na.action}{Function such as \code{\link[=na.omit]{na.omit()}}, or \code{NULL}.}
+\item{na.action}{Function: \code{\link[=na.omit]{na.omit()}} or \code{\link[=na.exclude]{na.exclude()}} to drop incomplete rows.}
+
+\item{...}{For a formula, the other arguments. Anything else is an error.}
+
+\item{data}{Data frame, or any other kind of \code{x}: where the variables of a formula are.}
+
+\item{subset}{Logical, numeric or character vector: the rows to use. It may refer to columns.}
 }
 \value{
 A ggplot whose data has the columns \code{x}, \code{y}, \code{across} and \code{up}.

@@ -14,7 +14,8 @@ mv_plot_scores(
   data = NULL,
   interactive = FALSE,
   frame = NULL,
-  color = NULL
+  color = NULL,
+  ...
 )
 }
 \arguments{
@@ -38,6 +39,8 @@ of each row the drawn axes capture.}
 
 \item{frame}{The name of a label, or a vector: what to animate an interactive plot over. More
 than 60 dates are grouped into months, or years.}
+
+\item{...}{Must be empty.}
 }
 \value{
 A ggplot whose data has the columns \code{x}, \code{y}, \code{panel}, \code{row} (its position in the scores)

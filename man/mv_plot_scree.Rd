@@ -4,7 +4,7 @@
 \alias{mv_plot_scree}
 \title{Scree plot}
 \usage{
-mv_plot_scree(fit, threshold = 0.7, k = 20)
+mv_plot_scree(fit, threshold = 0.7, k = 20, ...)
 }
 \arguments{
 \item{fit}{A PCA or factor analysis, from loadstone or \code{stats}. For a factor analysis the
@@ -13,6 +13,8 @@ eigenvalues are those of the correlation matrix.}
 \item{threshold}{Number: the share of the variance to mark.}
 
 \item{k}{Whole number: the most components to draw.}
+
+\item{...}{Must be empty.}
 }
 \value{
 A ggplot.

@@ -4,7 +4,7 @@
 \alias{mv_plot_variables}
 \title{Correlation circle}
 \usage{
-mv_plot_variables(fit, axes = 1:2, top = 25)
+mv_plot_variables(fit, axes = 1:2, top = 25, ...)
 }
 \arguments{
 \item{fit}{A fit from loadstone, \code{\link[=prcomp]{prcomp()}} or \code{\link[=factanal]{factanal()}}.}
@@ -12,6 +12,8 @@ mv_plot_variables(fit, axes = 1:2, top = 25)
 \item{axes}{Two numbers or names of axes.}
 
 \item{top}{Whole number: the most variables to draw.}
+
+\item{...}{Must be empty.}
 }
 \value{
 A ggplot whose data has the columns \code{variable}, \code{x}, \code{y} and \code{contribution}.

@@ -4,7 +4,7 @@
 \alias{mv_report}
 \title{A whole analysis as one web page}
 \usage{
-mv_report(x, file, title = "Multivariate analysis", overwrite = FALSE)
+mv_report(x, file, title = "Multivariate analysis", overwrite = FALSE, ...)
 }
 \arguments{
 \item{x}{Data frame or numeric matrix, with 2 to 500 numeric columns and at least 10 rows; see
@@ -15,6 +15,8 @@ mv_report(x, file, title = "Multivariate analysis", overwrite = FALSE)
 \item{title}{String: the page's title.}
 
 \item{overwrite}{Flag: whether an existing file may be replaced.}
+
+\item{...}{Must be empty.}
 }
 \value{
 \code{file}, invisibly.

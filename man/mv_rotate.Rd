@@ -26,7 +26,7 @@ loadings, or its name, that returns rotated ones or a list with \code{loadings}.
 \item{nstart}{Whole number: the number of starts.}
 
 \item{...}{The settings in the table, or further arguments for your own function. \code{eps} and
-\code{maxit} are accepted from older scripts, and have no effect.}
+\code{maxit} from older scripts are met already, since the search runs to convergence.}
 
 \item{m}{Number: the power for promax.}
 

@@ -16,7 +16,7 @@ a lazy table of the scores beside the columns that the fit does not use.}
 \item{type}{String: \code{"regression"}, \code{"Bartlett"} or \code{"tenBerge"}. The default is the fit's own
 kind, or else regression.}
 
-\item{...}{Not used.}
+\item{...}{Must be empty.}
 }
 \value{
 A numeric matrix with a column for each factor.

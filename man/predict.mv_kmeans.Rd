@@ -21,7 +21,7 @@
 \item{newdata}{Numeric matrix or data frame with the fit's columns; see \link{mv_input}. For a fit
 made from a PCA, the data or its scores. If left out, the fit's own clusters are returned.}
 
-\item{...}{Not used.}
+\item{...}{Must be empty.}
 
 \item{digits}{Whole number: significant digits to print.}
 }

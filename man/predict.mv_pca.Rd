@@ -16,7 +16,7 @@
 out, the fit's own scores are returned. A sparse matrix works too, and a lazy dplyr table gives
 a lazy table of the scores beside the columns that the fit does not use.}
 
-\item{...}{Not used.}
+\item{...}{Must be empty.}
 
 \item{scores}{Numeric matrix or data frame of scores on the leading components. The default is
 the fit's own.}

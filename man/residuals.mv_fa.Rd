@@ -9,7 +9,7 @@
 \arguments{
 \item{object}{A fit from \code{\link[=mv_fa]{mv_fa()}}.}
 
-\item{...}{Not used.}
+\item{...}{Must be empty.}
 }
 \value{
 A numeric matrix with zeros on its diagonal.

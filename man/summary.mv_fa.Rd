@@ -15,7 +15,7 @@
 \arguments{
 \item{object, x}{A fit from \code{\link[=mv_fa]{mv_fa()}}; for \code{print()}, also its summary.}
 
-\item{...}{Not used.}
+\item{...}{Must be empty.}
 
 \item{digits}{Whole number: decimals to print.}
 

@@ -15,7 +15,7 @@
 \arguments{
 \item{object, x}{A fit from \code{\link[=mv_pca]{mv_pca()}}; for \code{print()}, also its summary.}
 
-\item{...}{Not used.}
+\item{...}{Must be empty.}
 
 \item{digits}{Whole number: significant digits to print.}
 }

@@ -65,83 +65,97 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_link_distances
-SEXP cpp_link_distances(SEXP distances, SEXP sizes, int linkage);
+SEXP cpp_link_distances(SEXP distances, SEXP sizes, SEXP linkage);
 RcppExport SEXP _loadstone_cpp_link_distances(SEXP distancesSEXP, SEXP sizesSEXP, SEXP linkageSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type distances(distancesSEXP);
     Rcpp::traits::input_parameter< SEXP >::type sizes(sizesSEXP);
-    Rcpp::traits::input_parameter< int >::type linkage(linkageSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type linkage(linkageSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_link_distances(distances, sizes, linkage));
     return rcpp_result_gen;
 END_RCPP
 }
 // cpp_link_rows
-SEXP cpp_link_rows(SEXP table, SEXP shift, double size, SEXP sizes, int number, bool manhattan, bool all_pairs);
-RcppExport SEXP _loadstone_cpp_link_rows(SEXP tableSEXP, SEXP shiftSEXP, SEXP sizeSEXP, SEXP sizesSEXP, SEXP numberSEXP, SEXP manhattanSEXP, SEXP all_pairsSEXP) {
+SEXP cpp_link_rows(SEXP table, SEXP shift, SEXP scale, double size, SEXP sizes, SEXP method, SEXP metric, bool all_pairs);
+RcppExport SEXP _loadstone_cpp_link_rows(SEXP tableSEXP, SEXP shiftSEXP, SEXP scaleSEXP, SEXP sizeSEXP, SEXP sizesSEXP, SEXP methodSEXP, SEXP metricSEXP, SEXP all_pairsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
     Rcpp::traits::input_parameter< SEXP >::type shift(shiftSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type scale(scaleSEXP);
     Rcpp::traits::input_parameter< double >::type size(sizeSEXP);
     Rcpp::traits::input_parameter< SEXP >::type sizes(sizesSEXP);
-    Rcpp::traits::input_parameter< int >::type number(numberSEXP);
-    Rcpp::traits::input_parameter< bool >::type manhattan(manhattanSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type method(methodSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type metric(metricSEXP);
     Rcpp::traits::input_parameter< bool >::type all_pairs(all_pairsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_link_rows(table, shift, size, sizes, number, manhattan, all_pairs));
+    rcpp_result_gen = Rcpp::wrap(cpp_link_rows(table, shift, scale, size, sizes, method, metric, all_pairs));
     return rcpp_result_gen;
 END_RCPP
 }
 // cpp_kmeans
-SEXP cpp_kmeans(SEXP table, SEXP center, double size, SEXP start, int k, int starts, int seed);
-RcppExport SEXP _loadstone_cpp_kmeans(SEXP tableSEXP, SEXP centerSEXP, SEXP sizeSEXP, SEXP startSEXP, SEXP kSEXP, SEXP startsSEXP, SEXP seedSEXP) {
+SEXP cpp_kmeans(SEXP table, SEXP center, SEXP scale, double size, SEXP start, int k, int starts, int seed);
+RcppExport SEXP _loadstone_cpp_kmeans(SEXP tableSEXP, SEXP centerSEXP, SEXP scaleSEXP, SEXP sizeSEXP, SEXP startSEXP, SEXP kSEXP, SEXP startsSEXP, SEXP seedSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
     Rcpp::traits::input_parameter< SEXP >::type center(centerSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type scale(scaleSEXP);
     Rcpp::traits::input_parameter< double >::type size(sizeSEXP);
     Rcpp::traits::input_parameter< SEXP >::type start(startSEXP);
     Rcpp::traits::input_parameter< int >::type k(kSEXP);
     Rcpp::traits::input_parameter< int >::type starts(startsSEXP);
     Rcpp::traits::input_parameter< int >::type seed(seedSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_kmeans(table, center, size, start, k, starts, seed));
+    rcpp_result_gen = Rcpp::wrap(cpp_kmeans(table, center, scale, size, start, k, starts, seed));
     return rcpp_result_gen;
 END_RCPP
 }
 // cpp_nearest_centers
-SEXP cpp_nearest_centers(SEXP table, SEXP centers);
-RcppExport SEXP _loadstone_cpp_nearest_centers(SEXP tableSEXP, SEXP centersSEXP) {
+SEXP cpp_nearest_centers(SEXP table, SEXP centers, SEXP r_scale);
+RcppExport SEXP _loadstone_cpp_nearest_centers(SEXP tableSEXP, SEXP centersSEXP, SEXP r_scaleSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
     Rcpp::traits::input_parameter< SEXP >::type centers(centersSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_nearest_centers(table, centers));
+    Rcpp::traits::input_parameter< SEXP >::type r_scale(r_scaleSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_nearest_centers(table, centers, r_scale));
     return rcpp_result_gen;
 END_RCPP
 }
 // cpp_silhouettes
-SEXP cpp_silhouettes(SEXP points, SEXP labels, bool manhattan);
-RcppExport SEXP _loadstone_cpp_silhouettes(SEXP pointsSEXP, SEXP labelsSEXP, SEXP manhattanSEXP) {
+SEXP cpp_silhouettes(SEXP r_points, SEXP labels, SEXP metric);
+RcppExport SEXP _loadstone_cpp_silhouettes(SEXP r_pointsSEXP, SEXP labelsSEXP, SEXP metricSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type points(pointsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type r_points(r_pointsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
-    Rcpp::traits::input_parameter< bool >::type manhattan(manhattanSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_silhouettes(points, labels, manhattan));
+    Rcpp::traits::input_parameter< SEXP >::type metric(metricSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_silhouettes(r_points, labels, metric));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_distance_silhouettes
+SEXP cpp_distance_silhouettes(SEXP r_distances, SEXP labels);
+RcppExport SEXP _loadstone_cpp_distance_silhouettes(SEXP r_distancesSEXP, SEXP labelsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type r_distances(r_distancesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_distance_silhouettes(r_distances, labels));
     return rcpp_result_gen;
 END_RCPP
 }
 // cpp_between_squares
-double cpp_between_squares(SEXP table, SEXP clusters, int k, SEXP center, double unit);
-RcppExport SEXP _loadstone_cpp_between_squares(SEXP tableSEXP, SEXP clustersSEXP, SEXP kSEXP, SEXP centerSEXP, SEXP unitSEXP) {
+double cpp_between_squares(SEXP table, SEXP clusters, int k, SEXP center, SEXP scale);
+RcppExport SEXP _loadstone_cpp_between_squares(SEXP tableSEXP, SEXP clustersSEXP, SEXP kSEXP, SEXP centerSEXP, SEXP scaleSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
     Rcpp::traits::input_parameter< SEXP >::type clusters(clustersSEXP);
     Rcpp::traits::input_parameter< int >::type k(kSEXP);
     Rcpp::traits::input_parameter< SEXP >::type center(centerSEXP);
-    Rcpp::traits::input_parameter< double >::type unit(unitSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_between_squares(table, clusters, k, center, unit));
+    Rcpp::traits::input_parameter< SEXP >::type scale(scaleSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_between_squares(table, clusters, k, center, scale));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -237,24 +251,24 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_arrange
-SEXP cpp_arrange(SEXP loadings, SEXP rotmat, int order);
+SEXP cpp_arrange(SEXP loadings, SEXP rotmat, SEXP order);
 RcppExport SEXP _loadstone_cpp_arrange(SEXP loadingsSEXP, SEXP rotmatSEXP, SEXP orderSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type loadings(loadingsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type rotmat(rotmatSEXP);
-    Rcpp::traits::input_parameter< int >::type order(orderSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type order(orderSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_arrange(loadings, rotmat, order));
     return rcpp_result_gen;
 END_RCPP
 }
 // cpp_bootstrap
-SEXP cpp_bootstrap(SEXP table, int estimator, const Rcpp::List& model, int draws, int seed);
+SEXP cpp_bootstrap(SEXP table, SEXP estimator, const Rcpp::List& model, int draws, int seed);
 RcppExport SEXP _loadstone_cpp_bootstrap(SEXP tableSEXP, SEXP estimatorSEXP, SEXP modelSEXP, SEXP drawsSEXP, SEXP seedSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
-    Rcpp::traits::input_parameter< int >::type estimator(estimatorSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type estimator(estimatorSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
     Rcpp::traits::input_parameter< int >::type draws(drawsSEXP);
     Rcpp::traits::input_parameter< int >::type seed(seedSEXP);
@@ -297,39 +311,14 @@ BEGIN_RCPP
     return R_NilValue;
 END_RCPP
 }
-// cpp_table
-SEXP cpp_table(SEXP parts, SEXP height, SEXP names, SEXP p, SEXP row_names, SEXP labels);
-RcppExport SEXP _loadstone_cpp_table(SEXP partsSEXP, SEXP heightSEXP, SEXP namesSEXP, SEXP pSEXP, SEXP row_namesSEXP, SEXP labelsSEXP) {
+// cpp_rough_extremes
+SEXP cpp_rough_extremes(SEXP table, SEXP sd);
+RcppExport SEXP _loadstone_cpp_rough_extremes(SEXP tableSEXP, SEXP sdSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type parts(partsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type height(heightSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type names(namesSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type p(pSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type row_names(row_namesSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_table(parts, height, names, p, row_names, labels));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_plain_matrix
-SEXP cpp_plain_matrix(SEXP x);
-RcppExport SEXP _loadstone_cpp_plain_matrix(SEXP xSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_plain_matrix(x));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_plain_columns
-SEXP cpp_plain_columns(SEXP columns, int height);
-RcppExport SEXP _loadstone_cpp_plain_columns(SEXP columnsSEXP, SEXP heightSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type columns(columnsSEXP);
-    Rcpp::traits::input_parameter< int >::type height(heightSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_plain_columns(columns, height));
+    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type sd(sdSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_rough_extremes(table, sd));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -477,12 +466,12 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_estimate
-SEXP cpp_estimate(SEXP table, int estimator);
+SEXP cpp_estimate(SEXP table, SEXP estimator);
 RcppExport SEXP _loadstone_cpp_estimate(SEXP tableSEXP, SEXP estimatorSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
-    Rcpp::traits::input_parameter< int >::type estimator(estimatorSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type estimator(estimatorSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_estimate(table, estimator));
     return rcpp_result_gen;
 END_RCPP
@@ -526,13 +515,35 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_eigen
-SEXP cpp_eigen(SEXP covariance);
-RcppExport SEXP _loadstone_cpp_eigen(SEXP covarianceSEXP) {
+// cpp_moment_components
+SEXP cpp_moment_components(SEXP correlation, SEXP sd, int wanted);
+RcppExport SEXP _loadstone_cpp_moment_components(SEXP correlationSEXP, SEXP sdSEXP, SEXP wantedSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type covariance(covarianceSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_eigen(covariance));
+    Rcpp::traits::input_parameter< SEXP >::type correlation(correlationSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type sd(sdSEXP);
+    Rcpp::traits::input_parameter< int >::type wanted(wantedSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_moment_components(correlation, sd, wanted));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_eigen
+SEXP cpp_eigen(SEXP symmetric);
+RcppExport SEXP _loadstone_cpp_eigen(SEXP symmetricSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type symmetric(symmetricSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_eigen(symmetric));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_signs
+std::vector<double> cpp_signs(SEXP matrix);
+RcppExport SEXP _loadstone_cpp_signs(SEXP matrixSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type matrix(matrixSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_signs(matrix));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -618,10 +629,11 @@ static const R_CallMethodDef CallEntries[] = {
     {"_loadstone_cpp_ridge_pairs", (DL_FUNC) &_loadstone_cpp_ridge_pairs, 3},
     {"_loadstone_cpp_ridge_held_out", (DL_FUNC) &_loadstone_cpp_ridge_held_out, 5},
     {"_loadstone_cpp_link_distances", (DL_FUNC) &_loadstone_cpp_link_distances, 3},
-    {"_loadstone_cpp_link_rows", (DL_FUNC) &_loadstone_cpp_link_rows, 7},
-    {"_loadstone_cpp_kmeans", (DL_FUNC) &_loadstone_cpp_kmeans, 7},
-    {"_loadstone_cpp_nearest_centers", (DL_FUNC) &_loadstone_cpp_nearest_centers, 2},
+    {"_loadstone_cpp_link_rows", (DL_FUNC) &_loadstone_cpp_link_rows, 8},
+    {"_loadstone_cpp_kmeans", (DL_FUNC) &_loadstone_cpp_kmeans, 8},
+    {"_loadstone_cpp_nearest_centers", (DL_FUNC) &_loadstone_cpp_nearest_centers, 3},
     {"_loadstone_cpp_silhouettes", (DL_FUNC) &_loadstone_cpp_silhouettes, 3},
+    {"_loadstone_cpp_distance_silhouettes", (DL_FUNC) &_loadstone_cpp_distance_silhouettes, 2},
     {"_loadstone_cpp_between_squares", (DL_FUNC) &_loadstone_cpp_between_squares, 5},
     {"_loadstone_cpp_describe", (DL_FUNC) &_loadstone_cpp_describe, 3},
     {"_loadstone_cpp_null_eigenvalues", (DL_FUNC) &_loadstone_cpp_null_eigenvalues, 5},
@@ -637,9 +649,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_loadstone_cpp_reset_progress", (DL_FUNC) &_loadstone_cpp_reset_progress, 0},
     {"_loadstone_cpp_simd", (DL_FUNC) &_loadstone_cpp_simd, 0},
     {"_loadstone_cpp_use_simd", (DL_FUNC) &_loadstone_cpp_use_simd, 1},
-    {"_loadstone_cpp_table", (DL_FUNC) &_loadstone_cpp_table, 6},
-    {"_loadstone_cpp_plain_matrix", (DL_FUNC) &_loadstone_cpp_plain_matrix, 1},
-    {"_loadstone_cpp_plain_columns", (DL_FUNC) &_loadstone_cpp_plain_columns, 2},
+    {"_loadstone_cpp_rough_extremes", (DL_FUNC) &_loadstone_cpp_rough_extremes, 2},
     {"_loadstone_cpp_incomplete_rows", (DL_FUNC) &_loadstone_cpp_incomplete_rows, 1},
     {"_loadstone_cpp_not_finite_rows", (DL_FUNC) &_loadstone_cpp_not_finite_rows, 1},
     {"_loadstone_cpp_values", (DL_FUNC) &_loadstone_cpp_values, 2},
@@ -656,7 +666,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_loadstone_cpp_distinct_counts", (DL_FUNC) &_loadstone_cpp_distinct_counts, 1},
     {"_loadstone_cpp_impute", (DL_FUNC) &_loadstone_cpp_impute, 3},
     {"_loadstone_cpp_pca", (DL_FUNC) &_loadstone_cpp_pca, 8},
+    {"_loadstone_cpp_moment_components", (DL_FUNC) &_loadstone_cpp_moment_components, 3},
     {"_loadstone_cpp_eigen", (DL_FUNC) &_loadstone_cpp_eigen, 1},
+    {"_loadstone_cpp_signs", (DL_FUNC) &_loadstone_cpp_signs, 1},
     {"_loadstone_cpp_scores", (DL_FUNC) &_loadstone_cpp_scores, 5},
     {"_loadstone_cpp_defining_variables", (DL_FUNC) &_loadstone_cpp_defining_variables, 2},
     {"_loadstone_cpp_place_labels", (DL_FUNC) &_loadstone_cpp_place_labels, 3},

@@ -18,18 +18,50 @@ Rcpp::List tree_to_r(const Merges& merges, double unit) {
                      {"order", Rcpp::wrap(tree.order)}});
 }
 
-// One unit for all columns, so that distances keep their proportions and their squares fit.
-Scaling common_scaling(const Table& table, const Vector& center, double size) {
-  return {harmless_shift(table, center), Vector::Constant(center.size(), normaliser(size))};
+// Divides by `scale`, and then by one unit for all columns, so that distances keep their
+// proportions and their squares fit. `size` is the largest standard deviation after `scale`.
+struct CommonScaling : Scaling {
+  CommonScaling(const Table& table, const Vector& shift, const Vector& scale, double size)
+      : Scaling{harmless_shift(table, shift), normaliser(size) * scale.cwiseInverse()},
+        unit(1 / normaliser(size)) {}
+
+  Matrix apply(const Matrix& rows) const {
+    return (rows.rowwise() - center.transpose()) * multiplier.asDiagonal();
+  }
+  Matrix undo(const Matrix& rows) const {
+    return (rows * multiplier.cwiseInverse().asDiagonal()).rowwise() + center.transpose();
+  }
+
+  double unit;
+};
+
+Metric metric_from(SEXP name) {
+  return choice_from<Metric>(
+      name, {{"euclidean", Metric::kEuclidean}, {"manhattan", Metric::kManhattan}});
 }
 
-Metric metric_from(bool manhattan) { return manhattan ? Metric::kManhattan : Metric::kEuclidean; }
+Linkage linkage_from(SEXP name) {
+  return choice_from<Linkage>(name, {{"ward.D", Linkage::kWardD},
+                                     {"ward.D2", Linkage::kWardD2},
+                                     {"single", Linkage::kSingle},
+                                     {"complete", Linkage::kComplete},
+                                     {"average", Linkage::kAverage},
+                                     {"mcquitty", Linkage::kMcQuitty},
+                                     {"median", Linkage::kMedian},
+                                     {"centroid", Linkage::kCentroid}});
+}
+
+Rcpp::RObject silhouettes_of(const Distances& from, SEXP labels) {
+  const std::vector<int> partitions = labels_from(labels);
+  return to_r(mean_silhouettes(
+      from, Eigen::MatrixXi::Map(partitions.data(), Rf_nrows(labels), Rf_ncols(labels))));
+}
 
 }  // namespace
 
 // NULL if a distance is not finite.
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_link_distances(SEXP distances, SEXP sizes, int linkage) {
+SEXP cpp_link_distances(SEXP distances, SEXP sizes, SEXP linkage) {
   const auto values = vector_from(distances);
   constexpr Index kRun = 1 << 14;
   double largest = 0;
@@ -40,69 +72,69 @@ SEXP cpp_link_distances(SEXP distances, SEXP sizes, int linkage) {
     largest = std::max(largest, run.cwiseAbs().maxCoeff());
   }
   return tree_to_r(
-      link_distances(values.data(), largest, vector_from(sizes), static_cast<Linkage>(linkage - 1)),
-      1);
+      link_distances(values.data(), largest, vector_from(sizes), linkage_from(linkage)), 1);
 }
 
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_link_rows(SEXP table, SEXP shift, double size, SEXP sizes, int number, bool manhattan,
-                   bool all_pairs) {
+SEXP cpp_link_rows(SEXP table, SEXP shift, SEXP scale, double size, SEXP sizes, SEXP method,
+                   SEXP metric, bool all_pairs) {
   const Table data = table_from(table);
-  const Scaling scaling = common_scaling(data, vector_from(shift), size);
+  const CommonScaling scaling(data, vector_from(shift), vector_from(scale), size);
   const RowSource rows = rows_of(data, scaling);
-  const auto linkage = static_cast<Linkage>(number - 1);
-  const Merges merges =
-      all_pairs ? link_all_pairs(rows, vector_from(sizes), metric_from(manhattan), linkage)
-      : linkage == Linkage::kSingle ? link_single(rows, metric_from(manhattan))
-                                    : link_ward(rows, vector_from(sizes));
-  return tree_to_r(merges, 1 / scaling.multiplier[0]);
+  const Linkage linkage = linkage_from(method);
+  const Merges merges = all_pairs
+                            ? link_all_pairs(rows, vector_from(sizes), metric_from(metric), linkage)
+                        : linkage == Linkage::kSingle ? link_single(rows, metric_from(metric))
+                                                      : link_ward(rows, vector_from(sizes));
+  return tree_to_r(merges, scaling.unit);
 }
 
 // From the rows of `start`, or if that is NULL from `starts` random starts.
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_kmeans(SEXP table, SEXP center, double size, SEXP start, int k, int starts, int seed) {
+SEXP cpp_kmeans(SEXP table, SEXP center, SEXP scale, double size, SEXP start, int k, int starts,
+                int seed) {
   const Table data = table_from(table);
-  const Scaling scaling = common_scaling(data, vector_from(center), size);
-  const double unit = 1 / scaling.multiplier[0];
+  const CommonScaling scaling(data, vector_from(center), vector_from(scale), size);
   const WeightedRows rows{rows_of(data, scaling), data.weights};
-  const Partition found =
-      Rf_isNull(start)
-          ? kmeans(rows, k, starts, seed)
-          : kmeans_from(rows, (matrix_from(start).rowwise() - scaling.center.transpose()) / unit);
-  return named_list(
-      {{"cluster", labels_to_r(found.labels)},
-       {"centers", to_r(Matrix((found.centers * unit).rowwise() + scaling.center.transpose()))},
-       {"withinss", to_r(Vector(found.within * unit * unit))},
-       {"size", to_r(found.sizes)},
-       {"passes", Rf_ScalarInteger(found.passes)}});
+  const Partition found = Rf_isNull(start) ? kmeans(rows, k, starts, seed)
+                                           : kmeans_from(rows, scaling.apply(matrix_from(start)));
+  return named_list({{"cluster", labels_to_r(found.labels)},
+                     {"centers", to_r(scaling.undo(found.centers))},
+                     {"withinss", to_r(Vector(found.within * scaling.unit * scaling.unit))},
+                     {"size", to_r(found.sizes)},
+                     {"passes", Rf_ScalarInteger(found.passes)}});
 }
 
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_nearest_centers(SEXP table, SEXP centers) {
+SEXP cpp_nearest_centers(SEXP table, SEXP centers, SEXP r_scale) {
   const Table data = table_from(table);
   const Matrix given = matrix_from(centers);
-  const double size = (given.rowwise() - given.row(0)).cwiseAbs().maxCoeff();
-  const Scaling scaling = common_scaling(table_of(given), given.row(0), size);
-  return labels_to_r(
-      nearest_centers(rows_of(data, scaling),
-                      (given.rowwise() - scaling.center.transpose()) * scaling.multiplier[0]));
+  const Vector scale = vector_from(r_scale);
+  const double size =
+      ((given.rowwise() - given.row(0)) * scale.cwiseInverse().asDiagonal()).cwiseAbs().maxCoeff();
+  const CommonScaling scaling(table_of(given), given.row(0), scale, size);
+  return labels_to_r(nearest_centers(rows_of(data, scaling), scaling.apply(given)));
 }
 
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_silhouettes(SEXP points, SEXP labels, bool manhattan) {
-  const auto given = matrix_from(points);
-  const std::vector<int> partitions = labels_from(labels);
-  return to_r(
-      mean_silhouettes(given * normaliser(given.cwiseAbs().maxCoeff()),
-                       Eigen::MatrixXi::Map(partitions.data(), Rf_nrows(labels), Rf_ncols(labels)),
-                       metric_from(manhattan)));
+SEXP cpp_silhouettes(SEXP r_points, SEXP labels, SEXP metric) {
+  const auto given = matrix_from(r_points);
+  const Matrix points = given * normaliser(given.cwiseAbs().maxCoeff());
+  return silhouettes_of(distances_among(points, metric_from(metric)), labels);
 }
 
-// In squares of `unit`.
+// From a square matrix of distances.
 // [[Rcpp::export(rng = false)]]
-double cpp_between_squares(SEXP table, SEXP clusters, int k, SEXP center, double unit) {
+SEXP cpp_distance_silhouettes(SEXP r_distances, SEXP labels) {
+  const auto distances = matrix_from(r_distances);
+  return silhouettes_of([&](Index row) { return Vector(distances.col(row)); }, labels);
+}
+
+// Of the columns after dividing by `scale`.
+// [[Rcpp::export(rng = false)]]
+double cpp_between_squares(SEXP table, SEXP clusters, int k, SEXP center, SEXP scale) {
   const Table data = table_from(table);
-  const Scaling scaling{vector_from(center), Vector::Constant(data.cols(), 1 / unit)};
+  const Scaling scaling{vector_from(center), vector_from(scale).cwiseInverse()};
   const GroupMeans found =
       group_means(rows_of(data, scaling), labels_from(clusters).data(), k, data.weights);
   return found.means.rowwise().squaredNorm().dot(found.sizes);

@@ -7,7 +7,10 @@ using namespace loadstone;
 namespace {
 
 FactorSettings factor_settings(const Rcpp::List& list) {
-  return {static_cast<Extraction>(Rcpp::as<int>(list["method"]) - 1),
+  return {choice_from<Extraction>(list["method"], {{"ml", Extraction::kLikelihood},
+                                                   {"minres", Extraction::kLeastSquares},
+                                                   {"pa", Extraction::kPrincipalAxes},
+                                                   {"pc", Extraction::kComponents}}),
           Rcpp::as<int>(list["factors"]),
           matrix_from(list["starts"]),
           Rcpp::as<int>(list["nstart"]),
@@ -16,7 +19,12 @@ FactorSettings factor_settings(const Rcpp::List& list) {
 }
 
 RotationSettings rotation_settings(const Rcpp::List& list) {
-  return {static_cast<Criterion>(Rcpp::as<int>(list["criterion"]) - 1),
+  return {choice_from<Criterion>(list["criterion"], {{"none", Criterion::kNone},
+                                                     {"orthomax", Criterion::kOrthomax},
+                                                     {"promax", Criterion::kPromax},
+                                                     {"oblimin", Criterion::kOblimin},
+                                                     {"geomin", Criterion::kGeomin},
+                                                     {"target", Criterion::kTarget}}),
           Rcpp::as<double>(list["parameter"]),
           Rcpp::as<bool>(list["oblique"]),
           Rcpp::as<bool>(list["normalize"]),
@@ -76,9 +84,11 @@ SEXP cpp_rotate(SEXP loadings, SEXP settings) {
 }
 
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_arrange(SEXP loadings, SEXP rotmat, int order) {
-  const RotatedLoadings result =
-      arrange(matrix_from(loadings), matrix_from(rotmat), static_cast<FactorOrder>(order - 1));
+SEXP cpp_arrange(SEXP loadings, SEXP rotmat, SEXP order) {
+  const auto rule = choice_from<FactorOrder>(order, {{"given", FactorOrder::kAsGiven},
+                                                     {"squares", FactorOrder::kBySquares},
+                                                     {"variance", FactorOrder::kByVariance}});
+  const RotatedLoadings result = arrange(matrix_from(loadings), matrix_from(rotmat), rule);
   return named_list({{"loadings", to_r(result.loadings)},
                      {"rotmat", to_r(result.transform)},
                      {"Phi", to_r(result.phi)}});
@@ -87,12 +97,12 @@ SEXP cpp_arrange(SEXP loadings, SEXP rotmat, int order) {
 // `model` has `loadings` and `scale`; then `x_columns` for a CCA, or `rotmat`, `factors` and
 // `rotation` for factors.
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_bootstrap(SEXP table, int estimator, const Rcpp::List& model, int draws, int seed) {
+SEXP cpp_bootstrap(SEXP table, SEXP estimator, const Rcpp::List& model, int draws, int seed) {
   const Matrix loadings = matrix_from(model["loadings"]);
   const Vector scale = vector_from(model["scale"]);
   const auto run = [&](const Refit& refit) {
-    return to_r(bootstrap(table_from(table), static_cast<Estimator>(estimator - 1), refit,
-                          loadings.size(), draws, seed));
+    return to_r(bootstrap(table_from(table), estimator_from(estimator), refit, loadings.size(),
+                          draws, seed));
   };
   if (model.containsElementNamed("x_columns"))
     return run(refit_canonical(loadings, Rcpp::as<int>(model["x_columns"])));

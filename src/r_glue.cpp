@@ -65,10 +65,19 @@ Eigen::Map<Vector> vector_from(SEXP vector) { return {REAL(vector), Rf_xlength(v
 
 Moments moments_from(const Rcpp::List& moments) {
   const auto correlation = matrix_from(moments["correlation"]);
-  Moments result{vector_from(moments["center"]), vector_from(moments["spread"]),
+  Moments result{vector_from(moments["center"]), vector_from(moments["sd"]),
                  fresh_matrix(correlation.rows(), correlation.cols())};
   result.correlation = correlation;
   return result;
+}
+
+Estimator estimator_from(SEXP name) {
+  return choice_from<Estimator>(name, {{"pearson", Estimator::kPearson},
+                                       {"pairwise", Estimator::kPairwise},
+                                       {"spearman", Estimator::kSpearman},
+                                       {"kendall", Estimator::kKendall},
+                                       {"polychoric", Estimator::kPolychoric},
+                                       {"em", Estimator::kEm}});
 }
 
 Rcpp::RObject new_vector(SEXPTYPE type, Index length) {

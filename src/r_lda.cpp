@@ -6,7 +6,10 @@ using namespace loadstone;
 namespace {
 
 GroupMoments group_moments_from(const Rcpp::List& moments) {
-  return {vector_from(moments["sizes"]), matrix_from(moments["means"]), moments_from(moments)};
+  GroupMoments result{vector_from(moments["sizes"]), matrix_from(moments["means"]),
+                      moments_from(moments)};
+  result.within.spread *= std::sqrt(result.sizes.sum() - 1);
+  return result;
 }
 
 template <class Classify>
@@ -24,8 +27,7 @@ SEXP cpp_group_moments(SEXP table, SEXP groups, int count) {
   const GroupMoments found = group_moments(table_from(table), labels_from(groups).data(), count);
   return named_list({{"sizes", to_r(found.sizes)},
                      {"means", to_r(found.means)},
-                     {"center", to_r(found.within.center)},
-                     {"spread", to_r(found.within.spread)},
+                     {"sd", to_r(Vector(found.within.spread / std::sqrt(found.sizes.sum() - 1)))},
                      {"correlation", to_r(found.within.correlation)}});
 }
 

@@ -9,7 +9,7 @@ SEXP cpp_moments(SEXP table, SEXP center, bool with_correlation) {
   const Moments result =
       (with_correlation ? moments : column_moments)(table_from(table), vector_from(center));
   return named_list({{"center", to_r(result.center)},
-                     {"spread", to_r(result.spread)},
+                     {"sd", to_r(result.spread)},
                      {"correlation", to_r(result.correlation)}});
 }
 
@@ -37,16 +37,15 @@ SEXP cpp_covmat_moments(SEXP covariance) {
         (given.col(j) - spread[j] * spread.cwiseProduct(correlation.col(j))).cwiseAbs();
     if (!(error.array() <= 1e-7 * spread[j] * spread.array()).all()) faulty.push_back(j + 1);
   }
-  return named_list({{"spread", to_r(spread)},
-                     {"correlation", to_r(correlation)},
-                     {"faulty", Rcpp::wrap(faulty)}});
+  return named_list(
+      {{"sd", to_r(spread)}, {"correlation", to_r(correlation)}, {"faulty", Rcpp::wrap(faulty)}});
 }
 
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_estimate(SEXP table, int estimator) {
-  const Estimate found = estimate_moments(table_from(table), static_cast<Estimator>(estimator - 1));
+SEXP cpp_estimate(SEXP table, SEXP estimator) {
+  const Estimate found = estimate_moments(table_from(table), estimator_from(estimator));
   return named_list({{"center", to_r(found.moments.center)},
-                     {"spread", to_r(found.moments.spread)},
+                     {"sd", to_r(found.moments.spread)},
                      {"correlation", to_r(found.moments.correlation)},
                      {"n", Rf_ScalarReal(found.rows)},
                      {"converged", Rf_ScalarLogical(static_cast<int>(found.converged))}});

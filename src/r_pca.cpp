@@ -1,3 +1,4 @@
+#include "linalg/dense.h"
 #include "methods/pca.h"
 #include "r_glue.h"
 
@@ -26,9 +27,26 @@ SEXP cpp_pca(SEXP table, SEXP moments, SEXP scale, int rank, double tol, bool wi
 }
 
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_eigen(SEXP covariance) {
-  const Spectrum spectrum = covariance_components(matrix_from(covariance));
+SEXP cpp_moment_components(SEXP correlation, SEXP sd, int wanted) {
+  const Components found = moment_components(matrix_from(correlation), vector_from(sd), wanted);
+  return named_list({{"sdev", to_r(found.sdev)},
+                     {"rotation", to_r(found.rotation)},
+                     {"unit_variances", to_r(found.unit_variances)}});
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_eigen(SEXP symmetric) {
+  const Spectrum spectrum = symmetric_eigen(matrix_from(symmetric));
   return named_list({{"values", to_r(spectrum.values)}, {"vectors", to_r(spectrum.vectors)}});
+}
+
+// What to multiply each column by, for its largest entry to be positive.
+// [[Rcpp::export(rng = false)]]
+std::vector<double> cpp_signs(SEXP matrix) {
+  std::vector<double> signs;
+  const auto columns = matrix_from(matrix);
+  for (const auto column : columns.colwise()) signs.push_back(sign_of_largest(column));
+  return signs;
 }
 
 // Scores on components that came from elsewhere, and each scaled row's sum of squares.

@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "linalg/eigen.h"
 #include "methods/cca.h"
+#include "methods/pca.h"
 #include "support/parallel.h"
 
 namespace loadstone {
@@ -29,14 +29,10 @@ Matrix aligned(const Matrix& found, const Matrix& reference) {
   return result;
 }
 
-Spectrum components_of(const Moments& moments, const Vector& scale) {
-  if (scale.size() == 0) return symmetric_eigen(moments.correlation);
-  const Vector spread = moments.spread.cwiseQuotient(scale);
-  const double unit = spread.maxCoeff();
-  Spectrum spectrum = symmetric_eigen((spread / unit).asDiagonal() * moments.correlation *
-                                      (spread / unit).asDiagonal());
-  spectrum.values *= unit * unit;
-  return spectrum;
+// An empty `scale` stands for each draw's own standard deviations.
+Components components_of(const Moments& moments, const Vector& scale, Index wanted) {
+  const Vector sd = moments.spread.cwiseQuotient(scale.size() == 0 ? moments.spread : scale);
+  return moment_components(moments.correlation, sd, wanted);
 }
 
 }  // namespace
@@ -75,7 +71,7 @@ Matrix bootstrap(const Table& table, Estimator estimator, const Refit& refit, In
 
 Refit refit_components(const Matrix& rotation, const Vector& scale) {
   return [&](const Moments& moments, double) {
-    return aligned(components_of(moments, scale).vectors, rotation);
+    return aligned(components_of(moments, scale, moments.spread.size()).rotation, rotation);
   };
 }
 
@@ -85,9 +81,7 @@ Refit refit_factors(const Matrix& unrotated, const Matrix& transform, const Vect
   return [&, reference = product(unrotated, transform)](const Moments& moments, double) {
     Matrix loadings;
     if (factors.method == Extraction::kComponents) {
-      const Spectrum spectrum = components_of(moments, scale);
-      loadings = spectrum.vectors.leftCols(factors.factors) *
-                 spectrum.values.head(factors.factors).cwiseMax(0).cwiseSqrt().asDiagonal();
+      loadings = components_of(moments, scale, factors.factors).loadings();
     } else {
       const std::optional<FactorFit> fit = extract_factors(moments.correlation, factors);
       if (!fit || !fit->converged) return Matrix();

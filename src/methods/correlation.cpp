@@ -114,10 +114,12 @@ Matrix ordinal_correlation(const Table& table, Estimator estimator, bool complet
   const bool ranked = estimator == Estimator::kSpearman && complete;
   std::vector<Codes> codes(p);
   std::vector<Vector> cuts(p);
+  std::vector<std::vector<int>> orders(p);
   Matrix ranks(ranked ? table.rows : 0, p);
   parallel_for(p, team_size(p, 2e3 * static_cast<double>(table.rows * p)), [&](Index j, int) {
     codes[j] = encode_column(table, j);
     if (estimator == Estimator::kPolychoric) cuts[j] = normal_cuts(codes[j], table.weights);
+    if (estimator == Estimator::kKendall) orders[j] = sorted_rows(codes[j]);
     if (!ranked) return;
     const Vector by_level = centred_ranks(codes[j], codes[j], table.weights);
     for (Index i = 0; i < table.rows; ++i) ranks(i, j) = by_level[codes[j].codes[i]];
@@ -125,6 +127,8 @@ Matrix ordinal_correlation(const Table& table, Estimator estimator, bool complet
   });
   if (ranked) return moments(table_of(ranks, table.weights), Vector::Zero(p)).correlation;
   return by_pairs(table, [&](Index i, Index j) {
+    if (estimator == Estimator::kKendall)
+      return kendall(codes[i], orders[i], codes[j], table.weights);
     return estimator == Estimator::kSpearman
                ? pairwise_spearman(codes[i], codes[j], table.weights)
                : polychoric(codes[i], cuts[i], codes[j], cuts[j], table.weights);

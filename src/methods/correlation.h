@@ -7,8 +7,7 @@
 
 namespace loadstone {
 
-// In the order of the names that R passes.
-enum class Estimator { kPearson, kPairwise, kSpearman, kPolychoric, kEm };
+enum class Estimator { kPearson, kPairwise, kSpearman, kKendall, kPolychoric, kEm };
 
 struct Estimate {
   Moments moments;  // Centres and spreads are of each column's own values. NaN where undefined.
@@ -24,6 +23,13 @@ struct Codes {
   int levels = 0;
 };
 Codes encode_column(const Table& table, Index column);
+
+// The rows of a column that are not missing, by increasing value.
+std::vector<int> sorted_rows(const Codes& column);
+
+// Kendall's tau-b over the rows that have both values. O(n log n).
+double kendall(const Codes& x, const std::vector<int>& x_order, const Codes& y,
+               const double* weights);
 
 // The correlation of two normal variables that, cut at the quantiles of each column's own margin,
 // makes the pairs' counts most likely (Olsson 1979).

@@ -84,4 +84,31 @@ Matrix describe(const Table& table, double trim, const Vector& probabilities) {
   return result;
 }
 
+Matrix rough_extremes(const Table& table, const Vector& sd) {
+  constexpr Index kCells = 50000;
+  constexpr Index kLeastRows = 8;
+  const Index step = pieces(table.rows, std::max(kCells / table.cols(), kLeastRows));
+  Matrix result(table.cols(), 2);
+  for (Index j = 0; j < table.cols(); ++j) {
+    double least = HUGE_VAL;
+    double most = -HUGE_VAL;
+    const auto scan = [&](Index by) {
+      for (Index i = 0; i < table.rows; i += by) {
+        const double value = table.at(i, j);
+        least = value < least ? value : least;
+        most = value > most ? value : most;
+      }
+    };
+    scan(step);
+    // Values have a standard deviation of at most half their range. The floor of 1 spares rare 0/1
+    // columns, which a sample may see as constant.
+    if (step > 1 && sd[j] > 1 && sd[j] > (most - least) / 2) {
+      checkpoint();
+      scan(1);
+    }
+    result.row(j) << least, most;
+  }
+  return result;
+}
+
 }  // namespace loadstone

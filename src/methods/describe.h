@@ -25,4 +25,8 @@ enum Statistic {
 // as R's type 7. What too few values leave undefined is NaN. O(n) a column, by selection.
 Matrix describe(const Table& table, double trim, const Vector& probabilities);
 
+// Each column's least and greatest value, as a row, from a sample of about 50,000 cells in all. A
+// column is read whole if its standard deviation shows that the sample missed some far value.
+Matrix rough_extremes(const Table& table, const Vector& sd);
+
 }  // namespace loadstone

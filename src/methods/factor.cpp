@@ -7,6 +7,7 @@
 #include "linalg/dense.h"
 #include "linalg/svd.h"
 #include "methods/factor_objective.h"
+#include "methods/pca.h"
 #include "support/parallel.h"
 
 namespace loadstone {
@@ -69,10 +70,10 @@ FactorFit best_start(const Model& model, const Vector& unexplained,
 }
 
 std::optional<FactorFit> component_factors(const Matrix& correlation, Index factors) {
-  const Spectrum spectrum = symmetric_eigen(correlation, factors);
-  if (spectrum.values[factors - 1] <= kSingular * spectrum.values[0]) return std::nullopt;
-  const Matrix loadings =
-      spectrum.vectors.leftCols(factors) * spectrum.values.head(factors).cwiseSqrt().asDiagonal();
+  const Components found =
+      moment_components(correlation, Vector::Ones(correlation.rows()), factors);
+  if (found.unit_variances[factors - 1] <= kSingular * found.unit_variances[0]) return std::nullopt;
+  const Matrix loadings = found.loadings();
   return FactorFit{loadings,     (1 - loadings.rowwise().squaredNorm().array()).max(0),
                    std::nan(""), 0,
                    true,         Vector()};

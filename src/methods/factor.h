@@ -7,7 +7,6 @@
 
 namespace loadstone {
 
-// In the order of the names that R passes.
 enum class Extraction { kLikelihood, kLeastSquares, kPrincipalAxes, kComponents };
 
 struct FactorSettings {

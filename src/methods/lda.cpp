@@ -46,7 +46,6 @@ GroupMoments group_moments(const Table& table, const int* groups, Index count) {
     const Vector unit = scaling.multiplier.cwiseInverse();
     result.sizes = found.sizes;
     result.means = (found.means * unit.asDiagonal()).rowwise() + scaling.center.transpose();
-    result.within.center = result.means.cwiseAbs().colwise().maxCoeff();
     result.within.correlation =
         gram(weighted(within_groups(z, groups, found.means), table.weights));
     const auto squares = result.within.correlation.diagonal().array().eval();
@@ -66,7 +65,8 @@ Discriminants discriminants(const GroupMoments& moments, double freedom, const V
   const Vector inverse_spread = moments.within.spread.cwiseInverse();
   const Vector middle = moments.means.transpose() * between / between.sum();
   const Matrix offsets = moments.means.rowwise() - middle.transpose();
-  Vector noise = rounding_noise(moments.within.center, inverse_spread * std::sqrt(freedom));
+  const Vector largest_means = moments.means.cwiseAbs().colwise().maxCoeff();
+  Vector noise = rounding_noise(largest_means, inverse_spread * std::sqrt(freedom));
   Matrix root;
   if (table != nullptr) {
     const Scaling scaling{middle, inverse_spread};

@@ -8,9 +8,8 @@ namespace loadstone {
 
 struct GroupMoments {
   Vector sizes;
-  Matrix means;  // A row for each group.
-  Moments
-      within;  // Pooled; `spread` is the root of the sum of squares and `center` the largest mean.
+  Matrix means;    // A row for each group.
+  Moments within;  // Pooled; `spread` is the root of the sum of squares, and `center` is not used.
 };
 
 // Two passes. The spreads are not finite if a value is not.

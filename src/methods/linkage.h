@@ -11,7 +11,6 @@
 
 namespace loadstone {
 
-// In the order of hclust()'s methods.
 enum class Linkage { kWardD, kWardD2, kSingle, kComplete, kAverage, kMcQuitty, kMedian, kCentroid };
 
 // The clusters that hold rows a and b join.

@@ -56,10 +56,13 @@ void Pca::wide_components(MatrixSlot rotation, Output scores, double* row_square
   }
 }
 
-Spectrum covariance_components(const Matrix& covariance) {
-  Spectrum spectrum = symmetric_eigen(covariance);
-  for (auto column : spectrum.vectors.colwise()) column *= sign_of_largest(column);
-  return spectrum;
+Components moment_components(const Matrix& correlation, const Vector& sd, Index wanted) {
+  const double unit = sd.maxCoeff();
+  Spectrum spectrum =
+      symmetric_eigen((sd / unit).asDiagonal() * correlation * (sd / unit).asDiagonal(), wanted);
+  Matrix rotation = spectrum.vectors.leftCols(wanted);
+  for (auto column : rotation.colwise()) column *= sign_of_largest(column);
+  return {unit * spectrum.values.cwiseMax(0).cwiseSqrt(), std::move(rotation), spectrum.values};
 }
 
 }  // namespace loadstone

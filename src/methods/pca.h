@@ -32,7 +32,14 @@ class Pca {
   Vector row_squares_;  // Of wide data, times the weights.
 };
 
-// Eigenvalues and signed eigenvectors of a covariance matrix.
-Spectrum covariance_components(const Matrix& covariance);
+// The components of variables with these correlations and standard deviations, from no rows.
+struct Components {
+  Vector sdev;
+  Matrix rotation;        // The leading `wanted` columns, signed.
+  Vector unit_variances;  // Eigenvalues in units of the largest variance; negative if indefinite.
+
+  Matrix loadings() const { return rotation * sdev.head(rotation.cols()).asDiagonal(); }
+};
+Components moment_components(const Matrix& correlation, const Vector& sd, Index wanted);
 
 }  // namespace loadstone

@@ -5,7 +5,6 @@
 
 namespace loadstone {
 
-// In the order of the names that R passes.
 enum class Criterion { kNone, kOrthomax, kPromax, kOblimin, kGeomin, kTarget };
 
 struct RotationSettings {
@@ -29,7 +28,6 @@ Rotation rotate(const Matrix& loadings, const RotationSettings& settings, const 
 // The orthogonal Q that brings loadings Q nearest to `goal`.
 Matrix procrustes(const Matrix& loadings, const Matrix& goal);
 
-// In the order of the names that R passes.
 enum class FactorOrder { kAsGiven, kBySquares, kByVariance };
 
 // Loadings LT. Unless left as given, they are in decreasing order and their columns sum to at

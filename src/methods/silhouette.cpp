@@ -19,9 +19,17 @@ double width(const Vector& totals, const Vector& sizes, Index own) {
 
 }  // namespace
 
-Vector mean_silhouettes(const Matrix& points, const Eigen::Ref<const Eigen::MatrixXi>& labels,
-                        Metric metric) {
-  const Index n = points.rows();
+Distances distances_among(const Matrix& points, Metric metric) {
+  return [&points, metric](Index i) {
+    const Vector row = points.row(i);
+    Vector distances(points.rows());
+    kernels().distances(input(points), row.data(), metric, distances.data());
+    return distances;
+  };
+}
+
+Vector mean_silhouettes(const Distances& from, const Eigen::Ref<const Eigen::MatrixXi>& labels) {
+  const Index n = labels.rows();
   const auto by_cluster = [&](const Vector& values, Index partition, Index clusters) {
     Vector totals = Vector::Zero(clusters);
     for (Index i = 0; i < n; ++i) totals[labels(i, partition)] += values[i];
@@ -32,12 +40,9 @@ Vector mean_silhouettes(const Matrix& points, const Eigen::Ref<const Eigen::Matr
     sizes.push_back(by_cluster(Vector::Ones(n), s, labels.col(s).maxCoeff() + 1));
   }
   Matrix widths(labels.cols(), n);
-  const double flops =
-      static_cast<double>(n * n) * static_cast<double>(3 * points.cols() + 50 * labels.cols());
+  const double flops = static_cast<double>(n * n) * static_cast<double>(100 + 50 * labels.cols());
   parallel_for(n, team_size(n, flops), [&](Index i, int) {
-    const Vector row = points.row(i);
-    Vector distances(n);
-    kernels().distances(input(points), row.data(), metric, distances.data());
+    const Vector distances = from(i);
     for (Index s = 0; s < labels.cols(); ++s) {
       widths(s, i) = width(by_cluster(distances, s, sizes[s].size()), sizes[s], labels(i, s));
     }

@@ -1,13 +1,18 @@
 // The mean silhouette width (Rousseeuw 1987).
 #pragma once
 
+#include <functional>
+
 #include "linalg/matrix.h"
 
 namespace loadstone {
 
-// One value for each column of `labels`, a partition of the rows of `points` numbered from 0. A row
+// One value for each column of `labels`, a partition of the rows numbered from 0. A row
 // alone in its cluster has width 0. O(n^2), with each distance measured once for all partitions.
-Vector mean_silhouettes(const Matrix& points, const Eigen::Ref<const Eigen::MatrixXi>& labels,
-                        Metric metric);
+using Distances = std::function<Vector(Index row)>;  // To every row; called from any thread.
+Vector mean_silhouettes(const Distances& from, const Eigen::Ref<const Eigen::MatrixXi>& labels);
+
+// `points` must outlive the result.
+Distances distances_among(const Matrix& points, Metric metric);
 
 }  // namespace loadstone

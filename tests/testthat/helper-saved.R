@@ -13,7 +13,9 @@ example_fits <- function() {
     kmeans = loadstone::mv_kmeans(pca, 3),
     lda = loadstone::mv_lda(anywhere("cyl ~ hp + wt"), cars),
     hclust = loadstone::mv_hclust(cars, "ward"),
-    moments = loadstone::mv_moments(cars, by = "cyl")
+    moments = loadstone::mv_moments(cars, by = "cyl"),
+    scaled_kmeans = loadstone::mv_kmeans(cars, 3, scale. = TRUE),
+    items = loadstone::mv_pca(transform(cars, cyl = ordered(cyl)), cor = "kendall")
   )
 }
 

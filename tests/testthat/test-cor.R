@@ -58,3 +58,16 @@ test_that("polychoric correlations agree with lavaan, and reach the fits", {
   expect_identical(unname(is.na(fit$scores[, 1])), !complete.cases(items))
   expect_match(printed(fit), "polychoric")
 })
+
+test_that("Kendall's tau agrees with cor(), with ties, gaps and weights", {
+  x <- planted(300, 4)
+  x[, 2] <- round(x[, 2])
+  x[, 3] <- round(x[, 3] * 20)
+  expect_near(mv_cor(x, method = "kendall"), cor(x, method = "kendall"), 1e-14)
+  counts <- rep_len(1:3, 300)
+  expect_near(
+    mv_cor(x, method = "kendall", weights = counts), cor(x[rep(1:300, counts), ], method = "kendall")
+  )
+  x[c(3, 310, 311, 700, 1200)] <- NA
+  expect_near(mv_cor(x, NULL, "pairwise", "kendall"), cor(x, NULL, "pairwise", "kendall"), 1e-14)
+})

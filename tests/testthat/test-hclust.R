@@ -107,7 +107,7 @@ test_that("unsquared distances and plain matrices do not pass in silence", {
   expect_equal(mv_hclust(points, "centroid")$height[2], 0.9)
   expect_warning(mv_hclust(dist(points), "centroid"), class = "loadstone_warning_unsquared")
   expect_silent(mv_hclust(dist(USArrests)^2, "ward.D"))
-  expect_fault(mv_hclust(as.matrix(dist(points))), "argument", "as.dist")
+  expect_equal(mv_hclust(as.matrix(eurodist))$height, hclust(eurodist)$height)
   expect_fault(mv_hclust(dist(points) * NA), "missing")
   expect_fault(mv_hclust(airquality), "missing", "`Ozone`")
   expect_fault(mv_hclust(points[1, , drop = FALSE]), "too_few_rows")

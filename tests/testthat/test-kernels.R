@@ -46,7 +46,7 @@ test_that("products are right for every remainder of a tile", {
   for (n in c(2:50, 97, 113, 1025)) {
     x <- planted(n, 1 + n %% 19)
     weights <- unname(planted(ncol(x), 1 + n %% 11))
-    expect_near(project_table(as_table(x), FALSE, weights), x %*% weights)
+    expect_near(project_rows(read_columns(x), FALSE, weights), x %*% weights)
     expect_near(mv_cor(x), cor(x))
   }
 })

@@ -81,6 +81,19 @@ test_that("no rows, no columns, one or two give a result or a classed error", {
   }
 })
 
+wrong <- list(
+  junk = "junk", blank = "", negative = -1, na = NA, huge = 1e10, two = c(2.5, 7),
+  list = list(1, "a"), none = character(), fun = sum
+)
+# Those that are right after all, as "argument=value".
+sound_values <- c(
+  outer(c("center", "xcenter", "ycenter", "h"), c("negative", "huge"), paste, sep = "="),
+  "scale.=huge", "scale.=two", "xcenter=two", "ycenter=two", "ridge=huge", "ridge=two", "n.obs=na",
+  "n.obs=huge", "subset=negative", "subset=two", "supplementary=none", "subset=none",
+  "rotation=fun", "method=fun", "x=two", "x=negative", "x=na", "x=huge", "source=two",
+  paste0("scores=", c("negative", "na", "huge", "two"))
+)
+
 test_that("every argument refuses a wrong type, length or range with a classed error", {
   x <- mtcars[1:16, c(1, 3:7)]
   pca <- mv_pca(x, scale. = TRUE)
@@ -105,16 +118,19 @@ test_that("every argument refuses a wrong type, length or range with a classed e
     mv_plot_heatmap = list(x = x),
     mv_plot_outliers = list(fit = pca), mv_plot_dendrogram = list(tree = mv_hclust(x))
   )
-  wrong <- list("junk", "", -1, NA, 1e10, c(2.5, 7), list(1, "a"), character(), sum)
   withr::local_seed(1)
   for (name in names(calls)) {
-    arguments <- setdiff(names(formals(get(name))), "...")
-    cases <- expand.grid(argument = arguments, value = seq_along(wrong), stringsAsFactors = FALSE)
-    found <- Map(function(argument, value) {
-      outcome(do.call(name, replace(calls[[name]], argument, wrong[value])))
-    }, cases$argument, cases$value)
-    expect_identical(
-      paste(name, cases$argument, cases$value, found)[lengths(found) > 0], character()
-    )
+    arguments <- c(setdiff(names(formals(get(name))), "..."), "unheard_of")
+    cases <- expand.grid(argument = arguments, value = names(wrong), stringsAsFactors = FALSE)
+    found <- unlist(Map(function(argument, value) {
+      call <- replace(calls[[name]], argument, wrong[value])
+      tryCatch(
+        if (!is.null(quietly(do.call(name, call)))) "accepted",
+        loadstone_error = function(e) "refused", error = conditionMessage, warning = conditionMessage
+      )
+    }, cases$argument, cases$value))
+    tried <- paste0(cases$argument, "=", cases$value)
+    expected <- found == "refused" | (found == "accepted" & tried %in% sound_values)
+    expect_identical(paste(name, tried, found)[!expected], character())
   }
 })

@@ -43,7 +43,7 @@ test_that("empty rows and columns are dropped, and scores still line up", {
   expect_near(na.omit(fit$x), mv_pca(na.omit(data[c("a", "b", "c")]))$x)
   expect_identical(is.na(quietly(mv_kmeans(data, 2))$cluster), data$name == "")
   expect_identical(dim(predict(quietly(mv_pca(~., data)), data[-3])), c(6L, 3L))
-  expect_message(mv_pca(cbind(X = 1:50, clean)), "`X` only counts the rows")
+  expect_message(mv_pca(cbind(X = 1:50, clean)), "row number: `X`")
 })
 
 test_that("numbers that arrived as text are named, with their cure", {
@@ -54,7 +54,7 @@ test_that("numbers that arrived as text are named, with their cure", {
     "parse_number" = c("\u20ac1.5", "2 \u20ac", "\u00a33"),
     "units" = c("28.3 kg", "30.1 kg", "USD 2.5"), "na.strings = \"n/a\"" = c("1", "n/a", "3"),
     "na.strings = \"?\"" = c("01", "?", "15"), "na.strings = \"..\"" = c("..", "..", "3.1"),
-    "skip" = c("height", "1", "2"), "as.numeric" = c("05", "52.5", "82")
+    "under the header" = c("height", "1", "2"), "as.numeric" = c("05", "52.5", "82")
   )
   for (i in seq_along(cases)) {
     error <- expect_fault(mv_pca(data.frame(a = 1:3, bad = cases[[i]])), "text")

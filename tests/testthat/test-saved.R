@@ -52,3 +52,23 @@ test_that("a damaged fit gives a result or a classed error", {
   }
   expect_gt(tried, 500)
 })
+
+test_that("a rotated fit of format 1 still gives intervals", {
+  old <- readRDS(test_path("fixtures", "fits-1.rds"))$fits$fa
+  limits <- function(fit) withr::with_seed(1, confint(fit, data = mtcars, draws = 20))
+  expect_equal(limits(old), limits(example_fits()$fa), tolerance = 1e-6)
+})
+
+test_that("a fit from a later format is refused", {
+  for (fit in example_fits()) {
+    if (inherits(fit, "hclust")) {
+      attr(fit, "input")$format_version <- 99L
+      expect_fault(ggplot2::autoplot(fit), "format", "99")
+      next
+    }
+    fit$format_version <- 99L
+    expect_fault(print(fit), "format", "99")
+    use <- if (inherits(fit, "mv_moments")) mv_pca else function(fit) predict(fit, mtcars)
+    expect_fault(use(fit), "format", "99")
+  }
+})

@@ -1,0 +1,109 @@
+#' Data that loadstone takes
+#'
+#' Every function reads its data in the same way. What can't apply to a kind of data is refused, and
+#' so is an unknown argument. Your data is never changed.
+#'
+#' | Data | Taken by | Options |
+#' |---|---|---|
+#' | Numeric matrix (also a dense Matrix) or data frame | Every function | All |
+#' | A PCA, as its scores | Clustering, [mv_lda()], [mv_cca()], [mv_describe()] | All |
+#' | A PCA or factor fit, as its correlations | [mv_pca()], [mv_fa()], [mv_cor()], [mv_retain()], [mv_adequacy()] | |
+#' | Covariance or correlation matrix, as `x` or `covmat` | Those five, and [mv_cca()] | `n.obs` |
+#' | [mv_moments()] | Those six, and [mv_lda()] | |
+#' | A source: chunks, Arrow, a lazy table | The same | `subset`, `na.action`, `weights` |
+#' | Sparse matrix | [mv_pca()] | `subset` |
+#' | Distances | [mv_hclust()], [mv_choose_k()] | `subset`, `weights` |
+#'
+#' @section Formulas:
+#' A formula chooses columns from any of these but the last two. It may stand before the data or
+#' after it, as in `df |> mv_pca(~ a + b)`, or the data may be named `data`. On rows it may transform
+#' columns, and the other columns become labels.
+#'
+#' `subset` and `weights` may refer to columns. Beside a formula a name is first looked for among
+#' the columns; otherwise a variable of your own comes first.
+#'
+#' @section Columns:
+#' Double, integer and logical columns are analysed, and so are matrix columns such as [scale()]
+#' leaves. Text, factor and date columns are set aside with a message and kept in the fit's
+#' `labels` field for plots. So are a grouped tibble's grouping columns.
+#'
+#' Ordered factors are analysed as items under a polychoric, Spearman or Kendall correlation, and
+#' are labels otherwise. A labelled column from haven is numbers, except as groups or colours, where
+#' it takes the names of its labels.
+#'
+#' Text that mostly holds numbers is an error that shows the cells in the way, since setting it
+#' aside would drop a variable. Wrap whole-number codes in [factor()] to use them as labels.
+#' Duplicate column names are an error, because new data is matched by name. So is a data frame
+#' whose last row is the sum of the others.
+#'
+#' @section Columns in doubt:
+#' These are analysed as they stand, with a message that names them:
+#' * whole numbers that look like an ID, by their name or because they never repeat;
+#' * a usual code for no answer, such as 99 or -9, far from a column's other values;
+#' * without `scale.`, one column with over 90% of the variance.
+#'
+#' A large table is judged by a sample of its cells, and a source by its first rows.
+#'
+#' @section Square tables:
+#' A symmetric matrix or data frame holds covariances or correlations if its diagonal is positive,
+#' and distances if that is zero. One triangle is enough, and the row names may be its first column.
+#' To analyse such a table as rows of data, wrap it in [I()].
+#'
+#' @section Missing values:
+#' `NA`, `NaN` and infinite values are errors that name the columns, unless `na.action` removes the
+#' rows. [na.omit()] drops them, and [na.exclude()] also pads the scores with `NA` so that they line
+#' up with the input. A formula follows `getOption("na.action")`, as in `stats`. A missing label
+#' drops no row.
+#'
+#' Wholly empty columns are dropped with a message. So are wholly empty rows, which get `NA` scores.
+#'
+#' @section Estimating around missing values:
+#' Where a function has `use`, it can keep incomplete rows:
+#' \describe{
+#'   \item{`"pairwise.complete.obs"`}{Each correlation uses the rows that have both values, and the
+#'     number of rows is the mean over pairs. The matrix may then not be positive definite, which is
+#'     reported and never mended.}
+#'   \item{`"em"`}{Means and covariances by maximum likelihood for normal data that is missing at
+#'     random. These are the unrestricted full-information estimates. Tests count every row, so they
+#'     are optimistic when much is missing.}
+#'   \item{`"impute"`, for a PCA}{Regularised iterative PCA (Josse and Husson 2012) fills the gaps
+#'     from `rank.` components, so every row gets scores.}
+#' }
+#' With the first two, incomplete rows get `NA` scores.
+#'
+#' @section Weights:
+#' Whole-number `weights` are counts: the result is that of repeating each row. Other weights are
+#' relative, and are rescaled to average 1. A row of weight 0 is left out like one with
+#' missing values: it gets `NA` scores, or none beside rows that `na.omit()` drops. A fit made from
+#' the scores of a weighted PCA takes its weights.
+#'
+#' @section Which row is which:
+#' Groups, weights, colours and a second table are matched to the rows by name if both sides have
+#' names, and priors, centres and scales to their groups and columns. Names that don't match are an
+#' error. Without names they go by position.
+#'
+#' `augment(fit, data)` finds the fitted rows in `data` by their values, so the table may have been
+#' sorted since. If it does not hold the values that were fitted, row names or a column of unique
+#' labels decide. Failing those, rows go by position, unless the table's labels or columns show that
+#' it is in another order, which is an error.
+#'
+#' @section New data:
+#' `predict()` matches columns by name, ignores the others and evaluates a formula's terms afresh.
+#' Columns are matched by position only if neither the fit nor the new data has names. A row with a
+#' missing value gets `NA`.
+#'
+#' A fit with `scale. = TRUE` takes raw rows. A fit made from `scale(x)` takes scaled ones, and rows
+#' that are plainly raw are an error; it is a warning if `scale()`'s attributes were lost before the
+#' fit.
+#'
+#' @seealso [mv_limits]
+#' @name mv_input
+#' @examples
+#' fit <- mv_pca(iris, scale. = TRUE)
+#' head(fit$labels)
+#'
+#' mtcars |> mv_pca(~ mpg + log(hp) + wt, subset = cyl > 4, scale. = TRUE)
+#'
+#' try(mv_pca(airquality))
+#' mv_pca(airquality, scale. = TRUE, na.action = na.exclude)
+NULL

@@ -1,0 +1,188 @@
+# The moments of any input, in one shape.
+
+#' @param n Number: the rows behind them, or `NA`.
+#' @param names Character vector or `NULL`.
+#' @param center,sd Numeric vectors: the means, or `NA`s, and the standard deviations about them.
+#' @param correlation Numeric matrix, or `NULL` if it was not asked for.
+#' @param standardised Flag: whether `correlation` is all that describes the variables, so that `sd`
+#'   serves only to standardise rows.
+#' @param estimator String, or `NULL` for Pearson's on complete rows.
+#' @param sizes,means Numeric vector and matrix, named by group, or `NULL`. With them, `sd` and
+#'   `correlation` are pooled within the groups; the divisor is still n - 1.
+#' @noRd
+new_moments <- function(n, names, center, sd, correlation = NULL, standardised = FALSE,
+                        estimator = NULL, sizes = NULL, means = NULL) {
+  list(
+    n = n, p = length(sd), names = names, center = center, sd = sd,
+    correlation = if (length(correlation) > 0) correlation, standardised = standardised,
+    estimator = estimator, sizes = sizes, means = means
+  )
+}
+
+moment_names <- function(moments) column_names(moments)
+
+choose_moments <- function(moments, positions) {
+  with_fields(
+    moments,
+    p = length(positions), names = moments$names[positions], center = moments$center[positions],
+    sd = moments$sd[positions], correlation = moments$correlation[positions, positions, drop = FALSE],
+    means = moments$means[, positions, drop = FALSE]
+  )
+}
+
+#' A method's moments, with a message about any doubtful column
+#' @param input List from `read_input()`.
+#' @param ... For `row_moments()`.
+#' @param unscaled Flag: whether the method depends on the columns' units.
+#' @noRd
+input_moments <- function(input, ..., unscaled = FALSE) {
+  moments <- input$moments %||% row_moments(input, ...)
+  inform_doubts(input, moments, unscaled)
+  moments
+}
+
+#' @param input List from `new_input()`.
+#' @param center Numeric vector, `NA` where a column's mean is wanted.
+#' @param correlation Flag: whether Pearson moments need the p x p matrix.
+#' @noRd
+row_moments <- function(input, center = rep(NA_real_, input$p), correlation = TRUE) {
+  if (input$estimator != "pearson") {
+    return(estimated_moments(input))
+  }
+  need_rows(input, 2)
+  if (correlation) check_order(input$p)
+  found <- if (!is.null(input$sparse)) {
+    cpp_sparse_moments(input$sparse, center)
+  } else if (!is.null(input$groups)) {
+    cpp_group_moments(input, input$groups, nlevels(input$groups))
+  } else {
+    cpp_moments(input, center, correlation)
+  }
+  check_range(found$sd, input)
+  n <- if (is.null(input$weights)) input$n else sum(input$weights)
+  moments <- new_moments(n, input$names, found$center, found$sd, found$correlation)
+  if (!is.null(input$groups)) {
+    moments <- with_groups(moments, setNames(found$sizes, levels(input$groups)), found$means)
+  }
+  if (input$is_frame && all(is.na(center))) check_no_total_row(input, moments)
+  moments
+}
+
+with_groups <- function(moments, sizes, means) {
+  with_fields(moments, sizes = sizes, means = means, center = drop((sizes / sum(sizes)) %*% means))
+}
+
+estimator_names <- list(
+  pairwise = "pairwise correlations", spearman = "Spearman correlations",
+  kendall = "Kendall correlations", polychoric = "polychoric correlations", em = "EM estimates"
+)
+ordinal_estimators <- c("spearman", "kendall", "polychoric")
+
+# What the user's `cor`, `use` and `na.action` ask for together.
+estimation_plan <- function(cor, use, na.action, more_uses = NULL) {
+  cor <- check_correlation(cor, "cor")
+  dropping <- c("complete.obs", "na.or.complete")
+  around <- c(pairwise.complete.obs = "pairwise", em = "em", impute = "impute")
+  use <- check_choice(use, c("everything", "all.obs", dropping, names(around)[1:2], more_uses), "use")
+  gaps <- use %in% names(around)
+  if (cor != "pearson" && use %in% c("em", "impute")) {
+    fail("argument", paste0("`use = \"", use, "\"` goes only with Pearson correlations."))
+  }
+  action <- if (!is.null(na.action)) check_na_action(na.action)
+  if ((gaps && any(action != "pass")) || (use %in% dropping && any(action %in% c("fail", "pass")))) {
+    fail(
+      "argument", paste0("`use = \"", use, "\"` and `na.action` treat missing values differently."),
+      i = "Leave one of them out."
+    )
+  }
+  list(
+    cor = if (cor != "pearson") cor, use = if (gaps) use, gaps = gaps, ordinal = cor != "pearson",
+    estimator = if (cor == "pearson" && gaps) around[[use]] else cor,
+    na.action = if (gaps) keep_gaps else na.action %||% if (use %in% dropping) na.omit,
+    dropped_by = if (gaps || is.null(na.action)) "use" else "na.action"
+  )
+}
+
+check_correlation <- function(cor, arg) {
+  if (isTRUE(cor)) {
+    fail(
+      "argument", paste(tick(arg), "names a kind of correlation."),
+      i = "To standardise a PCA, use `scale. = TRUE`."
+    )
+  }
+  cor <- check_choice(cor, c("pearson", ordinal_estimators, "tetrachoric"), arg)
+  if (cor == "tetrachoric") "polychoric" else cor
+}
+
+estimated_moments <- function(input) {
+  estimator <- input$estimator
+  need_rows(input, 3)
+  check_order(if (estimator %in% c("pairwise", "em")) 3 * input$p else input$p)
+  if (!input$gaps) row_moments(with_fields(input, estimator = "pearson"), correlation = FALSE)
+  if (estimator == "polychoric") check_ordinal(input)
+  if (estimator == "em") {
+    need_rows(input, input$p + 2, "An EM estimate")
+    estimated_moments(with_fields(input, estimator = "pairwise"))
+  }
+  found <- with_progress("Correlations", cpp_estimate(input, estimator))
+  if (estimator == "em" && anyNA(found$correlation)) {
+    fail(
+      "singular", "The EM estimate is singular.",
+      i = "Some column is a linear function of others, or too few rows are nearly complete."
+    )
+  }
+  moments <- new_moments(
+    found$n, input$names, found$center, found$sd, found$correlation,
+    estimator %in% ordinal_estimators, estimator
+  )
+  check_pairs(moments, input)
+  if (!found$converged) warn("convergence", "The EM estimate did not converge.")
+  moments
+}
+
+# A PCA that kept every component, or a factor fit, holds the moments that it was made from.
+fit_moments <- function(fit) {
+  fit <- checked_fit(fit)
+  if (isFALSE(fit$center) && !is.null(fit[["x"]]) && any(abs(colMeans(fit$x, TRUE)) > 1e-8)) {
+    fail("argument", "The fit is not centred, so it holds no correlations.", i = "Pass the data.")
+  }
+  r <- fit_correlation(fit)
+  p <- nrow(r)
+  new_moments(
+    fit$n.obs, rownames(r), if (is.numeric(fit$center)) unname(fit$center) else rep(NA_real_, p),
+    rep_len(variable_sd(fit) * if (is.numeric(fit$scale)) fit$scale else 1, p),
+    unname(replace(r, is.na(r), 0)), isTRUE(fit$estimator %in% ordinal_estimators), fit$estimator
+  )
+}
+
+fit_correlation <- function(fit) {
+  if (is_pca(fit) && keeps_all(fit)) {
+    check_order(nrow(fit$rotation))
+    r <- pmin(pmax(tcrossprod(variable_correlations(as_mv_pca(fit, "x"))), -1), 1)
+    return(`diag<-`(r, round(diag(r))))
+  }
+  fit$correlation %||% fail(
+    "argument", "The fit does not hold its correlation matrix.",
+    i = "Pass the data, a PCA that kept every component, or factors of more rows than columns."
+  )
+}
+
+# What to divide each column by, for the user's `scale.`.
+column_scale <- function(scale., moments, input) {
+  if (is.logical(scale.) && check_flag(scale., "scale.")) {
+    check_varying(moments, input, "Drop them, or use `scale. = FALSE`.")
+    return(moments$sd)
+  }
+  scale <- check_per_column(if (is.logical(scale.)) 1 else scale., "scale.", moments)
+  if (any(scale <= 0)) fail_argument("scale.", "positive", scale.)
+  scale
+}
+
+# TRUE, FALSE or numbers, as row_moments() takes them.
+check_center <- function(center, arg, input) {
+  if (is.logical(center)) {
+    rep(if (check_flag(center, arg)) NA_real_ else 0, input$p)
+  } else {
+    check_per_column(center, arg, input)
+  }
+}

@@ -1,0 +1,218 @@
+# The one way in for data: it is classified once, and what does not apply to its kind is refused.
+
+row_options <- c("formula", "subset", "na.action", "weights", "cor", "use", "supplementary")
+no_rows <- "Only moments are known here. Pass the rows that they came from."
+
+# For each kind: what errors call it, the options that apply, and what to do if it is refused.
+input_kinds <- list(
+  rows = list(noun = "a table of rows", options = row_options),
+  scores = list(noun = "the scores of a PCA", options = row_options),
+  scored = list(
+    noun = "rows beside `covmat`, which are only scored",
+    options = c("formula", "subset", "na.action", "supplementary", "covmat", "n.obs")
+  ),
+  covariance = list(
+    noun = "a covariance or correlation matrix", options = c("formula", "n.obs"),
+    hint = c(no_rows, "If the table does hold rows of data, wrap it in `I()`.")
+  ),
+  fit = list(noun = "a fit", options = "formula", hint = no_rows),
+  moments = list(noun = "moments", options = "formula", hint = no_rows),
+  source = list(
+    noun = "a source that is read in pieces",
+    options = c("formula", "subset", "na.action", "weights"),
+    hint = "Bring its rows into one data frame, as `dplyr::collect()` or `rbind()` does."
+  ),
+  sparse = list(
+    noun = "a sparse matrix", options = "subset", hint = "Make it dense with `as.matrix()`."
+  ),
+  distances = list(
+    noun = "a table of distances", options = c("subset", "weights"),
+    hint = "Pass the rows that were measured or, to analyse distances as data, `I(as.matrix(x))`."
+  )
+)
+
+# What a method can take if it needs only moments.
+moment_kinds <- c("covariance", "moments", "source")
+
+#' Read a method's data
+#'
+#' The first nine arguments are the user's, as `?mv_input` describes them. Pass `subset` and
+#' `weights` inside double braces, since they may name columns.
+#' @param y Table or `NULL`: a second block of columns.
+#' @param groups Vector, the name of a column, or `NULL`.
+#' @param supplementary Character vector or `NULL`: columns to keep as labels.
+#' @param accepts Character vector: the names in `input_kinds` that the method takes besides rows,
+#'   and `"impute"` if it takes that `use`.
+#' @param left String: whether a formula's left side is `"none"`, a `"block"` or the `"groups"`.
+#' @return A list from `new_input()`.
+#' @noRd
+read_input <- function(x, data = NULL, subset = NULL, na.action = NULL, weights = NULL,
+                       cor = "pearson", use = "everything", covmat = NULL, n.obs = NA, y = NULL,
+                       groups = NULL, supplementary = NULL, accepts = NULL, left = "none") {
+  given <- formula_and_data(if (!missing(x)) x, data)
+  request <- c(
+    list(
+      formula = given$formula, subset = rlang::enquo(subset), weights = rlang::enquo(weights),
+      covmat = if (!is.null(given$x)) covmat, n.obs = if (!identical(n.obs, NA)) n.obs, y = y,
+      groups = groups, supplementary = supplementary, left = left
+    ),
+    estimation_plan(cor, use, na.action, intersect("impute", accepts))
+  )
+  x <- given$x %||% covmat
+  if (is.null(x) && is.null(request$formula)) fail("argument", "No data is given.")
+  if (isS4(x) && inherits(x, "denseMatrix")) x <- as.matrix(x)
+  kind <- input_kind(x, request$formula, accepts, is_covmat = is.null(given$x) && !is.null(x))
+  if (kind == "rows" && !is.null(covmat)) kind <- "scored"
+  check_request(kind, request, accepts)
+  if (!is.null(request$formula) && !isTRUE(attr(request$formula, "by_name"))) {
+    request$na.action <- request$na.action %||% getOption("na.action")
+  }
+  switch(kind,
+    rows = ,
+    scores = read_rows(x, request),
+    scored = beside_covmat(read_rows(x, request), covmat_moments(covmat, request$n.obs)),
+    sparse = read_sparse(x, request),
+    distances = read_distances(x, request),
+    read_moments(x, kind, request)
+  )
+}
+
+formula_and_data <- function(x, data) {
+  if (inherits(x, "formula")) {
+    list(formula = x, x = data)
+  } else if (inherits(data, "formula")) {
+    list(formula = data, x = x)
+  } else if (is.null(data)) {
+    list(x = x)
+  } else {
+    fail("argument", "`data` goes only with a formula.", i = "Pass one table, as `x`.")
+  }
+}
+
+input_kind <- function(x, formula, accepts, is_covmat = FALSE) {
+  holds_variables <- is.list(x) && any(all.vars(formula) %in% names(x))
+  if (inherits(x, "mv_moments")) {
+    "moments"
+  } else if (is_covmat || (is.list(x) && !is.object(x) && is.matrix(x[["cov"]]))) {
+    "covariance"
+  } else if (inherits(x, c(pca_classes, "factanal"))) {
+    if (is_pca(x) && "scores" %in% accepts) "scores" else "fit"
+  } else if (is_sparse(x)) {
+    "sparse"
+  } else if (is_source(x) || (is_chunk_list(x) && !holds_variables)) {
+    "source"
+  } else {
+    square_kind(x) %||% "rows"
+  }
+}
+
+check_request <- function(kind, request, accepts, arg = "x") {
+  about <- input_kinds[[kind]]
+  if (!kind %in% c("rows", "scored", accepts)) {
+    fail("argument", paste0(tick(arg), " is ", about$noun, ", and this needs rows."), tips(about$hint))
+  }
+  options <- c(row_options, "covmat", "n.obs", if (!kind %in% c("rows", "scores")) "y")
+  refused <- names(Filter(is_given, request[options[!options %in% about$options]]))
+  if (length(refused) > 0) {
+    refused[refused == "na.action"] <- request$dropped_by
+    fail(
+      "argument", paste0(name_list(unique(refused)), " can't be used with ", about$noun, "."),
+      i = "Leave that out.", tips(if (!"n.obs" %in% refused) about$hint[1])
+    )
+  }
+}
+
+is_given <- function(value) {
+  if (rlang::is_quosure(value)) value <- tryCatch(rlang::eval_tidy(value), error = identity)
+  !is.null(value)
+}
+
+read_rows <- function(x, request) {
+  pca <- if (is_pca(x)) as_mv_pca(x, "x")
+  by_row <- row_arguments(pca %||% x, request)
+  aside <- c(request$supplementary, by_row$columns, grouping_columns(x))
+  blocks <- if (is.null(request$formula)) {
+    c(
+      list(read_table(pca %||% x, "x", aside, request$ordinal)),
+      if (!is.null(request$y)) list(read_table(request$y, "y", aside, request$ordinal))
+    )
+  } else {
+    formula_blocks(request, pca %||% x, aside)
+  }
+  input <- with_fields(Reduce(join_blocks, blocks), estimator = request$estimator, gaps = request$gaps)
+  need_columns(request$supplementary, names(input$labels), "`supplementary` names")
+  na.action <- request$na.action %||% if (any(vapply(blocks, holds_padding, NA))) na.exclude
+  input <- choose_rows(input, na.action, by_row$subset, by_row$weights, by_row$groups, pca)
+  if (any(input$weights %% 1 != 0)) input$weights <- input$weights / mean(input$weights)
+  if (is.null(pca)) input else within_fitted_rows(input, pca)
+}
+
+holds_padding <- function(block) pads_rows(block$pca)
+
+# One block of columns: a table, or a PCA's scores.
+read_table <- function(x, arg, aside, ordinal) {
+  if (is_pca(x)) {
+    pca <- as_mv_pca(x, arg)
+    scores <- read_columns(predict(pca), quiet = TRUE)
+    return(with_fields(scores, labels = pca$labels, weights = pca$weights, pca = pca))
+  }
+  if (arg == "y") check_request(input_kind(x, NULL, NULL), NULL, NULL, arg)
+  aside <- c(aside, grouping_columns(x))
+  items <- if (ordinal && is.data.frame(x)) item_levels(x, aside)
+  with_fields(read_columns(coded_items(x, items), arg, aside), items = items)
+}
+
+read_moments <- function(x, kind, request) {
+  wanted <- wanted_names(request)
+  moments <- switch(kind,
+    covariance = covmat_moments(x, request$n.obs),
+    fit = fit_moments(x),
+    sums_moments(source_sums(x, wanted, request), grouped = request$left == "groups")
+  )
+  names <- moment_names(moments)
+  rest <- setdiff(names, c(wanted$aside, unlist(wanted$blocks)))
+  blocks <- lapply(wanted$blocks, function(block) block %||% rest)
+  need_columns(unlist(blocks), names)
+  if (any(lengths(blocks) == 0) || anyDuplicated(unlist(blocks))) fail_shared_columns(blocks)
+  if (!is.null(request$formula)) {
+    moments <- choose_moments(with_fields(moments, names = names), match(unlist(blocks), names))
+  }
+  input <- new_input(NULL, moments$n, moments$p, moments$names, moments = moments)
+  if (length(blocks) == 2) {
+    input$blocks <- lapply(blocks, function(block) {
+      list(positions = match(block, moments$names), names = block)
+    })
+  }
+  input
+}
+
+fail_shared_columns <- function(blocks) {
+  shared <- unlist(blocks, use.names = FALSE)
+  shared <- shared[duplicated(shared)]
+  fail(
+    "argument", "Each block must have columns of its own.",
+    x = if (length(shared) > 0) paste0("In both: ", name_list(shared), "."), columns = shared
+  )
+}
+
+read_distances <- function(x, request) {
+  if (!inherits(x, "dist")) x <- as.dist(square_values(x))
+  n <- attr(x, "Size")
+  if (!is.numeric(x) || !is_number(n) || length(x) != n * (n - 1) / 2) {
+    fail(
+      "argument", "The `dist` object is damaged: its length does not fit its size.",
+      i = "Make it again with `dist()` or `as.dist()`."
+    )
+  }
+  if (!is.double(x)) storage.mode(x) <- "double"
+  by_row <- row_arguments(NULL, request)
+  input <- new_input(NULL, as.integer(n), 0L, NULL, attr(x, "Labels"))
+  input <- choose_rows(input, na.fail, by_row$subset, by_row$weights)
+  if (input$n < 2) {
+    fail("too_few_rows", "Clustering needs at least 2 rows.", x = paste0("`x` has ", input$n, "."))
+  }
+  if (!is.null(input$rows)) {
+    x <- structure(as.dist(distances_among(x, input$rows)), method = attr(x, "method"))
+  }
+  with_fields(input, distances = x)
+}
