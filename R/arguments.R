@@ -60,7 +60,9 @@ check_choice <- function(x, choices, arg) {
 # What other packages call our arguments. The first of ours that the function has is suggested.
 other_names <- list(
   list(
-    theirs = c("k", "ncp", "ncomp", "nfactors", "nf", "n", "n.comp", "n_components", "num_comp", "rank"),
+    theirs = c(
+      "k", "ncp", "ncomp", "nfactors", "nf", "n", "n.comp", "n_components", "num_comp", "rank"
+    ),
     ours = c("rank.", "factors", "centers", "k")
   ),
   list(theirs = c("scale.unit", "scale", "scaled", "standardize", "standardise"), ours = "scale."),

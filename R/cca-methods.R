@@ -70,7 +70,8 @@ checked_fit.mv_cca <- function(fit) {
 split_blocks <- function(newdata, fit, weights) {
   needs <- lapply(c(x = "x", y = "y"), function(side) {
     block <- block_fields(fit, side)
-    attr(block$pca$terms %||% block$terms, "per_row") %||% rownames(block$pca$rotation %||% weights[[side]])
+    attr(block$pca$terms %||% block$terms, "per_row") %||%
+      rownames(block$pca$rotation %||% weights[[side]])
   })
   if (any(lengths(needs) == 0) || (is.null(fit$terms) && any(needs$x %in% needs$y))) {
     fail(

@@ -9,7 +9,9 @@ block_components <- function(input) {
     rows <- block_input(input, block)
     # A column can be constant within one fold; it then gets no weight there.
     sd <- row_moments(rows, correlation = FALSE)$sd
-    fit <- suppressMessages(exact_pca(rows, TRUE, ifelse(sd > 0, sd, 1), kept_components(tol = 1e-7)))
+    fit <- suppressMessages(
+      exact_pca(rows, TRUE, ifelse(sd > 0, sd, 1), kept_components(tol = 1e-7))
+    )
     c(fit, list(columns = block$positions))
   })
 }

@@ -67,7 +67,9 @@ mv_cca.default <- function(x, y, xcenter = TRUE, ycenter = TRUE, ..., data = NUL
   )
   if (is.null(input$blocks)) fail("argument", "Both `x` and `y` must be given.")
   blocks <- lapply(input$blocks, block_input, input = input)
-  center <- c(check_center(xcenter, "xcenter", blocks$x), check_center(ycenter, "ycenter", blocks$y))
+  center <- c(
+    check_center(xcenter, "xcenter", blocks$x), check_center(ycenter, "ycenter", blocks$y)
+  )
   plain <- is.null(input$moments) && input$estimator == "pearson"
   if ((!plain || !is.null(ridge)) && !all(is.na(center))) {
     fail("argument", "`xcenter` and `ycenter` apply only to an ordinary fit on complete data.")
@@ -99,7 +101,9 @@ mv_cca.formula <- function(formula, data = NULL, subset = NULL, na.action = NULL
 }
 
 #' @export
-mv_cca.character <- function(x, ...) if (is_names(x)) cca_by_name(x = x, ...) else cca_by_name(x, ...)
+mv_cca.character <- function(x, ...) {
+  if (is_names(x)) cca_by_name(x = x, ...) else cca_by_name(x, ...)
+}
 
 # Names are a short way to write a formula, except that they drop no incomplete row unasked.
 cca_by_name <- function(data = NULL, x = NULL, y = NULL, ...) {
@@ -130,7 +134,9 @@ canonical_pairs <- function(input, moments, x_columns) {
   if (is.null(input)) check_semidefinite(cpp_eigen(moments$correlation)$values)
   moments$center[is.na(moments$center)] <- 0
   found <- cpp_cca(input, moments, scaling_rows(moments$n), x_columns)
-  if (length(found$cor) == 0) check_varying(moments, input, "Each block needs a column that varies.")
+  if (length(found$cor) == 0) {
+    check_varying(moments, input, "Each block needs a column that varies.")
+  }
   found
 }
 

@@ -15,7 +15,9 @@ check_format <- function(fit) {
   if (is_number(version) && version > format_version) {
     fail(
       "format", "The fit was saved by a later version of loadstone.",
-      x = paste0("It is in format ", version, ", and this version reads up to ", format_version, "."),
+      x = paste0(
+        "It is in format ", version, ", and this version reads up to ", format_version, "."
+      ),
       i = "Update loadstone, or fit it again."
     )
   }

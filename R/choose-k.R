@@ -44,7 +44,10 @@ mv_choose_k <- function(x, k = 2:10, method = "kmeans", metric = "euclidean", ns
   )
   moments <- distance_moments(input, scale., metric_given)
   if (is.null(moments) && method == "kmeans") {
-    fail("argument", "k-means needs rows, not distances.", i = "Choose a linkage: `method = \"average\"`.")
+    fail(
+      "argument", "k-means needs rows, not distances.",
+      i = "Choose a linkage: `method = \"average\"`."
+    )
   }
   if (!is.null(moments)) check_some_variance(moments)
   if (missing(k)) k <- k[k < max(distinct_rows(input, max(k) + 1), 3)]
@@ -53,7 +56,11 @@ mv_choose_k <- function(x, k = 2:10, method = "kmeans", metric = "euclidean", ns
 
   tree <- if (method != "kmeans") link(input, moments, method, metric)
   clusters <- with_progress("Choosing k", vapply(k, function(k) {
-    if (is.null(tree)) partition_rows(input, moments, k, nstart)$cluster else cut_tree(tree, k)$leaves
+    if (is.null(tree)) {
+      partition_rows(input, moments, k, nstart)$cluster
+    } else {
+      cut_tree(tree, k)$leaves
+    }
   }, integer(input$n)))
   n <- round(if (is.null(input$weights)) input$n else sum(input$weights))
   rows <- silhouette_rows(input$weights, n, sample)

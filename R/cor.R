@@ -38,7 +38,8 @@ mv_cor <- function(x = NULL, y = NULL, use = "everything", method = "pearson", d
   }
   if (!is.null(y) && !is.null(data)) fail("argument", "`y` can't be used with a formula.")
   input <- read_input(
-    x, data, {{ subset }}, na.action, {{ weights }}, check_correlation(method, "method"), use, covmat,
+    x, data, {{ subset }}, na.action, {{ weights }}, check_correlation(method, "method"), use,
+    covmat,
     y = y, accepts = if (is.null(y)) c(moment_kinds, "fit") else "scores"
   )
   result <- named_correlation(input)

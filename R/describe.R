@@ -35,7 +35,9 @@ mv_describe <- function(x, quant = NULL, trim = 0.1, IQR = FALSE, type = 3, data
   probabilities <- as.double(c(quant, if (check_flag(IQR, "IQR")) c(0.25, 0.75)))
   na.action <- na.action %||% if (check_flag(na.rm, "na.rm")) na.pass else na.omit
   input <- read_input(x, data, {{ subset }}, na.action, accepts = "scores")
-  if (check_na_action(na.action) == "fail" && length(incomplete_rows(input)) > 0) fail_not_finite(input)
+  if (check_na_action(na.action) == "fail" && length(incomplete_rows(input)) > 0) {
+    fail_not_finite(input)
+  }
   found <- column_statistics(input, check_number(trim, "trim", 0, 0.5), probabilities)
   check_no_infinite(found, input)
   inform_doubts(input, list(sd = found$sd), FALSE)

@@ -79,7 +79,9 @@ mv_fa <- function(x = NULL, factors, data = NULL, covmat = NULL, n.obs = NA, sub
   fit <- rotate_fit(new_fa(found, input, moments, match.call()), rotation, control$rotate)
   if (scores != "none") {
     if (!has_rows(input)) {
-      fail("no_scores", "Scores need rows.", i = "Leave out `scores`, and pass rows to `predict()`.")
+      fail(
+        "no_scores", "Scores need rows.", i = "Leave out `scores`, and pass rows to `predict()`."
+      )
     }
     fit$score_method <- scores
     fit$scores <- project_rows(input, fit$center, score_weights(fit, scores) / fit$scale)

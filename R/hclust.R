@@ -71,7 +71,8 @@ distance_moments <- function(input, scale., metric_given) {
   }
   if (metric_given || !isFALSE(scale.)) {
     fail(
-      "argument", paste(if (metric_given) "`metric`" else "`scale.`", "is for rows, not distances."),
+      "argument",
+      paste(if (metric_given) "`metric`" else "`scale.`", "is for rows, not distances."),
       i = "Leave it out."
     )
   }
@@ -111,9 +112,12 @@ check_members <- function(members, input) {
   if (!is.null(input$weights) && is.null(input$pca)) {
     fail("argument", "Give `members` or `weights`, not both.")
   }
-  tree <- list(subset = input$subset, na.action = structure(c(input$na.action, integer()), class = "omit"))
+  tree <- list(
+    subset = input$subset, na.action = structure(c(input$na.action, integer()), class = "omit")
+  )
   members <- beside_rows(members, tree, leaf_names(input), input$n, "members")
-  if (!is.numeric(members) || length(members) != input$n || !all(is.finite(members) & members > 0)) {
+  if (!is.numeric(members) || length(members) != input$n ||
+    !all(is.finite(members) & members > 0)) {
     fail_argument("members", count_of(input$n, "positive number"), members)
   }
   as.double(members)
@@ -211,7 +215,9 @@ rounded_center <- function(moments) {
   ifelse(step > 0, round(moments$center / step) * step, moments$center)
 }
 
-leaf_names <- function(input) if (pads_rows(input)) input$row_names[-input$na.action] else input$row_names
+leaf_names <- function(input) {
+  if (pads_rows(input)) input$row_names[-input$na.action] else input$row_names
+}
 
 leaf_labels <- function(input) {
   padded <- pads_rows(input) * (input$n + length(input$na.action))

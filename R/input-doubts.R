@@ -3,11 +3,15 @@
 
 most_suspects <- 100
 dominant_share <- 0.9
-missing_codes <- c(9, 66, 77, 88, 96:99, 666, 777, 888, 996:999, 9996:9999, 99999, 999999)
-missing_codes <- c(missing_codes, -missing_codes, -8, -7, -1)
+missing_codes <- c(
+  outer(c(9, 66, 77, 88, 96:99, 666, 777, 888, 996:999, 9996:9999, 99999, 999999), c(1, -1)),
+  -8, -7, -1
+)
 
 inform_doubts <- function(input, moments, unscaled) {
-  for (doubt in column_doubts(input, moments, unscaled)) inform(doubt$kind, doubt$text, doubt$columns)
+  for (doubt in column_doubts(input, moments, unscaled)) {
+    inform(doubt$kind, doubt$text, doubt$columns)
+  }
 }
 
 #' @param input,moments Lists from `new_input()` and `new_moments()`.
@@ -64,11 +68,14 @@ code_doubt <- function(input, extremes) {
   suspects <- which(extremes[, 1] %in% missing_codes | extremes[, 2] %in% missing_codes)
   suspects <- utils::head(suspects, most_suspects)
   values <- if (length(suspects) > 0) input_values(spaced_rows(input, 500), suspects)
-  codes <- lapply(seq_along(suspects), function(i) stray_codes(values[, i], extremes[suspects[i], ]))
+  codes <- lapply(seq_along(suspects), function(i) {
+    stray_codes(values[, i], extremes[suspects[i], ])
+  })
   coded <- column_names(input)[suspects[lengths(codes) > 0]]
   if (length(coded) > 0) {
     list(kind = "missing_code", columns = coded, text = paste0(
-      "Far from the other values of ", name_list(coded), ": ", enumerate(sort(unique(unlist(codes)))),
+      "Far from the other values of ", name_list(coded), ": ",
+      enumerate(sort(unique(unlist(codes)))),
       ". If that is a code for no answer, set it to NA; it is analysed as a number."
     ))
   }

@@ -16,7 +16,9 @@ check_range <- function(sd, input) {
 fail_not_finite <- function(input, suspects = seq_len(input$p), allow_missing = FALSE) {
   report <- function(test, kind) {
     rows <- lapply(suspects, function(j) which(test(input_values(input, j))))
-    if (any(lengths(rows) > 0)) fail_cells(input, setNames(rows, column_names(input)[suspects]), kind)
+    if (any(lengths(rows) > 0)) {
+      fail_cells(input, setNames(rows, column_names(input)[suspects]), kind)
+    }
   }
   if (!allow_missing) report(is.na, "missing")
   report(is.infinite, "infinite")
@@ -63,7 +65,9 @@ check_varying <- function(moments, input = NULL, hint = "Drop them.") {
   names <- moment_names(moments)[constant]
   elsewhere <- logical(length(constant))
   if (has_rows(input) && !is.null(input$rows)) {
-    whole <- column_statistics(choose_columns(with_fields(input, rows = NULL, weights = NULL), constant))
+    whole <- column_statistics(
+      choose_columns(with_fields(input, rows = NULL, weights = NULL), constant)
+    )
     elsewhere <- (whole$max > whole$min) %in% TRUE
   }
   fail(

@@ -7,17 +7,17 @@
 #' |---|---|---|
 #' | Numeric matrix (also a dense Matrix) or data frame | Every function | All |
 #' | A PCA, as its scores | Clustering, [mv_lda()], [mv_cca()], [mv_describe()] | All |
-#' | A PCA or factor fit, as its correlations | [mv_pca()], [mv_fa()], [mv_cor()], [mv_retain()], [mv_adequacy()] | |
-#' | Covariance or correlation matrix, as `x` or `covmat` | Those five, and [mv_cca()] | `n.obs` |
-#' | [mv_moments()] | Those six, and [mv_lda()] | |
+#' | A PCA or factor fit, as its correlations | PCA, factors, correlations, retention, adequacy | |
+#' | Covariance or correlation matrix, as `x` or `covmat` | Those, and [mv_cca()] | `n.obs` |
+#' | [mv_moments()] | Those, and [mv_lda()] | |
 #' | A source: chunks, Arrow, a lazy table | The same | `subset`, `na.action`, `weights` |
 #' | Sparse matrix | [mv_pca()] | `subset` |
 #' | Distances | [mv_hclust()], [mv_choose_k()] | `subset`, `weights` |
 #'
 #' @section Formulas:
 #' A formula chooses columns from any of these but the last two. It may stand before the data or
-#' after it, as in `df |> mv_pca(~ a + b)`, or the data may be named `data`. On rows it may transform
-#' columns, and the other columns become labels.
+#' after it, as in `df |> mv_pca(~ a + b)`, or the data may be named `data`. On rows it may
+#' transform columns, and the other columns become labels.
 #'
 #' `subset` and `weights` may refer to columns. Beside a formula a name is first looked for among
 #' the columns; otherwise a variable of your own comes first.

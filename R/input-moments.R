@@ -25,7 +25,8 @@ choose_moments <- function(moments, positions) {
   with_fields(
     moments,
     p = length(positions), names = moments$names[positions], center = moments$center[positions],
-    sd = moments$sd[positions], correlation = moments$correlation[positions, positions, drop = FALSE],
+    sd = moments$sd[positions],
+    correlation = moments$correlation[positions, positions, drop = FALSE],
     means = moments$means[, positions, drop = FALSE]
   )
 }
@@ -83,13 +84,16 @@ estimation_plan <- function(cor, use, na.action, more_uses = NULL) {
   cor <- check_correlation(cor, "cor")
   dropping <- c("complete.obs", "na.or.complete")
   around <- c(pairwise.complete.obs = "pairwise", em = "em", impute = "impute")
-  use <- check_choice(use, c("everything", "all.obs", dropping, names(around)[1:2], more_uses), "use")
+  use <- check_choice(
+    use, c("everything", "all.obs", dropping, names(around)[1:2], more_uses), "use"
+  )
   gaps <- use %in% names(around)
   if (cor != "pearson" && use %in% c("em", "impute")) {
     fail("argument", paste0("`use = \"", use, "\"` goes only with Pearson correlations."))
   }
   action <- if (!is.null(na.action)) check_na_action(na.action)
-  if ((gaps && any(action != "pass")) || (use %in% dropping && any(action %in% c("fail", "pass")))) {
+  if ((gaps && any(action != "pass")) ||
+    (use %in% dropping && any(action %in% c("fail", "pass")))) {
     fail(
       "argument", paste0("`use = \"", use, "\"` and `na.action` treat missing values differently."),
       i = "Leave one of them out."

@@ -109,7 +109,9 @@ input_kind <- function(x, formula, accepts, is_covmat = FALSE) {
 check_request <- function(kind, request, accepts, arg = "x") {
   about <- input_kinds[[kind]]
   if (!kind %in% c("rows", "scored", accepts)) {
-    fail("argument", paste0(tick(arg), " is ", about$noun, ", and this needs rows."), tips(about$hint))
+    fail(
+      "argument", paste0(tick(arg), " is ", about$noun, ", and this needs rows."), tips(about$hint)
+    )
   }
   options <- c(row_options, "covmat", "n.obs", if (!kind %in% c("rows", "scores")) "y")
   refused <- names(Filter(is_given, request[options[!options %in% about$options]]))
@@ -139,7 +141,9 @@ read_rows <- function(x, request) {
   } else {
     formula_blocks(request, pca %||% x, aside)
   }
-  input <- with_fields(Reduce(join_blocks, blocks), estimator = request$estimator, gaps = request$gaps)
+  input <- with_fields(
+    Reduce(join_blocks, blocks), estimator = request$estimator, gaps = request$gaps
+  )
   need_columns(request$supplementary, names(input$labels), "`supplementary` names")
   na.action <- request$na.action %||% if (any(vapply(blocks, holds_padding, NA))) na.exclude
   input <- choose_rows(input, na.action, by_row$subset, by_row$weights, by_row$groups, pca)

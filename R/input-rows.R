@@ -119,7 +119,9 @@ check_na_action <- function(na.action) {
   if (rlang::is_string(na.action) && nzchar(na.action)) {
     na.action <- get0(na.action, mode = "function", ifnotfound = na.action)
   }
-  known <- list(omit = na.omit, exclude = na.exclude, fail = na.fail, pass = na.pass, keep = keep_gaps)
+  known <- list(
+    omit = na.omit, exclude = na.exclude, fail = na.fail, pass = na.pass, keep = keep_gaps
+  )
   Find(function(name) identical(na.action, known[[name]]), names(known)) %||%
     fail_argument("na.action", "`na.omit`, `na.exclude` or `na.fail`", na.action)
 }

@@ -45,7 +45,8 @@ check_same_scale <- function(input, prescaled, arg) {
     far <- fitted > (2 + 3 / sqrt(rows))^2
     if (isTRUE(mean(far, na.rm = TRUE) > 0.5)) {
       warn(
-        "scale", paste0("The fit was made from standardised columns; ", tick(arg), " seems not to be."),
+        "scale",
+        paste0("The fit was made from standardised columns; ", tick(arg), " seems not to be."),
         cure,
         columns = column_names(input)[which(far)]
       )

@@ -110,7 +110,9 @@ text_cures <- function(cells, dressed, marker) {
       shown <- quote_text(cells[marker][1], "\"")
       paste0("If ", shown, " means missing, read the file with `na.strings = ", shown, "`.")
     },
-    if (any(!dressed & !marker)) "Correct stray cells, and remove rows that repeat a header or title."
+    if (any(!dressed & !marker)) {
+      "Correct stray cells, and remove rows that repeat a header or title."
+    }
   )
 }
 
@@ -123,7 +125,9 @@ leading_rows_cure <- function(found, names) {
     return(NULL)
   }
   if (any(matches("^(X(\\.\\d+)?|V\\d+|\\.{3}\\d+)$", names))) {
-    paste0("Row ", last, " seems to be the header. Read the file with `skip` set to the lines above it.")
+    paste0(
+      "Row ", last, " seems to be the header. Read the file with `skip` set to the lines above it."
+    )
   } else if (setequal(unlist(strays), seq_len(last))) {
     paste0(
       "Text lies under the header. Drop it with `type.convert(x[-(1:", last, "), ], as.is = TRUE)`."

@@ -53,7 +53,9 @@ print.mv_kmeans <- function(x, digits = max(3, getOption("digits") - 3), ...) {
 #' @rdname predict.mv_kmeans
 #' @export
 print.summary.mv_kmeans <- function(x, digits = max(3, getOption("digits") - 3), ...) {
-  cat_heading(count_of(nrow(x$clusters), "k-means cluster"), ncol(x$clusters) - 2, x, if (x$scaled) "scaled")
+  cat_heading(
+    count_of(nrow(x$clusters), "k-means cluster"), ncol(x$clusters) - 2, x, if (x$scaled) "scaled"
+  )
   cat("\n")
   print_corner(x$clusters, digits, "centers")
   cat("\nR-squared:", percent(x$r.squared), "of the sum of squares lies between clusters.\n")

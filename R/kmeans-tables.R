@@ -9,7 +9,9 @@ axes_of.kmeans <- function(fit, data) {
   if (!is.null(data)) {
     cluster <- predict.mv_kmeans(fit, data)
     input <- choose_rows(read_new(fit, data, colnames(centers), ncol(centers), "data"), na.exclude)
-    view <- suppressMessages(exact_pca(input, TRUE, fit$scale %||% FALSE, kept_components(rank. = 3)))
+    view <- suppressMessages(
+      exact_pca(input, TRUE, fit$scale %||% FALSE, kept_components(rank. = 3))
+    )
   }
   if (is.null(view)) fail("no_scores", "The fit holds no view of its rows.", i = "Pass `data`.")
   axes <- axes_of(as_mv_pca(view), NULL)
@@ -55,10 +57,13 @@ augment.mv_kmeans <- function(x, data = NULL, newdata = NULL, ...) {
     keys <- if (is.null(rows)) {
       view[["x"]]
     } else if (is.null(newdata)) {
-      project_new(x, rows, view$center, view$rotation / if (is.numeric(view$scale)) view$scale else 1)
+      project_new(
+        x, rows, view$center, view$rotation / if (is.numeric(view$scale)) view$scale else 1
+      )
     }
     list(
-      columns = list(.cluster = cluster_factor(cluster, length(x$size))), row_names = names(cluster),
+      columns = list(.cluster = cluster_factor(cluster, length(x$size))),
+      row_names = names(cluster),
       keys = if (!is.null(keys)) cbind(keys, cluster)
     )
   }

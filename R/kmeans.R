@@ -46,7 +46,9 @@ mv_kmeans <- function(x, centers, iter.max = NULL, nstart = 10, algorithm = NULL
   }
   nstart <- check_count(nstart, "nstart", 1, 1e6)
   check_count(iter.max %||% 1, "iter.max")
-  check_choice(algorithm %||% "Lloyd", c("Hartigan-Wong", "Lloyd", "Forgy", "MacQueen"), "algorithm")
+  check_choice(
+    algorithm %||% "Lloyd", c("Hartigan-Wong", "Lloyd", "Forgy", "MacQueen"), "algorithm"
+  )
   trace <- check_count(if (is.logical(trace)) trace + 0 else trace, "trace", 0) > 0
   input <- read_input(x, data, {{ subset }}, na.action, {{ weights }}, accepts = "scores")
   moments <- cluster_moments(input, scale., correlation = input$p <= min(100, input$n))
@@ -55,7 +57,8 @@ mv_kmeans <- function(x, centers, iter.max = NULL, nstart = 10, algorithm = NULL
   new_kmeans(found, input, moments, !isFALSE(scale.))
 }
 
-# The moments, with the `scale` to divide the columns by and the largest standard deviation after it.
+# The moments, with the `scale` to divide the columns by and the largest standard deviation after
+# it.
 cluster_moments <- function(input, scale., correlation = FALSE) {
   moments <- input_moments(input, correlation = correlation, unscaled = isFALSE(scale.))
   moments$scale <- column_scale(scale., moments, input)
@@ -99,7 +102,8 @@ partition_rows <- function(input, moments, centers, nstart) {
   need_rows(input, k, paste("Making", count_of(k, "cluster")))
   seed <- if (is.null(start)) draw_seed() else 0L
   found <- with_progress(
-    "k-means", cpp_kmeans(input, moments$center, moments$scale, moments$unit, start, k, nstart, seed)
+    "k-means",
+    cpp_kmeans(input, moments$center, moments$scale, moments$unit, start, k, nstart, seed)
   )
   if (any(found$size == 0)) {
     fail(

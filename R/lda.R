@@ -55,7 +55,8 @@ mv_lda.default <- function(x, grouping, prior = NULL, tol = 1e-10, method = c("m
   prior <- check_prior(prior %||% (moments$sizes / n), names(moments$sizes), lev)
   freedom <- n - if (mle) 0 else length(prior)
   found <- cpp_discriminants(
-    moments, freedom, n * prior / (length(prior) - !mle), tol, if (has_rows(input)) input, input$groups
+    moments, freedom, n * prior / (length(prior) - !mle), tol, if (has_rows(input)) input,
+    input$groups
   )
   if (length(found$svd) == 0) check_within(moments, TRUE)
   within <- list(sd = moments$sd * sqrt((n - 1) / freedom))

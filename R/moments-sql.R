@@ -85,7 +85,8 @@ lazy_sums <- function(table, request) {
   if (!is.null(weights)) fail("argument", "A lazy table takes no `weights`.")
   source <- sql_source(table)
   if (nrow(source$sample) == 0) fail("too_few_rows", "The table has no rows.")
-  columns <- request$columns %||% lazy_columns(source, c(by, request$aside, dplyr::group_vars(table)))
+  columns <- request$columns %||%
+    lazy_columns(source, c(by, request$aside, dplyr::group_vars(table)))
   need_columns(by, names(source$sample))
   p <- length(columns)
   check_width(p, 1000, "A lazy table")
@@ -98,7 +99,8 @@ lazy_sums <- function(table, request) {
   complete <- paste0(
     "(", rows, ") loadstone_values WHERE ", sql_tree(paste(inner, "IS NOT NULL"), "AND")
   )
-  omit <- !is.null(request$na.action) && check_na_action(request$na.action) %in% c("omit", "exclude")
+  omit <- !is.null(request$na.action) && check_na_action(request$na.action) %in%
+    c("omit", "exclude")
 
   first <- sql_sums(
     source, c(sprintf("AVG(%s)", x), sprintf("COUNT(%s)", inner)),

@@ -24,7 +24,9 @@ chunk_reader <- function(source, request) {
 
 arrow_reader <- function(source, request) {
   need_package("arrow", "to stream Arrow data")
-  mentioned <- intersect(c(all.vars(request$subset), weights_column(request, names(source))), names(source))
+  mentioned <- intersect(
+    c(all.vars(request$subset), weights_column(request, names(source))), names(source)
+  )
   wanted <- if (!is.null(request$columns)) unique(c(request$columns, request$by, mentioned))
   need_columns(wanted, names(source))
   if (in_source(is_plain_parquet(source, wanted %||% names(source)))) {
@@ -133,7 +135,9 @@ chunk_input <- function(chunk, request, skipped) {
   if (is.null(colnames(chunk))) colnames(chunk) <- sprintf("V%d", seq_len(ncol(chunk)))
   by_row <- row_arguments(chunk, with_fields(request, left = "none", groups = request$by), TRUE)
   input <- if (is.null(request$columns)) {
-    blank <- if (is.data.frame(chunk)) names(Filter(function(x) is.character(x) && is_empty(x), chunk))
+    blank <- if (is.data.frame(chunk)) {
+      names(Filter(function(x) is.character(x) && is_empty(x), chunk))
+    }
     aside <- c(request$aside, by_row$columns, grouping_columns(chunk), blank)
     found <- read_columns(chunk, "source", aside, quiet = TRUE)
     inform_labels(found$labels[setdiff(names(found$labels), aside)])
@@ -150,7 +154,9 @@ chunk_sums <- function(input) {
   if (is.null(input$groups)) {
     return(if (input$n > 0) list(all = sums_of(rows, inform = input$skipped == 0)))
   }
-  lapply(split(seq_len(input$n), input$groups, drop = TRUE), function(i) sums_of(keep_rows(rows, i)))
+  lapply(split(seq_len(input$n), input$groups, drop = TRUE), function(i) {
+    sums_of(keep_rows(rows, i))
+  })
 }
 
 sums_of <- function(input, inform = FALSE) {

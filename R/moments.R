@@ -198,7 +198,11 @@ sums_moments <- function(sums, grouped = FALSE) {
   n <- each * sums$n
   need_rows(list(n = n, names = names), 2)
   groups <- if (grouped) sums$groups
-  comoments <- if (is.null(groups)) sums$comoments else Reduce(`+`, lapply(groups, `[[`, "comoments"))
+  comoments <- if (is.null(groups)) {
+    sums$comoments
+  } else {
+    Reduce(`+`, lapply(groups, `[[`, "comoments"))
+  }
   found <- cpp_covmat_moments(comoments * (each / (n - 1)))
   moments <- new_moments(n, names, unname(sums$means), found$sd, found$correlation)
   if (is.null(groups)) {

@@ -26,7 +26,8 @@ mv_plot_cor <- function(x, order = c("original", "cluster"), values = FALSE, na.
   check_no_dots(...)
   known <- if (is.null(data)) drawn_as_given(x)
   input <- read_input(
-    if (is.null(known)) x else list(cov = diag(nrow(known))), data, {{ subset }}, na.action, {{ weights }}, cor, use,
+    if (is.null(known)) x else list(cov = diag(nrow(known))), data, {{ subset }}, na.action,
+    {{ weights }}, cor, use,
     accepts = c(moment_kinds, "fit")
   )
   check_width(input$p, 1000, "A correlation plot")

@@ -33,7 +33,10 @@ mv_plot_heatmap <- function(x, scale. = TRUE, method = "ward", metric = "euclide
   if (scale.) values <- scale(values, moments$center, moments$scale)
   tree_of <- function(x) {
     rows <- read_columns(x)
-    link(rows, suppressMessages(cluster_moments(rows, FALSE)), check_linkage(method), check_metric(metric))
+    link(
+      rows, suppressMessages(cluster_moments(rows, FALSE)), check_linkage(method),
+      check_metric(metric)
+    )
   }
   rows <- tree_of(values)
   columns <- tree_of(t(values))

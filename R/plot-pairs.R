@@ -5,7 +5,8 @@
 #' drawn, are marked in every panel and named in the legend if they pass the 97.5% chi-square
 #' cut-off.
 #'
-#' @param x Numeric matrix, data frame or formula (see [mv_input]); or a fit, whose scores are drawn.
+#' @param x Numeric matrix, data frame or formula (see [mv_input]); or a fit, whose scores are
+#'   drawn.
 #' @param columns Names or positions of the numeric columns to draw, 2 to 15 of them. The default
 #'   is the first eight.
 #' @param outliers Whole number: the most outliers to name, up to 7.

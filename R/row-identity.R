@@ -76,14 +76,19 @@ rescaled <- function(data, fit) {
 key_weights <- function(p) cos(outer(seq_len(p), c(1, sqrt(2))))
 
 mixed_keys <- function(x) {
-  if (!is.null(x)) cpp_project(read_columns(x, quiet = TRUE), numeric(ncol(x)), key_weights(ncol(x)), NULL)
+  if (!is.null(x)) {
+    cpp_project(read_columns(x, quiet = TRUE), numeric(ncol(x)), key_weights(ncol(x)), NULL)
+  }
 }
 
 # For a fit whose results do not tell its rows apart: the fields of a small PCA that does.
 row_keys <- function(input, moments) {
   rotation <- key_weights(input$p) / ifelse(moments$sd > 0, moments$sd, Inf)
   rownames(rotation) <- input$names
-  list(center = moments$center, rotation = rotation, x = unname(project_rows(input, moments$center, rotation)))
+  list(
+    center = moments$center, rotation = rotation,
+    x = unname(project_rows(input, moments$center, rotation))
+  )
 }
 
 # Keys made again differ by rounding error.
@@ -118,7 +123,9 @@ match_keys <- function(own, found) {
 # reversed coding keeps that pattern, and sorting does not.
 order_probe <- function(input) {
   if (!is.null(input$pca)) {
-    return(if (input$n + pads_rows(input) * length(input$na.action) == input$height) input$pca$probe)
+    return(
+      if (input$n + pads_rows(input) * length(input$na.action) == input$height) input$pca$probe
+    )
   }
   if (has_rows(input) && !is.null(input$names)) {
     rows <- spaced(input$n, 40)
@@ -141,7 +148,9 @@ check_same_order <- function(fit, data, positions, moved) {
     given <- as.character(labels[[name]][positions])
     !identical(own, given) && setequal(own, given)
   }, NA)
-  shuffled <- c(names(labels)[shuffled], if (isTRUE(mean(kept, na.rm = TRUE) <= 0.5)) names(which(!kept)))
+  shuffled <- c(
+    names(labels)[shuffled], if (isTRUE(mean(kept, na.rm = TRUE) <= 0.5)) names(which(!kept))
+  )
   if (moved || length(shuffled) > 0) {
     fail(
       "rows", "Can't tell which rows of `data` are the fit's.",

@@ -30,7 +30,11 @@ augment.hclust <- function(x, data = NULL, k = NULL, ...) {
   if (!is.null(x$na.action)) rows$na.action <- structure(x$na.action, class = "omit")
   columns <- list(.cluster = cluster_factor(cut_tree(x, k)$leaves, k))
   results <- function(data) {
-    keys <- if (is.null(data)) rows$keys$x else project_new(rows, data, rows$keys$center, rows$keys$rotation)
+    keys <- if (is.null(data)) {
+      rows$keys$x
+    } else {
+      project_new(rows, data, rows$keys$center, rows$keys$rotation)
+    }
     list(columns = columns, row_names = x$labels, keys = keys)
   }
   augmented(rows, data, NULL, results, numbered = FALSE)

@@ -12,9 +12,9 @@ so is an unknown argument. Your data is never changed.
    Data \tab Taken by \tab Options \cr
    Numeric matrix (also a dense Matrix) or data frame \tab Every function \tab All \cr
    A PCA, as its scores \tab Clustering, \code{\link[=mv_lda]{mv_lda()}}, \code{\link[=mv_cca]{mv_cca()}}, \code{\link[=mv_describe]{mv_describe()}} \tab All \cr
-   A PCA or factor fit, as its correlations \tab \code{\link[=mv_pca]{mv_pca()}}, \code{\link[=mv_fa]{mv_fa()}}, \code{\link[=mv_cor]{mv_cor()}}, \code{\link[=mv_retain]{mv_retain()}}, \code{\link[=mv_adequacy]{mv_adequacy()}} \tab  \cr
-   Covariance or correlation matrix, as \code{x} or \code{covmat} \tab Those five, and \code{\link[=mv_cca]{mv_cca()}} \tab \code{n.obs} \cr
-   \code{\link[=mv_moments]{mv_moments()}} \tab Those six, and \code{\link[=mv_lda]{mv_lda()}} \tab  \cr
+   A PCA or factor fit, as its correlations \tab PCA, factors, correlations, retention, adequacy \tab  \cr
+   Covariance or correlation matrix, as \code{x} or \code{covmat} \tab Those, and \code{\link[=mv_cca]{mv_cca()}} \tab \code{n.obs} \cr
+   \code{\link[=mv_moments]{mv_moments()}} \tab Those, and \code{\link[=mv_lda]{mv_lda()}} \tab  \cr
    A source: chunks, Arrow, a lazy table \tab The same \tab \code{subset}, \code{na.action}, \code{weights} \cr
    Sparse matrix \tab \code{\link[=mv_pca]{mv_pca()}} \tab \code{subset} \cr
    Distances \tab \code{\link[=mv_hclust]{mv_hclust()}}, \code{\link[=mv_choose_k]{mv_choose_k()}} \tab \code{subset}, \code{weights} \cr
@@ -23,8 +23,8 @@ so is an unknown argument. Your data is never changed.
 \section{Formulas}{
 
 A formula chooses columns from any of these but the last two. It may stand before the data or
-after it, as in \code{df |> mv_pca(~ a + b)}, or the data may be named \code{data}. On rows it may transform
-columns, and the other columns become labels.
+after it, as in \code{df |> mv_pca(~ a + b)}, or the data may be named \code{data}. On rows it may
+transform columns, and the other columns become labels.
 
 \code{subset} and \code{weights} may refer to columns. Beside a formula a name is first looked for among
 the columns; otherwise a variable of your own comes first.

@@ -16,7 +16,8 @@ mv_plot_pairs(
 )
 }
 \arguments{
-\item{x}{Numeric matrix, data frame or formula (see \link{mv_input}); or a fit, whose scores are drawn.}
+\item{x}{Numeric matrix, data frame or formula (see \link{mv_input}); or a fit, whose scores are
+drawn.}
 
 \item{columns}{Names or positions of the numeric columns to draw, 2 to 15 of them. The default
 is the first eight.}

@@ -15,7 +15,7 @@ example_fits <- function() {
     hclust = loadstone::mv_hclust(cars, "ward"),
     moments = loadstone::mv_moments(cars, by = "cyl"),
     scaled_kmeans = loadstone::mv_kmeans(cars, 3, scale. = TRUE),
-    items = loadstone::mv_pca(transform(cars, cyl = ordered(cyl)), cor = "kendall")
+    items = loadstone::mv_pca(replace(cars, "cyl", list(ordered(cars$cyl))), cor = "kendall")
   )
 }
 

@@ -16,10 +16,14 @@ methods <- list(
   fa = list(kinds = from_moments, call = function(...) mv_fa(..., factors = 1)$uniquenesses),
   cor = list(kinds = from_moments, call = function(...) mv_cor(...)),
   adequacy = list(kinds = from_moments, call = function(...) mv_adequacy(...)$kmo_by_variable),
-  retain = list(kinds = from_moments, call = function(...) mv_retain(..., draws = 2)$eigenvalues$map),
+  retain = list(kinds = from_moments, call = function(...) {
+    mv_retain(..., draws = 2)$eigenvalues$map
+  }),
   plot_cor = list(kinds = from_moments, call = function(...) mv_plot_cor(...)$data$correlation),
   moments = list(kinds = "moments", call = function(...) mv_pca(mv_moments(...))$sdev),
-  kmeans = list(kinds = "scores", call = function(...) seeded(mv_kmeans(..., centers = 3))$withinss),
+  kmeans = list(kinds = "scores", call = function(...) {
+    seeded(mv_kmeans(..., centers = 3))$withinss
+  }),
   hclust = list(
     kinds = c("scores", "distances"),
     call = function(...) utils::tail(mv_hclust(..., method = "ward")$height, 20)
@@ -90,13 +94,17 @@ test_that("subset, na.action and weights mean the same everywhere", {
       forms <- c(forms, function(data, ...) call(split(data, 1:2), ...))
     }
     for (form in forms) {
-      expect_equal(form(frame, subset = v1 > -1 & group != "b"), call(x[x[, 1] > -1 & group != "b", ]))
+      expect_equal(
+        form(frame, subset = v1 > -1 & group != "b"), call(x[x[, 1] > -1 & group != "b", ])
+      )
       if ("na.action" %in% options) {
         expect_equal(form(gappy[1:7], na.action = na.omit), call(x[-c(4, 77), ]), info = name)
       }
       if ("weights" %in% options) {
         repeated <- call(x[rep(1:120, counts), ])
-        expect_equal(form(cbind(frame, w = counts), weights = w), repeated, tolerance = 1e-6, info = name)
+        expect_equal(
+          form(cbind(frame, w = counts), weights = w), repeated, tolerance = 1e-6, info = name
+        )
         expect_equal(form(cbind(frame, w = counts), weights = "w"), repeated, tolerance = 1e-6)
       }
     }
@@ -116,7 +124,9 @@ test_that("cor and use mean the same everywhere", {
   for (kind in c("pearson", "spearman", "kendall")) {
     r <- cor(gappy, method = kind, use = "pairwise")
     for (method in methods[c("pca", "fa", "adequacy", "retain", "plot_cor")]) {
-      expect_equal(method$call(gappy, cor = kind, use = "pairwise"), method$call(r), tolerance = 1e-6)
+      expect_equal(
+        method$call(gappy, cor = kind, use = "pairwise"), method$call(r), tolerance = 1e-6
+      )
     }
     expect_equal(
       mv_cca(gappy[, 1:2], gappy[, 3:6], cor = kind, use = "pairwise")$cor,
@@ -157,11 +167,15 @@ test_that("a discriminant rule takes every kind of input", {
   truth <- mv_lda(x, group)
   pca <- quietly(mv_pca(frame))
   fits <- quietly(list(
-    mv_lda(frame, "group"), mv_lda(group ~ ., frame), mv_lda(frame, group ~ .), mv_lda(pca, "group"),
-    mv_lda(group ~ ., pca), mv_lda(mv_moments(group ~ ., frame)), mv_lda(split(frame, 1:2), "group"),
+    mv_lda(frame, "group"), mv_lda(group ~ ., frame), mv_lda(frame, group ~ .),
+    mv_lda(pca, "group"),
+    mv_lda(group ~ ., pca), mv_lda(mv_moments(group ~ ., frame)),
+    mv_lda(split(frame, 1:2), "group"),
     mv_lda(group ~ ., split(frame, 1:2))
   ))
-  for (fit in fits) expect_equal(predict(fit, frame)$posterior, predict(truth, frame)$posterior, ignore_attr = TRUE)
+  for (fit in fits) {
+    expect_equal(predict(fit, frame)$posterior, predict(truth, frame)$posterior, ignore_attr = TRUE)
+  }
   expect_equal(
     mv_lda(pca, "group", subset = 21:120, weights = counts)$svd,
     mv_lda(x[rep(21:120, counts[21:120]), ], group[rep(21:120, counts[21:120])])$svd
@@ -216,7 +230,9 @@ test_that("a square table is data only when asked", {
   expect_fault(mv_pca(replace(r, 2, -0.58)), "covmat", "`mpg` and `cyl`")
   roads <- read.csv(text = capture.output(write.csv(as.matrix(eurodist))))
   expect_equal(mv_hclust(roads, "average")[1:4], hclust(eurodist, "average")[1:4])
-  expect_near(mv_choose_k(roads, 2:5, "average")$table$silhouette, c(0.452, 0.483, 0.421, 0.342), 5e-4)
+  expect_near(
+    mv_choose_k(roads, 2:5, "average")$table$silhouette, c(0.452, 0.483, 0.421, 0.342), 5e-4
+  )
   expect_fault(mv_choose_k(eurodist), "argument", "linkage")
   expect_fault(mv_cca(x[1:6, 1], r), "argument", "`y`")
   expect_fault(mv_report(r, tempfile()), "argument", "correlation")
@@ -260,6 +276,8 @@ test_that("grouping columns and a formula's other columns are labels", {
 test_that("a sparse matrix takes a subset", {
   skip_if_not_installed("Matrix")
   sparse <- Matrix::Matrix(x * (x > 0), sparse = TRUE)
-  expect_equal(mv_pca(sparse, rank. = 2, subset = 11:90)$sdev, prcomp(pmax(x, 0)[11:90, ])$sdev[1:2])
+  expect_equal(
+    mv_pca(sparse, rank. = 2, subset = 11:90)$sdev, prcomp(pmax(x, 0)[11:90, ])$sdev[1:2]
+  )
   expect_fault(mv_kmeans(sparse, 2), "argument", "as.matrix")
 })

@@ -66,7 +66,8 @@ test_that("Kendall's tau agrees with cor(), with ties, gaps and weights", {
   expect_near(mv_cor(x, method = "kendall"), cor(x, method = "kendall"), 1e-14)
   counts <- rep_len(1:3, 300)
   expect_near(
-    mv_cor(x, method = "kendall", weights = counts), cor(x[rep(1:300, counts), ], method = "kendall")
+    mv_cor(x, method = "kendall", weights = counts),
+    cor(x[rep(1:300, counts), ], method = "kendall")
   )
   x[c(3, 310, 311, 700, 1200)] <- NA
   expect_near(mv_cor(x, NULL, "pairwise", "kendall"), cor(x, NULL, "pairwise", "kendall"), 1e-14)

@@ -3,7 +3,9 @@
 doubted <- function(code, kind) {
   columns <- NULL
   withCallingHandlers(suppressWarnings(code), message = function(message) {
-    if (inherits(message, paste0("loadstone_message_", kind))) columns <<- c(columns, message$columns)
+    if (inherits(message, paste0("loadstone_message_", kind))) {
+      columns <<- c(columns, message$columns)
+    }
     invokeRestart("muffleMessage")
   })
   columns
@@ -76,7 +78,9 @@ test_that("following an error's advice solves the problem", {
   }
   x <- data.frame(gene = paste0("g", 1:50), planted(50, 6))
   expect_equal(mv_pca(eval(advice(mv_pca(t(x)))))$sdev, prcomp(t(x[-1]))$sdev)
-  x <- read.csv(text = c("a,b", paste0(strrep("How often? ", 40), ",Why?"), "{id},{id}", "1,5", "2,9", "4,6"))
+  x <- read.csv(
+    text = c("a,b", paste0(strrep("How often? ", 40), ",Why?"), "{id},{id}", "1,5", "2,9", "4,6")
+  )
   expect_equal(quietly(mv_pca(eval(advice(mv_pca(x)))))$center, c(a = 7 / 3, b = 20 / 3))
   x <- planted(40, 100)
   grouping <- gl(2, 20)
@@ -86,7 +90,9 @@ test_that("following an error's advice solves the problem", {
 
   expect_fault(mv_pca(read.csv(text = c("Sales,", "a,b", "1,5", "2,9", "4,6"))), "text", "`skip`")
   lifts <- data.frame(a = c(1:19, NA)^2, b = sin(1:20), lift = c(rep(0, 19), 1))
-  expect_fault(mv_pca(lifts, scale. = TRUE, na.action = na.omit), "constant", "19 rows left.*`lift`")
+  expect_fault(
+    mv_pca(lifts, scale. = TRUE, na.action = na.omit), "constant", "19 rows left.*`lift`"
+  )
   few <- data.frame(a = rep(1:3, 20), b = rep(0:1, 30))
   expect_identical(mv_choose_k(few)$table$k, 2:5)
 })

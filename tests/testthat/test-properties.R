@@ -126,7 +126,8 @@ test_that("every argument refuses a wrong type, length or range with a classed e
       call <- replace(calls[[name]], argument, wrong[value])
       tryCatch(
         if (!is.null(quietly(do.call(name, call)))) "accepted",
-        loadstone_error = function(e) "refused", error = conditionMessage, warning = conditionMessage
+        loadstone_error = function(e) "refused", error = conditionMessage,
+        warning = conditionMessage
       )
     }, cases$argument, cases$value))
     tried <- paste0(cases$argument, "=", cases$value)

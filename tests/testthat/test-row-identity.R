@@ -1,6 +1,8 @@
 # No result lands on another row.
 
-flowers <- withr::with_seed(1, data.frame(iris[1:4] + rnorm(600, sd = 0.01), Species = iris$Species))
+flowers <- withr::with_seed(
+  1, data.frame(iris[1:4] + rnorm(600, sd = 0.01), Species = iris$Species)
+)
 shuffle <- withr::with_seed(2, sample(150))
 renumbered <- function(data) `rownames<-`(data, NULL)
 
@@ -38,7 +40,9 @@ test_that("a transformed table goes by position, unless it is in another order",
     expect_fault(results(fit, renumbered(flowers[shuffle, ])), "rows", "Sepal.Length")
   }
   labelled <- quietly(mv_pca(flowers))
-  expect_fault(generics::augment(labelled, renumbered(flowers[shuffle, "Species", drop = FALSE])), "rows")
+  expect_fault(
+    generics::augment(labelled, renumbered(flowers[shuffle, "Species", drop = FALSE])), "rows"
+  )
   swapped <- renumbered(flowers[c(1, 3, 2, 4:150), ])
   swapped$Sepal.Width[100] <- 0
   expect_fault(generics::augment(labelled, swapped), "rows", "moved")
@@ -78,7 +82,8 @@ test_that("a column of unique labels finds the rows", {
   for (fitter in fitters[c("pca", "hclust")]) {
     fit <- quietly(fitter(states))
     expect_equal(
-      results(fit, renumbered(states[50:1, 1, drop = FALSE])), results(fit, states)[50:1, , drop = FALSE],
+      results(fit, renumbered(states[50:1, 1, drop = FALSE])),
+      results(fit, states)[50:1, , drop = FALSE],
       ignore_attr = TRUE
     )
   }
@@ -104,7 +109,9 @@ test_that("blocks, groups, weights, colours, priors and centres are matched by n
   looked_up <- 1 / table(iris$Species[shuffle])[iris$Species[shuffle]]
   expect_equal(mv_cor(flowers[shuffle, 1:4], weights = c(looked_up)), cor(flowers[1:4]))
 
-  expect_equal(mv_lda(x, rich, c("TRUE" = 0.2, "FALSE" = 0.8))$prior, c("FALSE" = 0.8, "TRUE" = 0.2))
+  expect_equal(
+    mv_lda(x, rich, c("TRUE" = 0.2, "FALSE" = 0.8))$prior, c("FALSE" = 0.8, "TRUE" = 0.2)
+  )
   expect_fault(mv_lda(x, rich, c(yes = 0.2, no = 0.8)), "names", "`prior`")
   expect_fault(mv_pca(x, center = c(pop15 = 1, pop57 = 2)), "names", "`pop75`")
 })
@@ -120,9 +127,13 @@ test_that("clustering with scale. equals clustering scaled columns, and predicts
   expect_equal(mv_kmeans(crime, fit$centers, scale. = TRUE)$cluster, fit$cluster)
   expect_equal(mv_plot_scores(fit, data = crime)$data, mv_plot_scores(fit)$data)
   for (method in c("ward.D2", "average", "single")) {
-    expect_equal(mv_hclust(crime, method, scale. = TRUE)[1:3], hclust(dist(scale(crime)), method)[1:3])
+    expect_equal(
+      mv_hclust(crime, method, scale. = TRUE)[1:3], hclust(dist(scale(crime)), method)[1:3]
+    )
   }
-  expect_equal(mv_choose_k(crime, 2:4, "ward", scale. = TRUE), mv_choose_k(scale(crime), 2:4, "ward"))
+  expect_equal(
+    mv_choose_k(crime, 2:4, "ward", scale. = TRUE), mv_choose_k(scale(crime), 2:4, "ward")
+  )
 })
 
 test_that("a fit of scale(x) refuses raw rows, and takes scaled ones", {
