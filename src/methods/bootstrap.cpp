@@ -30,7 +30,7 @@ Matrix aligned(const Matrix& found, const Matrix& reference) {
 }
 
 // An empty `scale` stands for each draw's own standard deviations.
-Components components_of(const Moments& moments, const Vector& scale, Index wanted) {
+MomentComponents components_of(const Moments& moments, const Vector& scale, Index wanted) {
   const Vector sd = moments.spread.cwiseQuotient(scale.size() == 0 ? moments.spread : scale);
   return moment_components(moments.correlation, sd, wanted);
 }

@@ -70,7 +70,7 @@ FactorFit best_start(const Model& model, const Vector& unexplained,
 }
 
 std::optional<FactorFit> component_factors(const Matrix& correlation, Index factors) {
-  const Components found =
+  const MomentComponents found =
       moment_components(correlation, Vector::Ones(correlation.rows()), factors);
   if (found.unit_variances[factors - 1] <= kSingular * found.unit_variances[0]) return std::nullopt;
   const Matrix loadings = found.loadings();

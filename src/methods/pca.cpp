@@ -56,7 +56,7 @@ void Pca::wide_components(MatrixSlot rotation, Output scores, double* row_square
   }
 }
 
-Components moment_components(const Matrix& correlation, const Vector& sd, Index wanted) {
+MomentComponents moment_components(const Matrix& correlation, const Vector& sd, Index wanted) {
   const double unit = sd.maxCoeff();
   Spectrum spectrum =
       symmetric_eigen((sd / unit).asDiagonal() * correlation * (sd / unit).asDiagonal(), wanted);

@@ -33,13 +33,13 @@ class Pca {
 };
 
 // The components of variables with these correlations and standard deviations, from no rows.
-struct Components {
+struct MomentComponents {
   Vector sdev;
   Matrix rotation;        // The leading `wanted` columns, signed.
   Vector unit_variances;  // Eigenvalues in units of the largest variance; negative if indefinite.
 
   Matrix loadings() const { return rotation * sdev.head(rotation.cols()).asDiagonal(); }
 };
-Components moment_components(const Matrix& correlation, const Vector& sd, Index wanted);
+MomentComponents moment_components(const Matrix& correlation, const Vector& sd, Index wanted);
 
 }  // namespace loadstone
