@@ -63,7 +63,7 @@ mv_cca.default <- function(x, y, xcenter = TRUE, ycenter = TRUE, ..., data = NUL
   permutations <- check_count(permutations, "permutations", 0, 1e7)
   input <- read_input(
     x, data, {{ subset }}, na.action, {{ weights }}, cor, use, covmat, n.obs,
-    y = if (!missing(y)) y, accepts = c(moment_kinds, "scores"), left = "block"
+    y = if (!missing(y)) y, accepts = c(moment_kinds, "scores", "scored"), left = "block"
   )
   if (is.null(input$blocks)) fail("argument", "Both `x` and `y` must be given.")
   blocks <- lapply(input$blocks, block_input, input = input)

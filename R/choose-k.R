@@ -36,6 +36,7 @@ mv_choose_k <- function(x, k = 2:10, method = "kmeans", metric = "euclidean", ns
   if (method == "kmeans" && metric != "euclidean") {
     fail_argument("metric", "\"euclidean\" for k-means", metric)
   }
+  if (method != "kmeans" && !missing(nstart)) fail("argument", "`nstart` is for k-means only.")
   nstart <- check_count(nstart, "nstart", 1, 1e6)
   sample <- check_count(sample, "sample", 3)
   input <- read_input(

@@ -69,7 +69,7 @@ mv_fa <- function(x = NULL, factors, data = NULL, covmat = NULL, n.obs = NA, sub
   rotation <- find_rotation(rotation, parent.frame())
   input <- read_input(
     x, data, {{ subset }}, na.action, {{ weights }}, cor, use, covmat, n.obs,
-    accepts = c(moment_kinds, "fit")
+    accepts = c(moment_kinds, "fit", "scored")
   )
   moments <- input_moments(input, correlation = method != "ml" || input$n > input$p)
   check_varying(moments, input)
@@ -131,6 +131,9 @@ factor_settings <- function(method, factors, start, control, p) {
       fail_argument("start", paste("a numeric vector or matrix with", p, "rows"), start)
     }
     start <- matrix(pmax(start, control$lower), p)
+  }
+  if (method == "pc" && !is.null(start %||% control$nstart)) {
+    fail("argument", "The principal-component method has no starts.", i = "Leave them out.")
   }
   usual <- if (!is.null(start)) 0L else if (method == "pa") 1L else if (p > 50) 5L else 20L
   list(

@@ -79,13 +79,14 @@
 #'
 #' @section Which row is which:
 #' Groups, weights, colours and a second table are matched to the rows by name if both sides have
-#' names, and priors, centres and scales to their groups and columns. Names that don't match are an
-#' error. Without names they go by position.
+#' names, and priors, centres and scales to their groups and columns. A text column that two tables
+#' share names their rows if it never repeats. Names that don't match are an error. Without names
+#' they go by position.
 #'
 #' `augment(fit, data)` finds the fitted rows in `data` by their values, so the table may have been
 #' sorted since. If it does not hold the values that were fitted, row names or a column of unique
-#' labels decide. Failing those, rows go by position, unless the table's labels or columns show that
-#' it is in another order, which is an error.
+#' labels decide. Failing those, the table's columns must rise and fall with the fitted ones. With
+#' nothing to check, rows go by position, with a message; any sign of another order is an error.
 #'
 #' @section New data:
 #' `predict()` matches columns by name, ignores the others and evaluates a formula's terms afresh.
@@ -93,8 +94,8 @@
 #' missing value gets `NA`.
 #'
 #' A fit with `scale. = TRUE` takes raw rows. A fit made from `scale(x)` takes scaled ones, and rows
-#' that are plainly raw are an error; it is a warning if `scale()`'s attributes were lost before the
-#' fit.
+#' that plainly are the other kind are an error; it is a warning if `scale()`'s attributes were lost
+#' before the fit.
 #'
 #' @seealso [mv_limits]
 #' @name mv_input

@@ -152,10 +152,11 @@ fit_moments <- function(fit) {
   }
   r <- fit_correlation(fit)
   p <- nrow(r)
+  standardised <- isTRUE(all(abs(variable_sd(fit) - 1) < 1e-8))
   new_moments(
     fit$n.obs, rownames(r), if (is.numeric(fit$center)) unname(fit$center) else rep(NA_real_, p),
     rep_len(variable_sd(fit) * if (is.numeric(fit$scale)) fit$scale else 1, p),
-    unname(replace(r, is.na(r), 0)), isTRUE(fit$estimator %in% ordinal_estimators), fit$estimator
+    unname(replace(r, is.na(r), 0)), standardised, fit$estimator
   )
 }
 

@@ -103,6 +103,7 @@ project_new <- function(fit, newdata, center, weights) {
     return(score(newdata, center, weights, fit$prescaled))
   }
   input <- read_new(fit, newdata, rownames(weights), nrow(weights))
+  check_not_scaled(input, center)
   scores <- project_rows(input, center, weights)
   # Any value that is not finite reaches every score of its row.
   lost <- if (ncol(scores) > 0) cpp_not_finite_rows(scores)

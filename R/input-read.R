@@ -108,7 +108,10 @@ input_kind <- function(x, formula, accepts, is_covmat = FALSE) {
 
 check_request <- function(kind, request, accepts, arg = "x") {
   about <- input_kinds[[kind]]
-  if (!kind %in% c("rows", "scored", accepts)) {
+  if (kind == "scored" && !"scored" %in% accepts) {
+    fail("argument", "Give `x` or `covmat`, not both.")
+  }
+  if (!kind %in% c("rows", accepts)) {
     fail(
       "argument", paste0(tick(arg), " is ", about$noun, ", and this needs rows."), tips(about$hint)
     )
@@ -117,9 +120,10 @@ check_request <- function(kind, request, accepts, arg = "x") {
   refused <- names(Filter(is_given, request[options[!options %in% about$options]]))
   if (length(refused) > 0) {
     refused[refused == "na.action"] <- request$dropped_by
+    refused <- replace(tick(refused), refused == "cor", "A correlation other than Pearson's")
     fail(
-      "argument", paste0(name_list(unique(refused)), " can't be used with ", about$noun, "."),
-      i = "Leave that out.", tips(if (!"n.obs" %in% refused) about$hint[1])
+      "argument", paste0(enumerate(unique(refused)), " can't be used with ", about$noun, "."),
+      i = "Leave that out.", tips(if (!"`n.obs`" %in% refused) about$hint[1])
     )
   }
 }
@@ -161,6 +165,7 @@ read_table <- function(x, arg, aside, ordinal) {
     return(with_fields(scores, labels = pca$labels, weights = pca$weights, pca = pca))
   }
   if (arg == "y") check_request(input_kind(x, NULL, NULL), NULL, NULL, arg)
+  if (ordinal && is.ordered(x)) x <- coded_items(list(x = x), item_levels(list(x = x)))$x
   aside <- c(aside, grouping_columns(x))
   items <- if (ordinal && is.data.frame(x)) item_levels(x, aside)
   with_fields(read_columns(coded_items(x, items), arg, aside), items = items)
@@ -200,7 +205,7 @@ fail_shared_columns <- function(blocks) {
 }
 
 read_distances <- function(x, request) {
-  if (!inherits(x, "dist")) x <- as.dist(square_values(x))
+  if (!inherits(x, "dist")) x <- square_distances(x)
   n <- attr(x, "Size")
   if (!is.numeric(x) || !is_number(n) || length(x) != n * (n - 1) / 2) {
     fail(

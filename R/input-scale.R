@@ -26,6 +26,22 @@ prescaled <- function(input, moments) {
   }
 }
 
+# The other way about: rows from scale() for a fit of raw ones, whose means are `center`.
+check_not_scaled <- function(input, center) {
+  known <- scale_attributes(input)
+  if (!is.null(known) && is.numeric(center)) {
+    raw <- pmin(((center - known$center) / known$scale)^2, 25)
+    scaled <- pmin(center^2, 25)
+    if (isTRUE(sum(scaled - 2 * raw) > 1)) {
+      fail(
+        "scale", "The new rows come from `scale()`, and the fit was made from raw ones.",
+        i = "Pass the raw rows. The fit does its own scaling.",
+        columns = column_names(input)[which(scaled > raw)]
+      )
+    }
+  }
+}
+
 check_same_scale <- function(input, prescaled, arg) {
   if (!is.list(prescaled) || input$n == 0 || !is.null(scale_attributes(input))) {
     return()

@@ -11,11 +11,13 @@ square_kind <- function(x) {
   }
   corner <- seq_len(min(size[1], 6))
   corner <- square_values(x[corner, seq_len(length(corner) + size[2] - size[1]), drop = FALSE])
-  values <- if (is_symmetric(corner) || holds_correlations(corner)) square_values(x)
-  symmetric <- is_symmetric(values)
-  if (holds_correlations(values) || (symmetric && all(diag(values) > 0))) {
+  if (is.null(values_kind(corner)) && !is_symmetric(corner)) NULL else values_kind(square_values(x))
+}
+
+values_kind <- function(x) {
+  if (holds_correlations(x) || (is_symmetric(x) && all(diag(x) > 0))) {
     "covariance"
-  } else if (symmetric && size[1] > 2 && all(diag(values) == 0) && any(values > 0, na.rm = TRUE)) {
+  } else if (holds_distances(x)) {
     "distances"
   }
 }
@@ -25,14 +27,19 @@ is_symmetric <- function(x) {
     all(x == t(x) | abs(x - t(x)) <= 1e-8 * (abs(x) + abs(diag(x))), na.rm = TRUE)
 }
 
-# This holds despite a typing slip, which must then be reported.
+# These two hold despite a typing slip, which must then be reported.
+holds_distances <- function(x) {
+  NROW(x) > 2 && isTRUE(all(diag(x) == 0)) && any(x > 0, na.rm = TRUE) &&
+    (is_symmetric(x) || isTRUE(mean((x == t(x))[x != 0], na.rm = TRUE) > 0.8))
+}
+
 holds_correlations <- function(x) {
   !is.null(x) && isTRUE(all(diag(x) == 1)) && mean(abs(x) <= 1, na.rm = TRUE) > 0.8 &&
     any(x != round(x), na.rm = TRUE)
 }
 
 # A square numeric matrix, or NULL. Files give the row names as a first column, and papers print
-# one triangle.
+# one triangle, or leave the diagonal of correlations blank.
 square_values <- function(x) {
   if (is.data.frame(x)) {
     first <- x[[1]]
@@ -41,8 +48,11 @@ square_values <- function(x) {
     if (named) rownames(x) <- first
   }
   if (is.matrix(x) && is.numeric(x) && nrow(x) == ncol(x)) {
-    printed_half <- anyNA(x) && (all(is.na(x[upper.tri(x)])) || all(is.na(x[lower.tri(x)])))
-    if (printed_half) x[is.na(x)] <- t(x)[is.na(x)]
+    for (half in list(upper.tri(x), lower.tri(x))) {
+      zeroed <- nrow(x) > 3 && isTRUE(all(diag(x) == 0, x[half] == 0, t(x)[half] > 0))
+      if (zeroed || all(is.na(x[half]))) x[half] <- t(x)[half]
+    }
+    if (all(is.na(diag(x))) && all(abs(x) <= 1, na.rm = TRUE)) diag(x) <- 1
     x
   }
 }
@@ -103,6 +113,19 @@ beside_covmat <- function(input, moments) {
   }
   if (anyNA(moments$center)) moments$center <- own$center
   with_fields(input, moments = moments)
+}
+
+square_distances <- function(x) {
+  x <- square_values(x)
+  if (!is_symmetric(x)) {
+    pair <- row_labels(x, "")[arrayInd(which.max(abs(x - t(x))), dim(x))]
+    fail(
+      "argument", "A table of distances must be symmetric.",
+      x = paste0("The two entries for ", name_list(pair), " differ."),
+      i = "Correct them or, if the table holds rows of data, wrap it in `I()`."
+    )
+  }
+  as.dist(x)
 }
 
 # The square matrix of a `dist` between some of its rows. A `dist` holds row 1's distances to the

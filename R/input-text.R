@@ -80,9 +80,13 @@ diagnose_text <- function(column, name) {
       line = paste(
         tick(name), "holds only numbers, as", if (is.factor(column)) "a factor." else "text."
       ),
-      cure = paste(
-        "Convert measurements with `as.numeric(as.character())`;",
-        "make codes into labels with `ordered()`."
+      cure = paste0(
+        "Convert measurements with `as.numeric(as.character())`; make codes into labels with ",
+        if (is.character(column) && !factor_holds_numbers(unique(some_cells(column, 1e4)))) {
+          "`factor()`."
+        } else {
+          "`paste0(\"c\", code)`."
+        }
       )
     ))
   }

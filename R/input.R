@@ -112,7 +112,7 @@ join_blocks <- function(x, y) {
       x = paste0("One has ", count_of(x$height, "row"), " and the other ", y$height, ".")
     )
   }
-  order <- paired_rows(x$row_names, y$row_names)
+  order <- paired_rows(x, y)
   if (!is.null(order)) {
     y <- keep_rows(y, order, relabel = TRUE)
     y <- with_values(y, input_values(y))

@@ -21,6 +21,7 @@ predict.mv_kmeans <- function(object, newdata = NULL, ...) {
     return(object$cluster)
   }
   input <- read_new(object, newdata, colnames(centers), ncol(centers))
+  check_not_scaled(input, colMeans(centers))
   cluster <- cpp_nearest_centers(input, centers, object$scale %||% rep(1, input$p))
   if (anyNA(cluster)) {
     fail_not_finite(keep_rows(input, which(is.na(cluster))), allow_missing = TRUE)

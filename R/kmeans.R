@@ -12,7 +12,8 @@
 #' @param x Numeric matrix, data frame or one-sided formula (see [mv_input]); or a PCA, whose scores
 #'   are clustered.
 #' @param centers Whole number of clusters, or a matrix with a starting centre in each row.
-#' @param nstart Whole number: how many random starts to take the best of.
+#' @param nstart Whole number: how many random starts to take the best of. Given centres are the
+#'   only start, as in `kmeans()`.
 #' @param iter.max,algorithm As for `kmeans()`. Every start converges to a partition that none of
 #'   those algorithms could improve, so whatever they ask for is met.
 #' @param trace Flag: whether to print the best start's sum of squares.

@@ -81,7 +81,7 @@ weights_column <- function(request, names) {
   template <- setNames(as.list(numeric(length(names))), names)
   found <- row_arguments(template, list(weights = request$weights, left = "none"), TRUE)
   if (!is.null(found$weights) && is.null(found$columns)) {
-    fail_argument("weights", "the name of a column of the source", found$weights)
+    fail("argument", "On a source, `weights` must be the name of one of its columns.")
   }
   found$columns
 }
@@ -93,6 +93,25 @@ check_source_subset <- function(request, names) {
   }
 }
 
+check_first_chunk <- function(chunk, request) {
+  check_request(square_kind(chunk) %||% "rows", NULL, NULL, "source")
+  weights_column(request, colnames(chunk))
+  check_source_subset(request, colnames(chunk))
+  if (is_given(request$subset)) {
+    chosen <- function(rows) {
+      row_arguments(rows, list(subset = request$subset, left = "none"), TRUE)$subset
+    }
+    some <- spaced(nrow(chunk), 20)
+    alone <- lapply(some, function(i) chosen(chunk[i, , drop = FALSE]))
+    if (!is.logical(alone[[1]]) || !identical(unlist(alone), chosen(chunk)[some])) {
+      fail(
+        "argument", "On a source, `subset` must judge each row by itself.",
+        i = "Compute a mean or a rank beforehand, and compare with its value."
+      )
+    }
+  }
+}
+
 streamed_sums <- function(source, request) {
   read <- chunk_reader(source, request)
   groups <- list()
@@ -101,14 +120,12 @@ streamed_sums <- function(source, request) {
   while (!is.null(chunk <- in_source(read()))) {
     if (is.null(dim(chunk))) fail_argument("source", "a table, or a source of tables", chunk)
     if (nrow(chunk) == 0) next
-    if (rows == 0 && !identical(chunk, source)) {
-      check_source_subset(request, colnames(chunk))
-      weights_column(request, colnames(chunk))
-    }
+    whole <- identical(chunk, source)
+    if (rows == 0 && !whole) check_first_chunk(chunk, request)
     input <- chunk_input(chunk, request, rows)
     request$columns <- input$names
     levels <- levels(input$groups)
-    groups <- merge_groups(groups, chunk_sums(input))
+    groups <- merge_groups(groups, chunk_sums(input, rows == 0 && (whole || input$n >= 100)))
     rows <- rows + input$height
     # A lone chunk is done by now, and a bar would cost more than a small one does.
     if (rows > input$height) {
@@ -149,10 +166,10 @@ chunk_input <- function(chunk, request, skipped) {
   choose_rows(input, request$na.action, by_row$subset, by_row$weights, by_row$groups)
 }
 
-chunk_sums <- function(input) {
+chunk_sums <- function(input, inform) {
   rows <- with_fields(input, groups = NULL)
   if (is.null(input$groups)) {
-    return(if (input$n > 0) list(all = sums_of(rows, inform = input$skipped == 0)))
+    return(if (input$n > 0) list(all = sums_of(rows, inform)))
   }
   lapply(split(seq_len(input$n), input$groups, drop = TRUE), function(i) {
     sums_of(keep_rows(rows, i))

@@ -75,7 +75,7 @@ mv_pca.default <- function(x = NULL, retx = TRUE, center = TRUE, scale. = FALSE,
   }
   input <- read_input(
     x, data, {{ subset }}, na.action, {{ weights }}, cor, use, covmat, n.obs,
-    supplementary = supplementary, accepts = c(moment_kinds, "fit", "sparse", "impute")
+    supplementary = supplementary, accepts = c(moment_kinds, "fit", "scored", "sparse", "impute")
   )
   decompose <- if (truncate || !is.null(input$sparse)) {
     truncated_pca

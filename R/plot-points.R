@@ -23,10 +23,12 @@ row_values <- function(value, arg, axes) {
     }
     return(axes$labels[[value]])
   }
+  shared <- NULL
   if (inherits(value, "kmeans")) {
-    value <- setNames(factor(value$cluster), real_names(names(value$cluster), value))
+    shared <- shared_identifier(axes$labels, value$labels)
+    value <- setNames(factor(value$cluster), shared$y %||% real_names(names(value$cluster), value))
   }
-  value <- unname(beside_rows(value, axes$chosen, rownames(axes$scores), n, arg))
+  value <- unname(beside_rows(value, axes$chosen, shared$x %||% rownames(axes$scores), n, arg))
   if (!is.null(value) && (!is.atomic(value) || length(value) != n)) {
     fail_argument(arg, paste("a label's name or a vector of", count_of(n, "value")), value)
   }

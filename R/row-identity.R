@@ -13,8 +13,35 @@
 #' @return Integer vector, `NA` for a row without results that `data` has no place for.
 #' @noRd
 locate_rows <- function(fit, data, row_names, n, keys) {
-  by_name <- named_positions(fit, as.data.frame(data), row_names, n)
-  likely <- by_name %||% fitted_positions(fit, nrow(data), n)
+  frame <- as.data.frame(data)
+  by_name <- named_positions(fit, frame, row_names, n)
+  # A table that was sorted since the fit may still carry its old row numbers.
+  numbers <- shuffled_numbers(frame)
+  orders <- list(by_name %||% fitted_positions(fit, nrow(data), n))
+  if (!is.null(numbers)) {
+    orders <- c(orders, list(order(numbers)[fitted_positions(fit, nrow(data), n)]))
+  }
+  orders <- orders[lengths(orders) == n]
+  by_value <- valued_positions(fit, data, orders, keys)
+  if (!is.null(by_value$positions)) {
+    return(by_value$positions)
+  }
+  if (length(orders) == 0) {
+    fail(
+      "rows", paste0("`data` has ", count_of(nrow(data), "row"), " and the fit has ", n, "."),
+      i = "Pass the table that was fitted or, to score other rows, pass them as `newdata`."
+    )
+  }
+  by_name %||% likely_order(fit, frame, orders, by_value$moved)
+}
+
+shuffled_numbers <- function(frame) {
+  numbers <- if (.row_names_info(frame) > 0) attr(frame, "row.names")
+  if (is.integer(numbers) && is.unsorted(numbers)) numbers
+}
+
+# A list of the `positions` if every row is found, and whether some have `moved`.
+valued_positions <- function(fit, data, orders, keys) {
   own <- mixed_keys(keys(NULL))
   moved <- FALSE
   for (version in if (!is.null(own)) list(identity, function(data) rescaled(data, fit))) {
@@ -23,25 +50,21 @@ locate_rows <- function(fit, data, row_names, n, keys) {
       loadstone_error = function(error) NULL
     )
     if (!identical(ncol(found), ncol(own))) next
-    same <- if (length(likely) == n) same_keys(own, found[likely, , drop = FALSE]) else FALSE
-    if (all(same, na.rm = TRUE) && any(same, na.rm = TRUE)) {
-      return(likely)
+    same <- lapply(orders, function(order) same_keys(own, found[order, , drop = FALSE]))
+    right <- Position(function(same) all(same, na.rm = TRUE) && any(same, na.rm = TRUE), same)
+    if (!is.na(right)) {
+      return(list(positions = orders[[right]]))
     }
-    by_value <- match_keys(own, found)
-    if (!anyNA(by_value[!is.na(own[, 1])])) {
-      spare <- setdiff(seq_len(nrow(data)), by_value)
-      return(if (nrow(data) == n) replace(by_value, is.na(by_value), spare) else by_value)
+    positions <- match_keys(own, found)
+    if (!anyNA(positions[!is.na(own[, 1])])) {
+      if (nrow(found) == nrow(own)) {
+        positions[is.na(positions)] <- setdiff(seq_along(positions), positions)
+      }
+      return(list(positions = positions))
     }
-    moved <- moved || any(!same & !is.na(by_value), na.rm = TRUE)
+    moved <- moved || any(!Reduce(`|`, same, FALSE) & !is.na(positions), na.rm = TRUE)
   }
-  if (length(likely) != n) {
-    fail(
-      "rows", paste0("`data` has ", count_of(nrow(data), "row"), " and the fit has ", n, "."),
-      i = "Pass the table that was fitted or, to score other rows, pass them as `newdata`."
-    )
-  }
-  if (is.null(by_name)) check_same_order(fit, as.data.frame(data), likely, moved)
-  likely
+  list(moved = moved)
 }
 
 # By row names, or by a column that names every row.
@@ -128,37 +151,70 @@ order_probe <- function(input) {
     )
   }
   if (has_rows(input) && !is.null(input$names)) {
-    rows <- spaced(input$n, 40)
+    rows <- spaced(input$n, 100)
     values <- input_values(keep_rows(input, rows), seq_len(min(input$p, 12)))
     if (pads_rows(input)) rows <- which(!is.na(pad_rows(seq_len(input$n), input)))[rows]
     list(rows = unname(rows), signs = sign(diff(values)))
   }
 }
 
-check_same_order <- function(fit, data, positions, moved) {
-  probe <- if (is.list(fit$probe)) fit$probe
-  columns <- Filter(is.numeric, named_columns(data, colnames(probe$signs)))
-  kept <- vapply(names(columns), function(name) {
-    steps <- sign(diff(as_numbers(columns[[name]][positions[probe$rows]]))) * probe$signs[, name]
-    abs(mean(steps[steps != 0], na.rm = TRUE)) == 1
-  }, NA)
+# For each column of the probe, how well a column of `data` in this order follows it, from 0 to 1:
+# the column of its name or, failing that, any that follows it exactly. NA without evidence.
+probe_agreement <- function(probe, data, order) {
+  numeric <- Filter(function(column) is.numeric(column) && is.null(dim(column)), as.list(data))
+  steps <- lapply(numeric, function(column) sign(diff(as_numbers(column[order[probe$rows]]))))
+  vapply(colnames(probe$signs) %||% character(), function(name) {
+    follows <- function(steps) {
+      both <- na.omit(steps * probe$signs[, name])
+      if (sum(both != 0) >= min(10, length(steps))) abs(mean(both[both != 0])) else NA_real_
+    }
+    if (name %in% names(steps)) {
+      follows(steps[[name]])
+    } else {
+      if (1 %in% vapply(steps, follows, 0)) 1 else NA
+    }
+  }, 0)
+}
+
+# The first of `orders` that the table's columns bear out. The first order of all is by position,
+# which stands with a message if there is no sign that the rows have moved.
+likely_order <- function(fit, data, orders, moved) {
   labels <- named_columns(data, names(fit$labels))
-  shuffled <- vapply(names(labels), function(name) {
-    own <- as.character(fit$labels[[name]])
-    given <- as.character(labels[[name]][positions])
-    !identical(own, given) && setequal(own, given)
-  }, NA)
-  shuffled <- c(
-    names(labels)[shuffled], if (isTRUE(mean(kept, na.rm = TRUE) <= 0.5)) names(which(!kept))
-  )
-  if (moved || length(shuffled) > 0) {
-    fail(
-      "rows", "Can't tell which rows of `data` are the fit's.",
-      x = if (length(shuffled) > 0) paste0("Not in the fitted order: ", name_list(shuffled), "."),
-      x = if (length(shuffled) == 0) "Some rows have moved, and some values have changed.",
-      i = "Pass the table that was fitted, or give both tables the same row names.",
-      i = "If the order is right, leave out `data` and `cbind()` the result to it.",
-      columns = shuffled
+  against <- lapply(orders, function(order) {
+    agreement <- na.omit(probe_agreement(fit$probe, data, order))
+    shuffled <- Filter(function(name) {
+      own <- as.character(fit$labels[[name]])
+      given <- as.character(labels[[name]][order])
+      !identical(own, given) && setequal(own, given)
+    }, names(labels))
+    # By chance, m steps agree to about 1 / sqrt(m).
+    chance <- max(3.5 / sqrt(NROW(fit$probe$signs)), 0.3)
+    list(
+      sure = length(shuffled) == 0 && isTRUE(mean(agreement == 1) > 0.5),
+      columns = c(shuffled, if (isTRUE(median(agreement) < chance)) names(agreement))
     )
+  })
+  sure <- Position(function(found) found$sure, against)
+  if (!moved && !is.na(sure)) {
+    return(orders[[sure]])
   }
+  columns <- against[[1]]$columns
+  if (moved || length(columns) > 0 || length(orders) > 1) fail_row_order(columns, moved)
+  inform("row_order", "Rows go by position, since `data` lacks the fit's values and row names.")
+  orders[[1]]
+}
+
+fail_row_order <- function(columns, moved) {
+  fail(
+    "rows", "Can't tell which rows of `data` are the fit's.",
+    x = if (length(columns) > 0) {
+      paste0("Sorted or much changed since the fit: ", name_list(columns), ".")
+    } else if (moved) {
+      "Some rows have moved, and some values have changed."
+    } else {
+      "Its rows are numbered out of order, as if it was sorted since the fit."
+    },
+    i = "Give both tables the same row names before fitting.",
+    i = "If the order is right, leave out `data` and `cbind()` the result to it.", columns = columns
+  )
 }

@@ -49,7 +49,7 @@ match_names <- function(given, wanted, arg, noun) {
       "names", paste0("The names of ", tick(arg), " do not match those of the ", noun, "."),
       x = if (repeated) "They come in another order, and some repeat.",
       x = if (!repeated) paste0("It lacks ", name_list(wanted[is.na(positions)], 4), "."),
-      i = "Correct them or, to pair by position, remove them with `unname()` or `rownames<-`."
+      i = "Correct them or, to pair by position, remove them."
     )
   }
   positions
@@ -74,8 +74,9 @@ beside_rows <- function(values, fit, row_names, n, arg) {
 }
 
 # The order that puts the rows of a second block beside those of the first; NULL if they are so.
-paired_rows <- function(x_names, y_names) {
-  names <- list(x = real_names(x_names), y = real_names(y_names))
+paired_rows <- function(x, y) {
+  names <- shared_identifier(x$labels, y$labels) %||%
+    list(x = real_names(x$row_names), y = real_names(y$row_names))
   lone <- names[lengths(names) > 0]
   if (length(lone) == 1 && all(is_clean_number(utils::head(lone[[1]]))) &&
     setequal(lone[[1]], seq_along(lone[[1]]))) {
@@ -85,6 +86,15 @@ paired_rows <- function(x_names, y_names) {
     ))
   }
   match_names(names$y, names$x, "y", "rows of `x`")
+}
+
+# A label that both sides have under one name, and that tells every row apart; or NULL.
+shared_identifier <- function(x, y) {
+  name <- Find(
+    function(name) is_identifier(x[[name]]) && is_identifier(y[[name]]),
+    intersect(names(x), names(y))
+  )
+  if (!is.null(name)) list(x = as.character(x[[name]]), y = as.character(y[[name]]))
 }
 
 is_date <- function(x) inherits(x, c("Date", "POSIXt"))

@@ -68,6 +68,7 @@ augmented <- function(fit, data, newdata, results, has_own = TRUE, numbered = TR
       fail_argument(if (identical(table, data)) "data" else "newdata", "a data frame", table)
     }
   }
+  if (!is.null(data) && !is.null(newdata)) fail("argument", "Give `data` or `newdata`, not both.")
   if (!has_own) newdata <- newdata %||% data
   found <- results(newdata)
   columns <- found$columns

@@ -29,7 +29,8 @@ distinct rows.}
 
 \item{metric}{String: \code{"euclidean"} or, for a linkage, \code{"manhattan"}.}
 
-\item{nstart}{Whole number: how many random starts to take the best of.}
+\item{nstart}{Whole number: how many random starts to take the best of. Given centres are the
+only start, as in \code{kmeans()}.}
 
 \item{sample}{Whole number: silhouettes are computed on at most this many rows, drawn at random.
 Weighted rows are repeated or drawn in proportion to their weights.}

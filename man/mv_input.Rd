@@ -102,13 +102,14 @@ the scores of a weighted PCA takes its weights.
 \section{Which row is which}{
 
 Groups, weights, colours and a second table are matched to the rows by name if both sides have
-names, and priors, centres and scales to their groups and columns. Names that don't match are an
-error. Without names they go by position.
+names, and priors, centres and scales to their groups and columns. A text column that two tables
+share names their rows if it never repeats. Names that don't match are an error. Without names
+they go by position.
 
 \code{augment(fit, data)} finds the fitted rows in \code{data} by their values, so the table may have been
 sorted since. If it does not hold the values that were fitted, row names or a column of unique
-labels decide. Failing those, rows go by position, unless the table's labels or columns show that
-it is in another order, which is an error.
+labels decide. Failing those, the table's columns must rise and fall with the fitted ones. With
+nothing to check, rows go by position, with a message; any sign of another order is an error.
 }
 
 \section{New data}{
@@ -118,8 +119,8 @@ Columns are matched by position only if neither the fit nor the new data has nam
 missing value gets \code{NA}.
 
 A fit with \code{scale. = TRUE} takes raw rows. A fit made from \code{scale(x)} takes scaled ones, and rows
-that are plainly raw are an error; it is a warning if \code{scale()}'s attributes were lost before the
-fit.
+that plainly are the other kind are an error; it is a warning if \code{scale()}'s attributes were lost
+before the fit.
 }
 
 \examples{

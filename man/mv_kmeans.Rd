@@ -28,7 +28,8 @@ are clustered.}
 \item{iter.max, algorithm}{As for \code{kmeans()}. Every start converges to a partition that none of
 those algorithms could improve, so whatever they ask for is met.}
 
-\item{nstart}{Whole number: how many random starts to take the best of.}
+\item{nstart}{Whole number: how many random starts to take the best of. Given centres are the
+only start, as in \code{kmeans()}.}
 
 \item{trace}{Flag: whether to print the best start's sum of squares.}
 

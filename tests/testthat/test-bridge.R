@@ -203,13 +203,17 @@ test_that("an option that can't apply is refused", {
   expect_fault(mv_kmeans(pca, 3, data = frame), "argument", "`data`")
   expect_fault(mv_kmeans(pca, 3, na.action = "junk"), "argument", "`na.action`")
   expect_fault(mv_pca(cor(x), subset = 1:3), "argument", "`subset`")
-  expect_fault(mv_fa(mv_moments(x), 1, cor = "spearman"), "argument", "`cor`")
+  expect_fault(mv_fa(mv_moments(x), 1, cor = "spearman"), "argument", "Pearson")
   expect_fault(mv_cor(split(frame, 1:2), use = "em"), "argument", "`use`")
   expect_fault(mv_cor(split(frame, 1:2), subset = 1:3), "argument", "condition")
   expect_fault(mv_pca(x, use = "pairwise", na.action = na.omit), "argument", "`use")
   expect_fault(mv_fa(covmat = Harman74.cor, factors = 2, n.obs = 10), "argument", "145")
   expect_fault(mv_hclust(dist(x), scale. = TRUE), "argument", "`scale.`")
   expect_fault(mv_hclust(dist(x), na.action = na.omit), "argument", "`na.action`")
+  expect_fault(mv_cor(x, covmat = diag(6)), "argument", "not both")
+  expect_fault(generics::augment(pca, x, x), "argument", "not both")
+  expect_fault(mv_fa(x, 1, method = "pc", nstart = 3), "argument", "starts")
+  expect_fault(mv_cor(split(frame, 1:2), subset = v1 > mean(v1)), "argument", "by itself")
   expect_fault(mv_rotate(pca, "varimax", m = 3), "argument", "promax")
 })
 
@@ -233,6 +237,12 @@ test_that("a square table is data only when asked", {
   expect_near(
     mv_choose_k(roads, 2:5, "average")$table$silhouette, c(0.452, 0.483, 0.421, 0.342), 5e-4
   )
+  full <- as.matrix(eurodist)
+  expect_equal(mv_hclust(full * lower.tri(full))$height, hclust(eurodist)$height)
+  expect_fault(mv_hclust(replace(full, 2, 3333)), "argument", "`Barcelona` and `Athens`")
+  expect_equal(mv_pca(`diag<-`(r, NA))$sdev^2, eigen(r)$values)
+  expect_fault(mv_pca(list(r)), "argument", "correlation")
+  expect_equal(mv_pca(mv_pca(mtcars[1:6], scale. = TRUE))$sdev^2, eigen(r)$values)
   expect_fault(mv_choose_k(eurodist), "argument", "linkage")
   expect_fault(mv_cca(x[1:6, 1], r), "argument", "`y`")
   expect_fault(mv_report(r, tempfile()), "argument", "correlation")
@@ -254,6 +264,7 @@ test_that("ordered factors are items under ordinal correlations", {
     mv_cca(A1 + A2 ~ A3 + C1, items, cor = "spearman")$cor,
     mv_cca(numbers[c("A3", "C1")], numbers[1:2], cor = "spearman")$cor
   )
+  expect_equal(mv_cor(items$A1, items$A2, method = "kendall"), cor(numbers[1:2], method = "k")[2])
   expect_message(mv_pca(items, scale. = TRUE), "polychoric")
   expect_fault(mv_pca(items[1:4]), "no_numbers", "polychoric")
   expect_fault(predict(fit, transform(items, A1 = "who knows")), "columns", "who knows")

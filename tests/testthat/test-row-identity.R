@@ -48,6 +48,21 @@ test_that("a transformed table goes by position, unless it is in another order",
   expect_fault(generics::augment(labelled, swapped), "rows", "moved")
 })
 
+test_that("old row numbers count only where the columns bear them out", {
+  sorted <- setNames(flowers[shuffle, ], toupper(names(flowers)))
+  for (fitter in fitters) {
+    fit <- quietly(fitter(flowers[1:4]))
+    expect_equal(
+      results(fit, sorted), results(fit, flowers)[shuffle, , drop = FALSE], ignore_attr = TRUE
+    )
+  }
+  tree <- mv_hclust(dist(unname(as.matrix(flowers[1:4]))))
+  expect_fault(results(tree, sorted), "rows", "numbered out of order")
+  expect_message(results(tree, flowers), class = "loadstone_message_row_order")
+  imputed <- mv_pca(airquality[1:4], scale. = TRUE, use = "impute", rank. = 2)
+  expect_equal(results(imputed, airquality[153:1, ])$.fittedPC1, rev(imputed$x[, 1]))
+})
+
 test_that("invented row numbers are never matched to a table's own", {
   shuffled <- flowers[shuffle, ]
   rows <- generics::augment(mv_lda(Species ~ ., renumbered(shuffled)), shuffled)
@@ -79,6 +94,13 @@ test_that("dropped and repeated rows are found in a sorted table", {
 
 test_that("a column of unique labels finds the rows", {
   states <- data.frame(state = rownames(USArrests), USArrests, row.names = NULL)
+  by_rape <- renumbered(states[order(states$Rape), ])
+  expect_equal(
+    quietly(mv_cor(states[1:3], by_rape[c(1, 4:5)])), cor(USArrests[1:2], USArrests[3:4])
+  )
+  clusters <- quietly(mv_kmeans(by_rape, 3))
+  plot <- mv_plot_scores(quietly(mv_pca(states)), colour = clusters)
+  expect_identical(as.integer(plot$data$colour), predict(clusters, states))
   for (fitter in fitters[c("pca", "hclust")]) {
     fit <- quietly(fitter(states))
     expect_equal(
@@ -152,6 +174,8 @@ test_that("a fit of scale(x) refuses raw rows, and takes scaled ones", {
       }
     }
   }
+  expect_fault(predict(mv_kmeans(USArrests, 3, scale. = TRUE), scale(USArrests)), "scale", "raw")
+  expect_fault(predict(mv_pca(USArrests, scale. = TRUE), scale(USArrests)), "scale", "raw")
   fit <- mv_kmeans(scale(USArrests), 3)
   expect_fault(predict(fit, USArrests[1, ]), "scale", "`Assault`")
   expect_warning(
