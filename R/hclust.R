@@ -127,7 +127,7 @@ check_triangle <- function(n, method) {
   if (n < 2e3) {
     return()
   }
-  limit <- check_number(getOption("loadstone.max_gb", 8), "options(loadstone.max_gb)", 0)
+  limit <- most_gigabytes()
   needed <- 4 * n * (n - 1) / 1e9
   if (needed > limit) {
     fail(

@@ -5,8 +5,10 @@
 #' `avx512` beforehand to choose a lower one. Windows and Arm have only the baseline.
 #'
 #' Each call uses up to `getOption("loadstone.threads")` threads, or else
-#' [parallelly::availableCores()]. Small jobs use one. Results are the same to the bit for any
-#' number of threads, and agree to rounding error between instruction sets.
+#' what [parallelly::availableCores()] allots at that time, or one in a forked worker such as
+#' `mclapply()` makes. Small jobs use one, and threads share a fixed allowance of memory. Results
+#' are the same to the bit for any number of threads, and agree to rounding error between
+#' instruction sets.
 #'
 #' @return A list of class `"mv_info"` with `simd`, `simd_available`, `threads` and `version`.
 #' @examples
@@ -33,12 +35,31 @@ print.mv_info <- function(x, ...) {
 machine <- new.env(parent = emptyenv())
 
 # The C++ core calls this when a job is large enough to share out.
-thread_count <- function() {
+thread_count <- function(useful = Inf) {
   chosen <- getOption("loadstone.threads")
-  if (!is.null(chosen)) {
-    return(check_count(chosen, "options(loadstone.threads)", 1, 1024))
+  if (!is.null(chosen)) chosen <- check_count(chosen, "options(loadstone.threads)", 1, 1024)
+  as.integer(min(chosen %||% allotted_cores(), useful))
+}
+
+# What a script or a scheduler sets to change the allotment.
+allotment_options <- c(
+  "mc.cores", paste0("parallelly.availableCores.", c("custom", "methods", "omit", "system"))
+)
+allotment_variables <- c(
+  "_R_CHECK_LIMIT_CORES_", "SLURM_CPUS_PER_TASK", "NSLOTS", "NCPUS", "PBS_NUM_PPN",
+  "LSB_DJOB_NUMPROC"
+)
+
+# Asking takes milliseconds, so an answer stands while those settings do, and for a second at most.
+allotted_cores <- function() {
+  settings <- list(
+    lapply(allotment_options, getOption), Sys.getenv(allotment_variables), Sys.getpid(),
+    floor(proc.time()[[3]])
+  )
+  if (!identical(settings, machine$settings)) {
+    machine$cores <- if (parallelly::isForkedChild()) 1L else parallelly::availableCores()
+    machine$settings <- settings
   }
-  if (is.null(machine$cores)) machine$cores <- as.integer(parallelly::availableCores())
   machine$cores
 }
 

@@ -44,6 +44,16 @@ fail_cells <- function(input, rows, kind) {
   )
 }
 
+# For a source, where the rows are no longer at hand. `counts` is named by column.
+fail_missing_counts <- function(counts) {
+  counts <- counts[counts > 0]
+  lines <- paste0(tick(names(counts)), " has ", vapply(counts, count_of, "", "missing value"), ".")
+  fail(
+    "missing", "The data has missing values.", faults(lines),
+    i = cell_cures[["missing"]], columns = names(counts)
+  )
+}
+
 fail_range <- function(names, bounds = "1e-290 to 1e290") {
   fail(
     "range", "Some columns are too large or too small for double precision.",

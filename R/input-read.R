@@ -90,7 +90,6 @@ formula_and_data <- function(x, data) {
 }
 
 input_kind <- function(x, formula, accepts, is_covmat = FALSE) {
-  holds_variables <- is.list(x) && any(all.vars(formula) %in% names(x))
   if (inherits(x, "mv_moments")) {
     "moments"
   } else if (is_covmat || (is.list(x) && !is.object(x) && is.matrix(x[["cov"]]))) {
@@ -99,7 +98,7 @@ input_kind <- function(x, formula, accepts, is_covmat = FALSE) {
     if (is_pca(x) && "scores" %in% accepts) "scores" else "fit"
   } else if (is_sparse(x)) {
     "sparse"
-  } else if (is_source(x) || (is_chunk_list(x) && !holds_variables)) {
+  } else if (is_source(x) || (is_chunk_list(x) && !any(all.vars(formula) %in% names(x)))) {
     "source"
   } else {
     square_kind(x) %||% "rows"

@@ -175,3 +175,7 @@ pad_rows <- function(x, input) {
   rownames(x) <- input$row_names
   x
 }
+
+drops_rows <- function(na.action) {
+  !is.null(na.action) && check_na_action(na.action) %in% c("omit", "exclude")
+}

@@ -36,7 +36,7 @@ holds_numbers <- function(column) {
     return(FALSE)
   }
   cells <- some_cells(column)
-  if (mean(is_blank(cells)) > 0.5) cells <- some_cells(column[!is_blank(column)])
+  if (sum(is_blank(cells)) > length(cells) / 2) cells <- some_cells(column[!is_blank(column)])
   cells <- cells[!is_blank(cells)]
   # A reader would have made numbers of zero-padded digits, so someone kept them as codes.
   codes <- any(matches("^0\\d", cells)) && all(matches("^\\d+$", cells))

@@ -37,6 +37,13 @@ predict.mv_lda <- function(object, newdata = NULL, prior = object$prior, dimen =
     return(scores)
   }
   centroids <- sweep(object$means, 2, center) %*% scaling
+  if (!posteriors_fit(nrow(scores), length(prior))) {
+    warn("limit", posterior_size(nrow(scores), length(prior)), "They are left out.")
+    class <- likeliest_groups(scores, centroids, prior)
+    return(
+      list(class = group_factor(class, names(prior), object$lev), posterior = NULL, x = scores)
+    )
+  }
   found <- cpp_classify(
     read_columns(scores, quiet = TRUE), centroids, prior, list(rownames(scores), names(prior))
   )
@@ -47,6 +54,23 @@ predict.mv_lda <- function(object, newdata = NULL, prior = object$prior, dimen =
   )
 }
 
+posteriors_fit <- function(rows, groups) 8 * rows * groups / 1e9 <= most_gigabytes()
+
+posterior_size <- function(rows, groups) {
+  sprintf(
+    "Posteriors of %s for %s need %.3g GB, past `options(loadstone.max_gb)`.",
+    count_of(groups, "group"), count_of(rows, "row"), 8 * rows * groups / 1e9
+  )
+}
+
+# The least of |score - centroid|^2 - 2 log(prior) is a distance in one more dimension.
+likeliest_groups <- function(scores, centroids, prior) {
+  possible <- which(prior > 0)
+  points <- cbind(centroids, sqrt(2 * log(max(prior) / prior)))[possible, , drop = FALSE]
+  rows <- new_input(list(scores, integer(nrow(scores))), nrow(scores), ncol(points))
+  unname(possible)[cpp_nearest_centers(rows, points, rep(1, ncol(points)))]
+}
+
 #' @rdname predict.mv_lda
 #' @export
 summary.mv_lda <- function(object, ...) {
@@ -55,10 +79,12 @@ summary.mv_lda <- function(object, ...) {
   result <- unclass(object)
   result[c("scores", "grouping", "weights", "labels")] <- NULL
   if (!is.null(object$scores)) {
-    result$confusion <- confusion_table(
-      object$grouping, predict(object)$class, object$lev, object$weights
-    )
-    result$accuracy <- sum(diag(result$confusion)) / sum(result$confusion)
+    centroids <- sweep(object$means, 2, drop(object$prior %*% object$means)) %*% object$scaling
+    class <- likeliest_groups(object$scores, centroids, object$prior)
+    assigned <- group_factor(class, names(object$prior), object$lev)
+    result$confusion <- confusion_table(object$grouping, assigned, object$lev, object$weights)
+    right <- class == as.integer(object$grouping)
+    result$accuracy <- weighted.mean(right, object$weights %||% rep(1, length(right)), na.rm = TRUE)
   }
   structure(result, class = "summary.mv_lda")
 }
@@ -83,9 +109,9 @@ print.mv_lda <- function(x, digits = max(3, getOption("digits") - 3), ...) {
 #' @export
 print.summary.mv_lda <- function(x, digits = max(3, getOption("digits") - 3), ...) {
   print.mv_lda(x, digits)
-  if (!is.null(x$confusion)) {
-    cat("\nOn the rows that were fitted, ", percent(x$accuracy), " are assigned right:\n", sep = "")
-    print_corner(x$confusion, field = "confusion")
+  if (!is.null(x$accuracy)) {
+    cat("\nOn the rows that were fitted,", percent(x$accuracy), "are assigned right.\n")
+    if (!is.null(x$confusion)) print_corner(x$confusion, field = "confusion")
   }
   invisible(x)
 }

@@ -44,7 +44,9 @@ augment.mv_lda <- function(x, data = NULL, newdata = NULL, ...) {
   results <- function(rows) {
     found <- predict(x, rows)
     scores <- score_results(found$x, paste0(".fitted", colnames(found$x)))
-    posterior <- matrix_columns(found$posterior, paste0(".posterior_", names(x$prior)))
+    posterior <- if (!is.null(found$posterior)) {
+      matrix_columns(found$posterior, paste0(".posterior_", names(x$prior)))
+    }
     with_fields(scores, columns = c(list(.class = found$class), posterior, scores$columns))
   }
   augmented(x, data, newdata, results, !is.null(x$scores))

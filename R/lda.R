@@ -183,6 +183,12 @@ cross_validated <- function(input, moments, whitening, freedom, prior, lev) {
       x = "Some are not whole numbers, and one observation is left out at a time."
     )
   }
+  if (!posteriors_fit(input$n, length(prior))) {
+    fail(
+      "limit", posterior_size(input$n, length(prior)),
+      i = "Hold some rows out and `predict()` them."
+    )
+  }
   names <- list(used_row_names(input), names(prior))
   found <- cpp_leave_one_out(input, input$groups, moments, whitening, freedom, prior, names)
   class <- group_factor(found$class, names(prior), lev)
@@ -199,7 +205,12 @@ group_factor <- function(codes, present, lev) {
   structure(codes, levels = lev, class = "factor")
 }
 
+most_confused_groups <- 1000
+
 confusion_table <- function(actual, predicted, lev, weights = NULL) {
+  if (length(lev) > most_confused_groups) {
+    return(NULL)
+  }
   cells <- match(levels(actual), lev)[actual] + length(lev) * (as.integer(predicted) - 1L)
   counts <- tabulate(cells, length(lev)^2)
   if (!is.null(weights)) counts[counts > 0] <- rowsum(weights[!is.na(cells)], cells[!is.na(cells)])

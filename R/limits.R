@@ -9,6 +9,8 @@
 #' | Exact PCA | 20,000 in the smaller of rows and columns |
 #' | Truncated or sparse PCA | 1,000 components |
 #' | Linkage that holds all distances | 8 GB (44,721 rows), or `options(loadstone.max_gb)` |
+#' | Posteriors, rows times groups | 8 GB, or the same option; `predict()` then gives classes only |
+#' | Confusion table | 1,000 groups; past that only the accuracy |
 #' | Polychoric correlation | 20 values in a column |
 #' | Bootstrap | 2e8 draws times loadings |
 #' | Lazy tables | 1,000 numeric columns |
@@ -19,18 +21,22 @@
 #' which stores squares, between about 1e-153 and 1e150. Those are errors of class
 #' `loadstone_error_range`.
 #'
-#' Beyond its input and result, an exact fit on tall data needs a few p x p matrices for each
-#' thread. Ranks, EM, imputation, trees and wide factor analysis need a copy of the data, and
-#' k-means a few numbers for each row. Running out of memory is an ordinary R error.
+#' Beyond its input and result, an exact fit on tall data needs a few p x p matrices and about 64
+#' MB, however many threads there are. Ranks, EM, imputation, trees and wide factor analysis need a
+#' copy of the data, and k-means a few numbers for each row. Running out of memory is an error of
+#' class `loadstone_error_memory`, unless the operating system ends R first.
 #'
-#' Ctrl-C is answered within a second. It can take longer in CCA of blocks past about 700 columns,
-#' and in exact decompositions past about 4,000, where R's own LAPACK cannot be interrupted.
+#' Ctrl-C is answered within a second. A database answers it as its driver does.
 #'
 #' @name mv_limits
 NULL
 
 # Past this, one p x p matrix takes 3.2 GB and a fit needs several.
 most_variables <- 20000L
+
+most_gigabytes <- function() {
+  check_number(getOption("loadstone.max_gb", 8), "options(loadstone.max_gb)", 0)
+}
 
 check_order <- function(size, what = "variables") {
   if (size > most_variables) {

@@ -6,16 +6,20 @@
 #'
 #' \describe{
 #'   \item{A data frame or matrix}{See [mv_input].}
-#'   \item{Chunks}{A list of such tables, or a function that returns the next one at each call and
-#'     `NULL` at the end. Columns are matched by name.}
+#'   \item{Chunks}{A list of such tables, a result of `DBI::dbSendQuery()`, or a function that
+#'     returns the next table at each call. Columns are matched by name. The function ends by
+#'     returning `NULL`, or as `DBI::dbFetch()` does: 100 empty tables in a row count as the end.}
 #'   \item{Arrow}{A dataset (Parquet or CSV), table, query or record batch reader, streamed a batch
-#'     at a time. Parquet files take constant memory. Queries, CSV files and partition columns go
-#'     through Arrow's scanner, which may read ahead.}
-#'   \item{A lazy dplyr table}{Summed inside the engine, so that only the result travels. Tested on
-#'     DuckDB, PostgreSQL and Spark. The table is read once for the means, and once for every 500
-#'     centred products.}
+#'     at a time. Parquet files that all have the dataset's flat columns take constant memory.
+#'     Anything else goes through Arrow's scanner, which may read ahead.}
+#'   \item{A lazy dplyr table}{SQLite, DuckDB, PostgreSQL, MariaDB, MySQL and Spark do the sums
+#'     themselves, so that only the result travels. They read the table once for the means, and once
+#'     for every 1,000 centred products, which is once for up to 42 columns. From any other engine
+#'     the rows are fetched in chunks.}
 #' }
-#' `NULL` and `NaN` in an engine count as `NA`.
+#' A source gives the result that its collected table would. `NULL` and `NaN` count as `NA`, and
+#' groups that differ in case stay apart whatever the engine's collation. If a table of more than 42
+#' columns gives other rows from one query to the next, as a sample does, that is an error.
 #'
 #' A fit from moments has no scores; use `predict()`. Nor can it look at the rows again, so
 #' components with a standard deviation under 1e-3 of the first have an error of up to 1e-7 of the
@@ -67,7 +71,7 @@ mv_moments <- function(source, columns = NULL, by = NULL, na.action = NULL, ...,
   source_sums(given$x, wanted, request)
 }
 
-is_source <- function(x) is.function(x) || is_lazy(x) || is_arrow(x)
+is_source <- function(x) is.function(x) || is_lazy(x) || is_arrow(x) || inherits(x, "DBIResult")
 
 is_chunk_list <- function(x) {
   is.list(x) && !is.object(x) && all(vapply(x, function(x) is.null(x) || !is.null(dim(x)), NA))
@@ -85,26 +89,31 @@ source_sums <- function(source, wanted, request) {
     return(chosen_sums(source, columns %||% rest, wanted$by))
   }
   request <- with_fields(request, columns = columns, aside = wanted$aside, by = wanted$by)
-  new_sums((if (is_lazy(source)) lazy_sums else streamed_sums)(source, request), wanted$by)
+  found <- (if (is_lazy(source)) lazy_sums else streamed_sums)(source, request)
+  new_sums(found$groups, wanted$by, found$values)
 }
 
 # Moments hold squares, which halves the range of exponents.
 moments_range <- "1e-153 to 1e150"
 
-new_sums <- function(groups, by) {
+#' @param groups Named list of `n`, `means` and `comoments`.
+#' @param by String or `NULL`.
+#' @param values Vector or `NULL`: the groups as the source holds them, which sets their order.
+#' @noRd
+new_sums <- function(groups, by, values = NULL) {
   if (length(groups) == 0) fail("too_few_rows", "The source has no complete row.")
+  if (!is.null(values)) groups <- groups[order(match(names(groups), levels(as_groups(values))))]
   all <- Reduce(merge_sums, groups)
   overflowed <- names(all$means)[!is.finite(diag(all$comoments))]
   if (length(overflowed) > 0) fail_range(overflowed, moments_range)
-  fields <- list(by = by, groups = if (!is.null(by)) groups, format_version = format_version)
+  fields <- list(
+    by = by, groups = if (!is.null(by)) groups, by_values = values, format_version = format_version
+  )
   structure(c(all, fields), class = "mv_moments")
 }
 
 # Chan, Golub and LeVeque (1979).
 merge_sums <- function(a, b) {
-  if (is.null(a)) {
-    return(b)
-  }
   n <- a$n + b$n
   apart <- b$means - a$means
   merged <- list(
@@ -119,12 +128,23 @@ merge_sums <- function(a, b) {
 }
 
 merge_groups <- function(a, b) {
-  for (name in names(b)) a[[name]] <- merge_sums(a[[name]], b[[name]])
-  a
+  known <- match(names(b), names(a))
+  a[known[!is.na(known)]] <- Map(merge_sums, a[known[!is.na(known)]], b[!is.na(known)])
+  c(a, b[is.na(known)])
+}
+
+# The distinct values of a column that came in two pieces.
+merge_values <- function(a, b) {
+  if (is.null(a) || is.null(b)) {
+    return(a %||% b)
+  }
+  both <- if (is.factor(a) == is.factor(b)) c(a, b) else c(as.character(a), as.character(b))
+  both[!duplicated(both)]
 }
 
 groups_of <- function(sums) {
-  sums$groups %||% list(all = unclass(sums)[!names(sums) %in% c("by", "groups", "format_version")])
+  own <- intersect(c("n", "means", "comoments", "rows", "relative"), names(sums))
+  sums$groups %||% list(all = unclass(sums)[own])
 }
 
 #' @export
@@ -156,7 +176,7 @@ chosen_sums <- function(moments, columns, by) {
       part,
       means = part$means[columns], comoments = part$comoments[columns, columns, drop = FALSE]
     )
-  }), moments$by)
+  }), moments$by, moments$by_values)
 }
 
 #' @rdname mv_moments
@@ -175,7 +195,9 @@ c.mv_moments <- function(...) {
     }
     groups_of(chosen_sums(part, names(first$means), NULL))
   })
-  new_sums(Reduce(merge_groups, groups), first$by)
+  new_sums(
+    Reduce(merge_groups, groups), first$by, Reduce(merge_values, lapply(parts, `[[`, "by_values"))
+  )
 }
 
 #' @export

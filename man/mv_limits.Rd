@@ -14,6 +14,8 @@ Input past a limit is refused at once, with an error of class \code{loadstone_er
    Exact PCA \tab 20,000 in the smaller of rows and columns \cr
    Truncated or sparse PCA \tab 1,000 components \cr
    Linkage that holds all distances \tab 8 GB (44,721 rows), or \code{options(loadstone.max_gb)} \cr
+   Posteriors, rows times groups \tab 8 GB, or the same option; \code{predict()} then gives classes only \cr
+   Confusion table \tab 1,000 groups; past that only the accuracy \cr
    Polychoric correlation \tab 20 values in a column \cr
    Bootstrap \tab 2e8 draws times loadings \cr
    Lazy tables \tab 1,000 numeric columns \cr
@@ -26,10 +28,10 @@ A column's standard deviation must be 0 or lie between 1e-290 and 1e290; for \co
 which stores squares, between about 1e-153 and 1e150. Those are errors of class
 \code{loadstone_error_range}.
 
-Beyond its input and result, an exact fit on tall data needs a few p x p matrices for each
-thread. Ranks, EM, imputation, trees and wide factor analysis need a copy of the data, and
-k-means a few numbers for each row. Running out of memory is an ordinary R error.
+Beyond its input and result, an exact fit on tall data needs a few p x p matrices and about 64
+MB, however many threads there are. Ranks, EM, imputation, trees and wide factor analysis need a
+copy of the data, and k-means a few numbers for each row. Running out of memory is an error of
+class \code{loadstone_error_memory}, unless the operating system ends R first.
 
-Ctrl-C is answered within a second. It can take longer in CCA of blocks past about 700 columns,
-and in exact decompositions past about 4,000, where R's own LAPACK cannot be interrupted.
+Ctrl-C is answered within a second. A database answers it as its driver does.
 }

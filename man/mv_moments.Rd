@@ -49,16 +49,20 @@ them. The fits take moments in place of data, and take a source directly too.
 \details{
 \describe{
 \item{A data frame or matrix}{See \link{mv_input}.}
-\item{Chunks}{A list of such tables, or a function that returns the next one at each call and
-\code{NULL} at the end. Columns are matched by name.}
+\item{Chunks}{A list of such tables, a result of \code{DBI::dbSendQuery()}, or a function that
+returns the next table at each call. Columns are matched by name. The function ends by
+returning \code{NULL}, or as \code{DBI::dbFetch()} does: 100 empty tables in a row count as the end.}
 \item{Arrow}{A dataset (Parquet or CSV), table, query or record batch reader, streamed a batch
-at a time. Parquet files take constant memory. Queries, CSV files and partition columns go
-through Arrow's scanner, which may read ahead.}
-\item{A lazy dplyr table}{Summed inside the engine, so that only the result travels. Tested on
-DuckDB, PostgreSQL and Spark. The table is read once for the means, and once for every 500
-centred products.}
+at a time. Parquet files that all have the dataset's flat columns take constant memory.
+Anything else goes through Arrow's scanner, which may read ahead.}
+\item{A lazy dplyr table}{SQLite, DuckDB, PostgreSQL, MariaDB, MySQL and Spark do the sums
+themselves, so that only the result travels. They read the table once for the means, and once
+for every 1,000 centred products, which is once for up to 42 columns. From any other engine
+the rows are fetched in chunks.}
 }
-\code{NULL} and \code{NaN} in an engine count as \code{NA}.
+A source gives the result that its collected table would. \code{NULL} and \code{NaN} count as \code{NA}, and
+groups that differ in case stay apart whatever the engine's collation. If a table of more than 42
+columns gives other rows from one query to the next, as a sample does, that is an error.
 
 A fit from moments has no scores; use \code{predict()}. Nor can it look at the rows again, so
 components with a standard deviation under 1e-3 of the first have an error of up to 1e-7 of the

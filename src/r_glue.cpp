@@ -81,7 +81,22 @@ Estimator estimator_from(SEXP name) {
 }
 
 Rcpp::RObject new_vector(SEXPTYPE type, Index length) {
-  Rcpp::RObject vector = Rcpp::unwindProtect([&] { return Rf_allocVector(type, length); });
+  // R's own error for a long vector becomes the core's, so that one handler serves both.
+  constexpr Index kLong = 1 << 20;
+  struct Request {
+    SEXPTYPE type;
+    Index length;
+  } request{type, length};
+  const auto allocate = [](void* data) {
+    const auto* wanted = static_cast<const Request*>(data);
+    return Rf_allocVector(wanted->type, wanted->length);
+  };
+  Rcpp::RObject vector = Rcpp::unwindProtect([&] {
+    if (length < kLong) return allocate(&request);
+    return R_tryCatchError(
+        allocate, &request, [](SEXP, void*) { return R_NilValue; }, nullptr);
+  });
+  if (vector.isNULL()) throw std::bad_alloc();
   if (type == REALSXP) advise_huge_pages(REAL(vector), length * sizeof(double));
   return vector;
 }

@@ -15,7 +15,7 @@ Eigen::Map<Matrix> matrix_from(SEXP matrix);
 Eigen::Map<Vector> vector_from(SEXP vector);
 Moments moments_from(const Rcpp::List& moments);  // From new_moments() in R.
 
-// Uninitialised. A failed allocation unwinds the C++ stack before it becomes an R error.
+// Uninitialised. They throw std::bad_alloc if R has no room.
 Rcpp::RObject new_vector(SEXPTYPE type, Index length);
 Rcpp::RObject new_matrix(Index rows, Index cols, SEXP dimnames = R_NilValue);
 

@@ -9,20 +9,23 @@
 namespace loadstone {
 namespace {
 
-Rcpp::Function package_function(const char* name) {
-  return Rcpp::Environment::namespace_env("loadstone")[name];
-}
-
-int threads() { return Rcpp::as<int>(package_function("thread_count")()); }
-
-// R's jump becomes a C++ exception, and goes on once the threads are joined and memory is freed.
-void poll(double share_done) {
-  Rcpp::unwindProtect([] {
+// Calls one of the package's R functions. R's jump, for an error or an interrupt, becomes a C++
+// exception, and goes on once the threads are joined and memory is freed. Rcpp's own look-up of a
+// namespace would turn an interrupt into an error.
+SEXP call_package(const char* name, double argument) {
+  return Rcpp::unwindProtect([&] {
     R_CheckUserInterrupt();
-    return R_NilValue;
+    SEXP package = PROTECT(R_FindNamespace(PROTECT(Rf_mkString("loadstone"))));
+    SEXP call = PROTECT(Rf_lang2(Rf_install(name), PROTECT(Rf_ScalarReal(argument))));
+    SEXP result = Rf_eval(call, package);
+    UNPROTECT(4);
+    return result;
   });
-  package_function("show_progress")(share_done);
 }
+
+int threads(int useful) { return Rf_asInteger(call_package("thread_count", useful)); }
+
+void poll(double share_done) { call_package("show_progress", share_done); }
 
 }  // namespace
 

@@ -28,7 +28,8 @@ SEXP cpp_pca(SEXP table, SEXP moments, SEXP scale, int rank, double tol, bool wi
 
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_moment_components(SEXP correlation, SEXP sd, int wanted) {
-  const MomentComponents found = moment_components(matrix_from(correlation), vector_from(sd), wanted);
+  const MomentComponents found =
+      moment_components(matrix_from(correlation), vector_from(sd), wanted);
   return named_list({{"sdev", to_r(found.sdev)},
                      {"rotation", to_r(found.rotation)},
                      {"unit_variances", to_r(found.unit_variances)}});

@@ -1,10 +1,8 @@
-# Runs the engine tests on PostgreSQL and on Spark, starting and stopping each itself:
+# Runs the engine test on a local Spark, which it starts and stops itself:
 #
-#   Rscript tools/integration.R [postgres] [spark]
+#   Rscript tools/integration.R
 #
-# PostgreSQL needs its server programs (found through pg_config, or LOADSTONE_PG_BIN) and the
-# package RPostgres. Spark needs SPARK_HOME, Java and the package sparklyr. Both listen on loopback
-# only.
+# It needs SPARK_HOME, Java and the packages sparklyr and arrow, and listens on loopback only.
 if (!nzchar(Sys.getenv("LOADSTONE_INSTALLED"))) {
   source("tools/setup.R")
   install_loadstone()
@@ -13,44 +11,6 @@ library(loadstone)
 library(testthat)
 for (file in Sys.glob("tests/testthat/helper*.R")) source(file)
 Sys.setenv(TESTTHAT_EDITION = 3)
-
-run_on_postgres <- function() {
-  programs <- Sys.getenv("LOADSTONE_PG_BIN", NA)
-  if (is.na(programs)) programs <- system2("pg_config", "--bindir", stdout = TRUE)
-  # The server refuses to run as root, and so cannot use R's private temporary folder.
-  as_root <- Sys.info()[["effective_user"]] == "root"
-  folder <- tempfile("loadstone-pg", dirname(tempdir()))
-  dir.create(folder, mode = "0700")
-  on.exit(unlink(folder, recursive = TRUE))
-  if (as_root) system2("chown", c("postgres", shQuote(folder)))
-  run <- function(program, ...) {
-    command <- c(
-      if (as_root) c("runuser", "-u", "postgres", "--"), file.path(programs, program), "-D",
-      folder, ...
-    )
-    if (system2(command[1], shQuote(command[-1]), stdout = FALSE) != 0) stop(program, " failed")
-  }
-  port <- parallelly::freePort()
-  run("initdb", "-U", "loadstone", "-A", "trust")
-  run(
-    "pg_ctl", "-w", "-l", file.path(folder, "log"), "-o",
-    paste("-h 127.0.0.1 -k", folder, "-p", port), "start"
-  )
-  on.exit(run("pg_ctl", "-w", "-m", "immediate", "stop"), add = TRUE, after = FALSE)
-
-  connection <- DBI::dbConnect(
-    RPostgres::Postgres(),
-    host = "127.0.0.1", port = port, user = "loadstone", dbname = "postgres"
-  )
-  as_source <- function(data) {
-    DBI::dbWriteTable(connection, "t", data, overwrite = TRUE)
-    dplyr::tbl(connection, "t")
-  }
-  expect_engine(
-    as_source,
-    function() run("pg_ctl", "-w", "-m", "fast", "-l", file.path(folder, "log"), "restart")
-  )
-}
 
 run_on_spark <- function() {
   withr::local_envvar(SPARK_LOCAL_IP = "127.0.0.1")
@@ -72,9 +32,10 @@ run_on_spark <- function() {
     sparklyr::invoke(rows, "createOrReplaceTempView", "t")
     dplyr::tbl(connection, "t")
   }
-  expect_engine(as_source, function() sparklyr::spark_disconnect(connection))
+  expect_engine(
+    connection, c(big = "BIGINT", decimal = "DECIMAL(12, 4)"), "CAST('NaN' AS DOUBLE)", "RAND()",
+    as_source, function() sparklyr::spark_disconnect(connection)
+  )
 }
 
-engines <- list(postgres = run_on_postgres, spark = run_on_spark)
-chosen <- if (length(commandArgs(TRUE)) > 0) commandArgs(TRUE) else names(engines)
-for (name in chosen) test_that(paste(name, "gives the in-memory answer"), engines[[name]]())
+test_that("Spark gives the collected table's answer", run_on_spark())

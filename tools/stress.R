@@ -41,7 +41,7 @@ torture <- function() {
   stopifnot(identical(run(), truth))
 }
 
-# The seconds from Ctrl-C to the prompt, at two moments of each long job.
+# The seconds from Ctrl-C to the prompt, at several moments of each long job.
 interrupts <- function() {
   jobs <- alist(
     pca = mv_pca(square), truncated = mv_pca(square, rank. = 60, truncate = TRUE),
@@ -50,14 +50,21 @@ interrupts <- function() {
     average = mv_hclust(tall[1:20000, ], "average"),
     centroid = mv_hclust(tall[1:20000, ], "centroid"),
     kmeans = mv_kmeans(tall, 100), bootstrap = confint(mv_pca(tall)),
-    em = mv_cor(replace(square[, 1:400], seq(1, 1.2e6, 7), NA), use = "em")
+    em = mv_cor(replace(square[, 1:400], seq(1, 1.2e6, 7), NA), use = "em"),
+    spearman = mv_cor(long, method = "spearman"), kendall = mv_cor(long, method = "kendall"),
+    describe = mv_describe(long), long_single = mv_hclust(long, "single"),
+    long_ward = mv_hclust(long, "ward"), long_kmeans = mv_kmeans(long, 10),
+    cca = mv_cca(square[, 1:1400], square[, 1401:2800]), adequacy = mv_adequacy(square[, 1:2900]),
+    lda = mv_lda(square[, 1:2000], rep(1:500, 6)), few = mv_pca(covmat = large, rank. = 5)
   )
   square <- matrix(rnorm(9e6), 3000)
+  long <- matrix(runif(4e7), ncol = 2)
+  large <- tcrossprod(matrix(rnorm(3e5), 6000)) + diag(6000)
   tall <- matrix(rnorm(4e6), 2e5)
   options(cli.progress_show_after = Inf)
   here <- environment()
   delays <- sapply(jobs, function(job) {
-    vapply(c(0.4, 1.4), function(after) {
+    vapply(c(0.4, 1.4, 2.7, 4.5), function(after) {
       system(sprintf("(sleep %g; kill -INT %d)", after, Sys.getpid()), wait = FALSE)
       system.time(tryCatch(repeat eval(job, here), interrupt = identity), FALSE)[[3]] - after
     }, 0)

@@ -12,10 +12,27 @@ constexpr Index kLeaf = 32;  // Larger triangles are halved, so that products do
 
 }  // namespace
 
+// A panel of rows at a time, so that threaded products do most of the work and Ctrl-C is heard.
 std::optional<Matrix> cholesky(const Matrix& a) {
-  const Eigen::LLT<Matrix> factor(a);
-  if (factor.info() != Eigen::Success) return std::nullopt;
-  return Matrix(factor.matrixU());
+  constexpr Index kPanel = 128;
+  const Index p = a.rows();
+  Matrix upper = Matrix::Zero(p, p);
+  for (Index first = 0; first < p; first += kPanel) {
+    const Index count = std::min(kPanel, p - first);
+    const Index rest = p - first - count;
+    auto panel = upper.block(first, first, count, p - first);
+    panel = a.block(first, first, p - first, count).transpose();
+    if (first > 0) {
+      checkpoint();
+      panel -= cross(upper.block(0, first, first, p - first), upper.block(0, first, first, count))
+                   .transpose();
+    }
+    const Eigen::LLT<Matrix> factor(panel.leftCols(count).transpose());
+    if (factor.info() != Eigen::Success) return std::nullopt;
+    panel.leftCols(count) = factor.matrixU();
+    if (rest > 0) factor.matrixL().solveInPlace(panel.rightCols(rest));
+  }
+  return upper;
 }
 
 // [A B; 0 C]^-1 = [A^-1, -A^-1 B C^-1; 0, C^-1].

@@ -1,5 +1,6 @@
 #include "linalg/lapack.h"
 
+#include <mutex>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -10,20 +11,19 @@
 namespace loadstone {
 namespace {
 
+// R's LAPACK and BLAS may keep buffers between calls, as a serial OpenBLAS does, so only one thread
+// at a time may be inside them.
+std::unique_lock<std::mutex> take_turn() {
+  static std::mutex mutex;
+  return std::unique_lock<std::mutex>(mutex);
+}
+
 void check(int info, const std::string& routine) {
   if (info != 0)
     throw std::runtime_error("LAPACK's " + routine + " gave code " + std::to_string(info));
 }
 
 }  // namespace
-
-Vector tridiagonal_values(Vector diagonal, Vector below) {
-  int n = static_cast<int>(diagonal.size());
-  int info = 0;
-  F77_CALL(dsterf)(&n, diagonal.data(), below.data(), &info);
-  check(info, "dsterf");
-  return diagonal.reverse();
-}
 
 // R 4.2 declares none of dstevr's numbers const.
 Matrix leading_tridiagonal_vectors(Vector diagonal, Vector below, Index count) {
@@ -41,6 +41,7 @@ Matrix leading_tridiagonal_vectors(Vector diagonal, Vector below, Index count) {
   double zero = 0;
   int found = 0;
   int info = 0;
+  const auto turn = take_turn();
   // clang-format off
   F77_CALL(dstevr)("V", "I", &n, diagonal.data(), below.data(), &zero, &zero, &lowest, &highest,
                    &zero, &found, values.data(), vectors.data(), &n, support.data(), work.data(),
@@ -55,6 +56,7 @@ void tridiagonal_qr(Eigen::Ref<Vector> diagonal, Vector below, MatrixSlot vector
   const int stride = static_cast<int>(vectors.outerStride());
   Vector work(2 * n);
   int info = 0;
+  const auto turn = take_turn();
   // clang-format off
   F77_CALL(dsteqr)("I", &n, diagonal.data(), below.data(), vectors.data(), &stride, work.data(),
                    &info FCONE);
@@ -69,6 +71,7 @@ std::pair<double, double> secular_root(const Vector& poles, const Vector& z, dou
   Vector gaps(n);
   double root = 0;
   int info = 0;
+  const auto turn = take_turn();
   F77_CALL(dlaed4)(&n, &position, poles.data(), z.data(), gaps.data(), &rho, &root, &info);
   check(info, "dlaed4");
   // For two poles it returns the eigenvector v instead, and the gaps are a multiple of z / v. Each
@@ -81,13 +84,14 @@ std::pair<double, double> secular_root(const Vector& poles, const Vector& z, dou
   return {poles[nearest], -gaps[nearest]};
 }
 
-FullSvd full_svd(Matrix a) {
+FullSvd small_svd(Matrix a) {
   const int m = static_cast<int>(a.rows());
   const int n = static_cast<int>(a.cols());
   FullSvd svd{Matrix(m, m), Vector(std::min(m, n)), Matrix(n, n)};
   std::vector<int> int_work(8 * svd.values.size());
   const auto run = [&](double* work, int work_size) {
     int info = 0;
+    const auto turn = take_turn();
     // clang-format off
     F77_CALL(dgesdd)("A", &m, &n, a.data(), &m, svd.values.data(), svd.left.data(), &m,
                      svd.right.data(), &n, work, &work_size, int_work.data(), &info FCONE);

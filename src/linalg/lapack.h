@@ -1,14 +1,12 @@
-// The routines taken from the LAPACK that R is linked to.
+// The routines taken from the LAPACK that R is linked to. Threads take turns in them, and they
+// can't be interrupted, so they are for short jobs.
 #pragma once
 
 #include "linalg/matrix.h"
 
 namespace loadstone {
 
-// Eigenvalues in decreasing order. O(p^2).
-Vector tridiagonal_values(Vector diagonal, Vector below);
-
-// The vectors of the first `count` of those, by inverse iteration.
+// The eigenvectors of the `count` largest eigenvalues, by inverse iteration.
 Matrix leading_tridiagonal_vectors(Vector diagonal, Vector below, Index count);
 
 // Every eigenpair of a small problem. The values replace `diagonal`.
@@ -24,6 +22,6 @@ struct FullSvd {
   Vector values;
   Matrix right;
 };
-FullSvd full_svd(Matrix a);
+FullSvd small_svd(Matrix a);
 
 }  // namespace loadstone

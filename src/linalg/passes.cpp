@@ -10,18 +10,70 @@ namespace {
 constexpr Index kGramRows = 512;
 constexpr Index kProjectRows = 384;
 constexpr Index kWide = 256;  // A wider block, fetched ahead, would leave the cache too soon.
+constexpr Index kSlowBlock =
+    100'000;                          // Numbers in a block that takes long enough for a checkpoint.
 constexpr double kFlopsPerRead = 40;  // What fetching a cell from memory is worth.
+
+// Past this many columns, threads share one sum and one block in place of each holding its own.
+constexpr Index kMostPrivateColumns = 512;
+
+// An odd number of cache lines, which spreads the columns over the cache's sets.
+Index block_stride(Index rows) { return (pieces(rows, 8) | 1) * 8; }
+
+// The block itself or, in its spare columns, its product with `weights`.
+Output turned(Output block, const Matrix* weights) {
+  if (weights == nullptr) return block;
+  const Output image = block.columns(block.cols, weights->cols());
+  kernels().multiply(block, input(*weights), image, false);
+  return image;
+}
+
+// Threads fill strips of a block, and then each adds to its own tiles of the lower triangle.
+Matrix shared_gram(const RowSource& z, const Matrix* weights, Index k) {
+  constexpr Index kStrip = 192;
+  constexpr Index kTile = 240;
+  const Index spare = weights == nullptr ? 0 : k;
+  const Index height = std::clamp<Index>(4000 / (z.cols + spare), 1, 4) * kGramRows;
+  const Index stride = block_stride(std::min(z.rows, height));
+  const Buffer<double> space(stride * (z.cols + spare));
+  std::vector<std::pair<Index, Index>> tiles;
+  for (Index i = 0; i < k; i += kTile) {
+    for (Index j = 0; j <= i; j += kTile) tiles.emplace_back(i, j);
+  }
+  const auto count = static_cast<Index>(tiles.size());
+  Matrix sum = fresh_matrix(k, k);
+  sum.setZero();
+  for (Index first = 0; first < z.rows; first += height) {
+    const Index rows = std::min(height, z.rows - first);
+    const Index strips = pieces(rows, kStrip);
+    const double reading =
+        static_cast<double>(rows * z.cols) * (kFlopsPerRead + 2.0 * static_cast<double>(spare));
+    parallel_for(strips, team_size(strips, reading), [&](Index strip, int) {
+      const Index from = strip * kStrip;
+      const Output part{space.data() + from, std::min(kStrip, rows - from), z.cols, stride};
+      z.fill(first + from, part);
+      turned(part, weights);
+    });
+    const Output block{space.data() + (spare == 0 ? 0 : z.cols * stride), rows, k, stride};
+    parallel_for(count, team_size(count, static_cast<double>(rows * k * k)), [&](Index tile, int) {
+      const auto [i, j] = tiles[tile];
+      const Output left = block.columns(i, std::min(kTile, k - i));
+      const Output right = block.columns(j, std::min(kTile, k - j));
+      kernels().add_cross(left, right, output(sum.block(i, j, left.cols, right.cols)), i == j);
+    });
+  }
+  return sum;
+}
 
 Matrix weighted_gram(const RowSource& z, const Matrix* weights) {
   const Index k = weights == nullptr ? z.cols : weights->cols();
-  const Pass pass(z, kGramRows, k, weights == nullptr ? 0 : k);
-  Matrix sum = pass.sum(k, k, [&](Index, Output block, Matrix& part) {
-    if (weights != nullptr) {
-      kernels().multiply(block, input(*weights), block.columns(z.cols, k), false);
-      block = block.columns(z.cols, k);
-    }
+  const auto add = [&](Index, Output block, Matrix& part) {
+    block = turned(block, weights);
     kernels().add_cross(block, block, output(part), true);
-  });
+  };
+  Matrix sum = k > kMostPrivateColumns
+                   ? shared_gram(z, weights, k)
+                   : Pass(z, kGramRows, k, weights == nullptr ? 0 : k).sum(k, k, add);
   sum.triangularView<Eigen::StrictlyUpper>() = sum.transpose();
   return sum;
 }
@@ -44,8 +96,7 @@ bool aim_ahead(Output block, const std::vector<const double*>& columns, Index fi
 
 }  // namespace
 
-// A task is enough blocks to dwarf the cost of handing it out. The stride is an odd number of cache
-// lines, which spreads the columns over the cache's sets.
+// A task is enough blocks to dwarf the cost of handing it out.
 Pass::Pass(const RowSource& z, Index block_rows, Index flops_per_cell, Index spare_columns)
     : z_(z),
       block_rows_(block_rows),
@@ -53,41 +104,46 @@ Pass::Pass(const RowSource& z, Index block_rows, Index flops_per_cell, Index spa
                  std::clamp<Index>(z.rows / (16 * block_rows), 1,
                                    std::max<Index>(1024 / block_rows,
                                                    (Index{1} << 19U) / (block_rows * z.cols)))),
-      stride_((pieces(std::min(z.rows, block_rows), 8) | 1) * 8) {
+      stride_(block_stride(std::min(z.rows, block_rows))),
+      block_size_(stride_ * (z.cols + spare_columns)) {
   const double flops =
       static_cast<double>(z.rows * z.cols) * (kFlopsPerRead + static_cast<double>(flops_per_cell));
-  const int team = team_size(pieces(z.rows, task_rows_), flops);
-  for (int i = 0; i < team; ++i) buffers_.emplace_back(stride_ * (z.cols + spare_columns));
+  team_ = team_size(pieces(z.rows, task_rows_), flops, block_size_);
 }
 
-void Pass::run(const Body& body, const std::function<void(int)>& merge) const {
+void Pass::run_on(int team, const Body& body, const Merge& merge) const {
+  std::vector<Buffer<double>> buffers;
+  buffers.reserve(team);
+  for (int i = 0; i < team; ++i) buffers.emplace_back(block_size_);
   const Task task = [&](Index number, int worker) {
     Lookahead ahead;
     const Index end = std::min(z_.rows, (number + 1) * task_rows_);
     for (Index first = number * task_rows_; first < end; first += block_rows_) {
-      const Output block{buffers_[worker].data(), std::min(block_rows_, end - first), z_.cols,
+      const Output block{buffers[worker].data(), std::min(block_rows_, end - first), z_.cols,
                          stride_, z_.cols > kWide ? nullptr : &ahead};
       z_.fill(first, block);
       body(first, block, worker);
+      if (block_size_ > kSlowBlock) checkpoint();
     }
   };
   const Index tasks = pieces(z_.rows, task_rows_);
-  if (merge) return parallel_reduce(tasks, team(), task, [&](Index, int worker) { merge(worker); });
+  if (merge) return parallel_reduce(tasks, team, task, [&](Index, int worker) { merge(worker); });
   // Threads work far apart: two that reach a fresh huge page of the result would both clear it.
   // The last share may run past the rows, where its tasks are empty.
-  const Index share = pieces(tasks, team());
-  parallel_for(share * team(), team(), [&](Index turn, int worker) {
-    task(turn % team() * share + turn / team(), worker);
-  });
+  const Index share = pieces(tasks, team);
+  parallel_for(share * team, team,
+               [&](Index turn, int worker) { task(turn % team * share + turn / team, worker); });
 }
 
 Matrix Pass::sum(Index rows, Index cols, const Add& add) const {
-  std::vector<Matrix> parts(team() + 1);
+  const int team = std::min(team_, affordable_threads(block_size_ + rows * cols));
+  std::vector<Matrix> parts(team + 1);
   for (Matrix& part : parts) {
     part = fresh_matrix(rows, cols);
     part.setZero();
   }
-  run([&](Index first, Output block, int worker) { add(first, block, parts[worker]); },
+  run_on(
+      team, [&](Index first, Output block, int worker) { add(first, block, parts[worker]); },
       [&](int worker) {
         parts.back() += parts[worker];
         parts[worker].setZero();

@@ -40,22 +40,26 @@ class Pass {
   // After its own columns, a block has room for `spare_columns` more.
   Pass(const RowSource& z, Index block_rows, Index flops_per_cell, Index spare_columns = 0);
 
-  int team() const { return static_cast<int>(buffers_.size()); }
+  int team() const { return team_; }
 
   // `merge`, if given, follows each run of blocks that a worker took, in the order of the rows.
   using Body = std::function<void(Index first_row, Output block, int worker)>;
-  void run(const Body& body, const std::function<void(int worker)>& merge = {}) const;
+  using Merge = std::function<void(int worker)>;
+  void run(const Body& body, const Merge& merge = {}) const { run_on(team_, body, merge); }
 
   // The total of what `add` puts into a matrix of this size from each block.
   using Add = std::function<void(Index first_row, Output block, Matrix& sum)>;
   Matrix sum(Index rows, Index cols, const Add& add) const;
 
  private:
+  void run_on(int team, const Body& body, const Merge& merge) const;
+
   const RowSource& z_;
   Index block_rows_;
   Index task_rows_;
   Index stride_;
-  std::vector<Buffer<double>> buffers_;
+  Index block_size_;
+  int team_;
 };
 
 // Rows for a block that is multiplied: whole tiles of the kernel, and fewer where rows are long.
@@ -72,7 +76,7 @@ struct GroupMeans {
 };
 GroupMeans group_means(const RowSource& z, const int* groups, Index count, const double* weights);
 
-// Z'Z, or (ZW)'(ZW). Costs n p^2 flops, and a block and a p x p matrix per thread.
+// Z'Z, or (ZW)'(ZW). Costs n p^2 flops.
 Matrix gram(const RowSource& z);
 Matrix gram(const RowSource& z, const Matrix& weights);
 

@@ -64,7 +64,8 @@ Output SparseRows::band_times(Index band, const Prepared& prepared, double* spac
 Matrix SparseRows::gram_times(const Matrix& basis) const {
   const Prepared prepared = prepare(basis);
   const Index width = basis.cols();
-  const int team = team_size(bands_, 10.0 * static_cast<double>(width) * x_.starts[x_.cols]);
+  const int team = team_size(bands_, 10.0 * static_cast<double>(width) * x_.starts[x_.cols],
+                             width * (band_rows_ + x_.cols));
   const Buffer<double> space(team * band_rows_ * width);
   std::vector<Matrix> parts(team, Matrix(width, x_.cols + 1));
   Matrix sum = Matrix::Zero(width, x_.cols + 1);
@@ -85,20 +86,22 @@ Matrix SparseRows::gram_times(const Matrix& basis) const {
 void SparseRows::project(const MatrixView& weights, Output scores, double* row_squares) const {
   const Prepared prepared = prepare(weights);
   const Vector of_zero = scaling_.center.cwiseProduct(scaling_.multiplier);
-  parallel_for(bands_, team_size(bands_, 200.0 * x_.starts[x_.cols]), [&](Index band, int) {
-    const Buffer<double> space(height(band) * prepared.shift.size());
-    view(scores).middleRows(band * band_rows_, height(band)) =
-        view(band_times(band, prepared, space.data())).topRows(scores.cols).transpose();
-    if (row_squares == nullptr) return;
-    std::fill_n(row_squares + band * band_rows_, height(band), of_zero.squaredNorm());
-    const SparseBand entries = band_of(band);
-    for (Index j = 0; j < x_.cols; ++j) {
-      for (int at = entries.begins[j]; at < entries.ends[j]; ++at) {
-        const double value = x_.values[at] * scaling_.multiplier[j];
-        row_squares[x_.positions[at]] += value * (value - 2 * of_zero[j]);
-      }
-    }
-  });
+  parallel_for(
+      bands_, team_size(bands_, 200.0 * x_.starts[x_.cols], band_rows_ * prepared.shift.size()),
+      [&](Index band, int) {
+        const Buffer<double> space(height(band) * prepared.shift.size());
+        view(scores).middleRows(band * band_rows_, height(band)) =
+            view(band_times(band, prepared, space.data())).topRows(scores.cols).transpose();
+        if (row_squares == nullptr) return;
+        std::fill_n(row_squares + band * band_rows_, height(band), of_zero.squaredNorm());
+        const SparseBand entries = band_of(band);
+        for (Index j = 0; j < x_.cols; ++j) {
+          for (int at = entries.begins[j]; at < entries.ends[j]; ++at) {
+            const double value = x_.values[at] * scaling_.multiplier[j];
+            row_squares[x_.positions[at]] += value * (value - 2 * of_zero[j]);
+          }
+        }
+      });
 }
 
 }  // namespace loadstone

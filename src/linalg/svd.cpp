@@ -66,8 +66,10 @@ void left_singular(const RowSource& z, const Spectrum& right, MatrixSlot left, d
   const auto values = right.values.head(left.cols()).array();
   const Index defined = (values > noise * right.values[0]).count();
   const Index strong = (values > 1e-2 * right.values[0]).count();
-  project(z, right.vectors.leftCols(defined) * values.head(defined).inverse().matrix().asDiagonal(),
-          output(left.leftCols(defined)));
+  if (defined > 0)
+    project(z,
+            right.vectors.leftCols(defined) * values.head(defined).inverse().matrix().asDiagonal(),
+            output(left.leftCols(defined)));
   if (strong == left.cols()) return;
 
   Random random(1);
@@ -78,6 +80,21 @@ void left_singular(const RowSource& z, const Spectrum& right, MatrixSlot left, d
     if (!orthonormalise(weak)) throw std::runtime_error("The components lost orthogonality.");
   }
   left.rightCols(weak.cols()) = weak;
+}
+
+FullSvd full_svd(const Matrix& a, bool square) {
+  constexpr Index kMostSmall = 256;
+  if (std::max(a.rows(), a.cols()) <= kMostSmall) return small_svd(a);
+  if (a.rows() < a.cols()) {
+    FullSvd turned = full_svd(a.transpose(), square);
+    turned.left.swap(turned.right);
+    return turned;
+  }
+  Spectrum right = right_singular(rows_of(a), cross(a, a));
+  Matrix left(a.rows(), square ? a.rows() : a.cols());
+  right.values.conservativeResizeLike(Vector::Zero(left.cols()));
+  left_singular(rows_of(a), right, left);
+  return {std::move(left), right.values.head(a.cols()), std::move(right.vectors)};
 }
 
 // Cholesky's factor is as good where |Z'Z| |R^-1|^2, which bounds the condition number, is small.

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "linalg/eigen.h"
+#include "linalg/lapack.h"
 #include "linalg/passes.h"
 
 namespace loadstone {
@@ -18,6 +19,10 @@ Spectrum right_singular(const RowSource& z, const Matrix& cross,
 // under `noise` times the largest.
 void left_singular(const RowSource& z, const Spectrum& right, MatrixSlot left,
                    double noise = 1e-13);
+
+// Of a matrix in memory, and as accurate as right_singular(). Unless `square`, the longer side may
+// have only as many vectors as there are values.
+FullSvd full_svd(const Matrix& a, bool square = true);
 
 // A square R with R'R = Z'Z, as accurate as right_singular().
 Matrix data_root(const RowSource& z, const Matrix& cross);

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 #include <numeric>
+#include <stdexcept>
 #include <vector>
 
 #include "linalg/lapack.h"
@@ -32,9 +33,10 @@ class RankOneUpdate {
     const Index tasks = pieces(k, kRootsPerTask);
     const int team = team_size(tasks, 1e3 * static_cast<double>(k * k));
     rho *= z.squaredNorm();
-    parallel_for(k, team, [&](Index i, int) {
+    for (Index i = 0; i < k; ++i) {
+      checkpoint();
       std::tie(origins_[i], offsets_[i]) = secular_root(poles_, z_, rho, i);
-    });
+    }
     // Gu and Eisenstat (1995): the z for which the computed roots are exact gives orthogonal
     // vectors.
     //   z_j^2 = (root_j - pole_j) / rho * prod over i != j of (root_i - pole_j) / (pole_i - pole_j)
@@ -90,15 +92,16 @@ class Join {
                            gather(kept, kUpper, half_, z_.size() - half_)};
     const Index tasks = pieces(k, kRootsPerTask);
     const auto flops = static_cast<double>(k * k * (z_.size() + 100));
-    parallel_for(tasks, team_size(tasks, flops), [&](Index task, int) {
-      const Index first = task * kRootsPerTask;
-      Matrix turn(k, std::min(kRootsPerTask, k - first));
-      for (Index i = 0; i < turn.cols(); ++i) {
-        values_[kept[first + i]] = update.value(first + i);
-        turn.col(i) = update.vector(first + i);
-      }
-      for (const Half& half : halves) write_turned(half, turn, &kept[first]);
-    });
+    parallel_for(tasks, team_size(tasks, flops, 3 * kRootsPerTask * z_.size()),
+                 [&](Index task, int) {
+                   const Index first = task * kRootsPerTask;
+                   Matrix turn(k, std::min(kRootsPerTask, k - first));
+                   for (Index i = 0; i < turn.cols(); ++i) {
+                     values_[kept[first + i]] = update.value(first + i);
+                     turn.col(i) = update.vector(first + i);
+                   }
+                   for (const Half& half : halves) write_turned(half, turn, &kept[first]);
+                 });
   }
 
  private:
@@ -210,6 +213,50 @@ Spectrum tridiagonal_eigen(Vector diagonal, const Vector& below) {
   }
   sort_decreasing(result);
   return result;
+}
+
+// The QL algorithm with Wilkinson's shift, on the squares of the entries below the diagonal, so
+// that it takes no roots (Pal, Walker and Kahan).
+Vector tridiagonal_values(Vector diagonal, const Vector& below) {
+  constexpr Index kMostSweepsEach = 50;
+  const Index n = diagonal.size();
+  Vector squares = below.cwiseAbs2();
+  const double size = std::max(diagonal.cwiseAbs().maxCoeff(), below.cwiseAbs().maxCoeff());
+  const double negligible = std::pow(std::numeric_limits<double>::epsilon() * size / 4, 2);
+  for (Index top = 0, sweeps = 0; top + 1 < n;) {
+    Index last = top;
+    while (last + 1 < n && squares[last] > negligible) ++last;
+    if (last == top) {
+      ++top;
+      continue;
+    }
+    if (++sweeps > kMostSweepsEach * n) throw std::runtime_error("The eigenproblem failed.");
+    if (sweeps % 64 == 0) checkpoint();
+    const double link = std::sqrt(squares[top]);
+    const double slope = (diagonal[top + 1] - diagonal[top]) / (2 * link);
+    const double shift =
+        diagonal[top] - link / (slope + std::copysign(std::hypot(slope, 1), slope));
+    double cos2 = 1;
+    double sin2 = 0;
+    double carried = diagonal[last] - shift;
+    double pivot2 = carried * carried;
+    for (Index i = last - 1; i >= top; --i) {
+      const double length2 = pivot2 + squares[i];
+      if (i + 1 < last) squares[i + 1] = sin2 * length2;
+      const double before = carried;
+      const double cos2_before = cos2;
+      cos2 = pivot2 / length2;
+      sin2 = squares[i] / length2;
+      carried = cos2 * (diagonal[i] - shift) - sin2 * before;
+      diagonal[i + 1] = before + (diagonal[i] - carried);
+      pivot2 = cos2 > 0 ? carried * carried / cos2 : cos2_before * squares[i];
+    }
+    squares[top] = sin2 * pivot2;
+    diagonal[top] = shift + carried;
+    if (last + 1 < n) squares[last] = 0;
+  }
+  std::sort(diagonal.begin(), diagonal.end(), std::greater<>());
+  return diagonal;
 }
 
 }  // namespace loadstone

@@ -9,4 +9,8 @@ namespace loadstone {
 // in products, and p^2 / 2 numbers beyond the result.
 Spectrum tridiagonal_eigen(Vector diagonal, const Vector& below);
 
+// The eigenvalues alone, in decreasing order. O(p^2). LAPACK's would make threads wait their turn,
+// and hold off Ctrl-C for seconds on a large matrix.
+Vector tridiagonal_values(Vector diagonal, const Vector& below);
+
 }  // namespace loadstone

@@ -42,7 +42,10 @@ Matrix bootstrap(const Table& table, Estimator estimator, const Refit& refit, In
   Matrix result = Matrix::Constant(draws, loadings, std::nan(""));
   const double flops = static_cast<double>(draws * table.cols()) *
                        static_cast<double>((table.rows + 1000) * (table.cols() + 100));
-  parallel_for(draws, team_size(draws, flops), [&](Index draw, int) {
+  // Other estimators than Pearson's copy the data.
+  const Index copies = estimator == Estimator::kPearson ? 0 : 2 * table.cols();
+  const Index room = table.rows * (2 + copies) + table.cols() * (8 * table.cols() + 512);
+  parallel_for(draws, team_size(draws, flops, room), [&](Index draw, int) {
     Random random(seed, draw);
     Vector times = Vector::Zero(table.rows);
     for (Index i = 0; i < table.rows; ++i) ++times[random.below(table.rows)];

@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "linalg/dense.h"
-#include "linalg/lapack.h"
 #include "linalg/svd.h"
 
 namespace loadstone {

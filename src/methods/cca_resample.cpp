@@ -35,7 +35,7 @@ Vector permutation_p_values(const Matrix& x_variates, const Matrix& y_variates, 
   const Vector observed = log_wilks(cross(fixed, moved));
   const double flops = static_cast<double>(permutations * moved.size()) *
                        static_cast<double>(2 * fixed.cols() + 100);
-  const int team = team_size(permutations, flops);
+  const int team = team_size(permutations, flops, n + moved.size());
   std::vector<Vector> counts(team, Vector::Zero(observed.size()));
   parallel_for(permutations, team, [&](Index draw, int worker) {
     Random random(seed, draw);
@@ -79,14 +79,17 @@ Matrix RidgeProblem::held_out(const Matrix& x, const Matrix& y, const Vector& gr
   Matrix correlations(grid.size(), grid.size());
   const double flops = 20.0 * static_cast<double>(correlations.size() * covariance_.size()) *
                        static_cast<double>(y.cols() + 50);
-  parallel_for(correlations.size(), team_size(correlations.size(), flops), [&](Index cell, int) {
-    const RidgePairs pairs = solve(grid[cell % grid.size()], grid[cell / grid.size()]);
-    Vector a = product(x, pairs.x.leftCols(1));
-    Vector b = product(y, pairs.y.leftCols(1));
-    a.array() -= a.mean();
-    b.array() -= b.mean();
-    correlations(cell) = a.normalized().dot(b.normalized());
-  });
+  parallel_for(
+      correlations.size(),
+      team_size(correlations.size(), flops, 3 * covariance_.size() + 4 * y.cols() * y.cols()),
+      [&](Index cell, int) {
+        const RidgePairs pairs = solve(grid[cell % grid.size()], grid[cell / grid.size()]);
+        Vector a = product(x, pairs.x.leftCols(1));
+        Vector b = product(y, pairs.y.leftCols(1));
+        a.array() -= a.mean();
+        b.array() -= b.mean();
+        correlations(cell) = a.normalized().dot(b.normalized());
+      });
   return correlations;
 }
 

@@ -11,23 +11,25 @@ namespace {
 Moments available_moments(const Table& table) {
   const Index p = table.cols();
   Moments result{Vector(p), Vector(p), Matrix()};
-  parallel_for(p, team_size(p, 200.0 * static_cast<double>(table.rows * p)), [&](Index j, int) {
-    Matrix values(table.rows, 1);
-    Vector weights(table.weights == nullptr ? 0 : table.rows);
-    table.read(j, 0, table.rows, values.data());
-    Index count = 0;
-    for (Index i = 0; i < table.rows; ++i) {
-      if (table.weights != nullptr) weights[count] = table.weights[i];
-      values(count) = values(i);
-      count += static_cast<Index>(!std::isnan(values(i)));
-    }
-    Table present = table_of(values, table.weights == nullptr ? nullptr : weights.data());
-    present.rows = count;
-    const Moments found = count > 1 ? column_moments(present, Vector::Constant(1, std::nan("")))
-                                    : Moments{Vector::Zero(1), Vector::Zero(1), Matrix()};
-    result.center[j] = found.center[0];
-    result.spread[j] = found.spread[0];
-  });
+  parallel_for(
+      p, team_size(p, 200.0 * static_cast<double>(table.rows * p), 2 * table.rows),
+      [&](Index j, int) {
+        Matrix values(table.rows, 1);
+        Vector weights(table.weights == nullptr ? 0 : table.rows);
+        table.read(j, 0, table.rows, values.data());
+        Index count = 0;
+        for (Index i = 0; i < table.rows; ++i) {
+          if (table.weights != nullptr) weights[count] = table.weights[i];
+          values(count) = values(i);
+          count += static_cast<Index>(!std::isnan(values(i)));
+        }
+        Table present = table_of(values, table.weights == nullptr ? nullptr : weights.data());
+        present.rows = count;
+        const Moments found = count > 1 ? column_moments(present, Vector::Constant(1, std::nan("")))
+                                        : Moments{Vector::Zero(1), Vector::Zero(1), Matrix()};
+        result.center[j] = found.center[0];
+        result.spread[j] = found.spread[0];
+      });
   return result;
 }
 
@@ -67,6 +69,7 @@ Estimate pairwise_pearson(const Table& table, Moments moments) {
 Vector centred_ranks(const Codes& column, const Codes& other, const double* weights) {
   Vector counts = Vector::Zero(column.levels + 1);
   for (std::size_t i = 0; i < column.codes.size(); ++i) {
+    checkpoint_at(i);
     if (other.codes[i] < other.levels) counts[column.codes[i]] += weight_of(weights, i);
   }
   counts[column.levels] = 0;
@@ -86,6 +89,7 @@ double pairwise_spearman(const Codes& x, const Codes& y, const double* weights) 
   double yy = 0;
   double xy = 0;
   for (std::size_t i = 0; i < x.codes.size(); ++i) {
+    checkpoint_at(i);
     if (x.codes[i] == x.levels || y.codes[i] == y.levels) continue;
     const double weight = weight_of(weights, i);
     xx += weight * x_ranks[x.codes[i]] * x_ranks[x.codes[i]];
@@ -96,11 +100,11 @@ double pairwise_spearman(const Codes& x, const Codes& y, const double* weights) 
 }
 
 template <class Pair>
-Matrix by_pairs(const Table& table, const Pair& correlate) {
+Matrix by_pairs(const Table& table, Index levels, const Pair& correlate) {
   const Index p = table.cols();
   Matrix r = Matrix::Identity(p, p);
   const double flops = static_cast<double>(p * p) * (50.0 * static_cast<double>(table.rows) + 5e5);
-  parallel_for(p, team_size(p, flops), [&](Index i, int) {
+  parallel_for(p, team_size(p, flops, 2 * levels), [&](Index i, int) {
     for (Index j = i + 1; j < p; ++j) {
       checkpoint();
       r(i, j) = r(j, i) = correlate(i, j);
@@ -116,17 +120,24 @@ Matrix ordinal_correlation(const Table& table, Estimator estimator, bool complet
   std::vector<Vector> cuts(p);
   std::vector<std::vector<int>> orders(p);
   Matrix ranks(ranked ? table.rows : 0, p);
-  parallel_for(p, team_size(p, 2e3 * static_cast<double>(table.rows * p)), [&](Index j, int) {
-    codes[j] = encode_column(table, j);
-    if (estimator == Estimator::kPolychoric) cuts[j] = normal_cuts(codes[j], table.weights);
-    if (estimator == Estimator::kKendall) orders[j] = sorted_rows(codes[j]);
-    if (!ranked) return;
-    const Vector by_level = centred_ranks(codes[j], codes[j], table.weights);
-    for (Index i = 0; i < table.rows; ++i) ranks(i, j) = by_level[codes[j].codes[i]];
-    codes[j] = {};
-  });
+  parallel_for(p, team_size(p, 2e3 * static_cast<double>(table.rows * p), 4 * table.rows),
+               [&](Index j, int) {
+                 codes[j] = encode_column(table, j);
+                 if (estimator == Estimator::kPolychoric)
+                   cuts[j] = normal_cuts(codes[j], table.weights);
+                 if (estimator == Estimator::kKendall) orders[j] = sorted_rows(codes[j]);
+                 if (!ranked) return;
+                 const Vector by_level = centred_ranks(codes[j], codes[j], table.weights);
+                 for (Index i = 0; i < table.rows; ++i) {
+                   checkpoint_at(i);
+                   ranks(i, j) = by_level[codes[j].codes[i]];
+                 }
+                 codes[j] = {};
+               });
   if (ranked) return moments(table_of(ranks, table.weights), Vector::Zero(p)).correlation;
-  return by_pairs(table, [&](Index i, Index j) {
+  int levels = 0;
+  for (const Codes& column : codes) levels = std::max(levels, column.levels);
+  return by_pairs(table, levels, [&](Index i, Index j) {
     if (estimator == Estimator::kKendall)
       return kendall(codes[i], orders[i], codes[j], table.weights);
     return estimator == Estimator::kSpearman
@@ -157,13 +168,15 @@ Codes encode_column(const Table& table, Index column) {
     return result;
   }
   std::vector<std::pair<double, int>> sorted;
+  sorted.reserve(table.rows);
   for (int i = 0; i < table.rows; ++i) {
     if (!std::isnan(values[i])) sorted.emplace_back(values[i], i);
   }
-  std::sort(sorted.begin(), sorted.end(),
-            [](const auto& a, const auto& b) { return a.first < b.first; });
+  Interruptible less([](const auto& a, const auto& b) { return a.first < b.first; });
+  std::sort(sorted.begin(), sorted.end(), std::ref(less));
   result.levels = 0;
   for (std::size_t i = 0; i < sorted.size(); ++i) {
+    checkpoint_at(i);
     result.levels += static_cast<int>(i == 0 || sorted[i].first != sorted[i - 1].first);
     result.codes[sorted[i].second] = result.levels - 1;
   }

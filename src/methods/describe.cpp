@@ -9,11 +9,20 @@
 namespace loadstone {
 namespace {
 
+// The count of comparisons slows a selection, so only a long one is made interruptible.
+void select(double* first, double* nth, double* end) {
+  constexpr Index kLong = 10'000'000;
+  Interruptible less{std::less<>()};
+  if (end - first > kLong) return std::nth_element(first, nth, end, std::ref(less));
+  checkpoint();
+  std::nth_element(first, nth, end);
+}
+
 // Puts the value of each listed rank in its sorted place, with smaller values before it.
 void select_ranks(double* values, Index first, Index end, const Index* ranks, Index count) {
   if (count == 0) return;
   const Index middle = count / 2;
-  std::nth_element(values + first, values + ranks[middle], values + end);
+  select(values + first, values + ranks[middle], values + end);
   select_ranks(values, first, ranks[middle], ranks, middle);
   select_ranks(values, ranks[middle] + 1, end, ranks + middle + 1, count - middle - 1);
 }
@@ -68,7 +77,8 @@ void describe_column(Eigen::Ref<Vector> values, double trim, const Vector& proba
 
 Matrix describe(const Table& table, double trim, const Vector& probabilities) {
   Matrix result(table.cols(), kQuantiles + probabilities.size());
-  const int team = team_size(table.cols(), 2e3 * static_cast<double>(table.rows * table.cols()));
+  const int team =
+      team_size(table.cols(), 2e3 * static_cast<double>(table.rows * table.cols()), table.rows);
   std::vector<Vector> copies(team, Vector(table.rows));
   parallel_for(table.cols(), team, [&](Index j, int worker) {
     double* values = copies[worker].data();
@@ -100,9 +110,9 @@ Matrix rough_extremes(const Table& table, const Vector& sd) {
       }
     };
     scan(step);
-    // Values have a standard deviation of at most half their range. The floor of 1 spares rare 0/1
-    // columns, which a sample may see as constant.
-    if (step > 1 && sd[j] > 1 && sd[j] > (most - least) / 2) {
+    // A standard deviation is at most half the range. The floor of 1 spares rare 0/1 columns, which
+    // a sample may see as constant.
+    if (step > 1 && sd[j] > 1 && sd[j] > most - least) {
       checkpoint();
       scan(1);
     }

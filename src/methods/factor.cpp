@@ -51,7 +51,7 @@ FactorFit best_start(const Model& model, const Vector& unexplained,
   const double flops = 2e4 * static_cast<double>(starts * unexplained.size() * unexplained.size());
   std::vector<FactorFit> fits(starts);
   std::atomic<int> done{0};
-  parallel_for(starts, team_size(starts, flops), [&](Index i, int) {
+  parallel_for(starts, team_size(starts, flops, model.working_size()), [&](Index i, int) {
     fits[i] = fit_from(
         model, i < given ? settings.starts.col(i) : own_start(unexplained, settings, i - given),
         settings);

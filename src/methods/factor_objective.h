@@ -22,6 +22,9 @@ class FactorObjective : public Objective {
   // c_mn of a pair with t_m = 1 is folded into d, so pairs that were not computed count as that.
   Vector hessian_times(const Vector& direction) const override;
 
+  // About how many numbers a search holds at once.
+  Index working_size() const { return 4 * correlation_.matrix.size(); }
+
  protected:
   // The eigenpairs of diag(scale) R diag(scale) + diag(shift); `shift` may be empty.
   void decompose(const Vector& scale, const Vector& shift);

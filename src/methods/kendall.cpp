@@ -34,7 +34,10 @@ std::vector<int> sorted_rows(const Codes& column) {
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
   const int present = starts[column.levels];
   std::vector<int> rows(column.codes.size());
-  for (int i = 0; i < static_cast<int>(rows.size()); ++i) rows[starts[column.codes[i]]++] = i;
+  for (int i = 0; i < static_cast<int>(rows.size()); ++i) {
+    checkpoint_at(i);
+    rows[starts[column.codes[i]]++] = i;
+  }
   rows.resize(present);
   return rows;
 }
@@ -43,7 +46,6 @@ std::vector<int> sorted_rows(const Codes& column) {
 // y, and discordant with those that are higher.
 double kendall(const Codes& x, const std::vector<int>& x_order, const Codes& y,
                const double* weights) {
-  constexpr std::size_t kRowsPerCheck = 1 << 16;
   Fenwick earlier(y.levels);
   Vector by_level = Vector::Zero(y.levels);
   double total = 0;
@@ -53,7 +55,7 @@ double kendall(const Codes& x, const std::vector<int>& x_order, const Codes& y,
   for (std::size_t first = 0, end = 0; first < x_order.size(); first = end) {
     const int x_level = x.codes[x_order[first]];
     for (; end < x_order.size() && x.codes[x_order[end]] == x_level; ++end) {
-      if (end % kRowsPerCheck == kRowsPerCheck - 1) checkpoint();
+      checkpoint_at(end);
       const int level = y.codes[x_order[end]];
       if (level == y.levels) continue;
       const double weight = weight_of(weights, x_order[end]);
@@ -61,6 +63,7 @@ double kendall(const Codes& x, const std::vector<int>& x_order, const Codes& y,
       x_untied += weight * total;
     }
     for (std::size_t i = first; i < end; ++i) {
+      checkpoint_at(i);
       const int level = y.codes[x_order[i]];
       if (level == y.levels) continue;
       const double weight = weight_of(weights, x_order[i]);

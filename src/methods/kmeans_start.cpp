@@ -100,8 +100,7 @@ Vector running_chances(const WeightedRows& data) {
 
 // The best of several runs, with a stream of random numbers for each.
 template <class Run>
-Partition best_of(Index runs, double flops, const Run& run) {
-  const int team = team_size(runs, flops * static_cast<double>(runs));
+Partition best_of(Index runs, int team, const Run& run) {
   std::vector<Partition> latest(team);
   Partition best;
   parallel_reduce(
@@ -114,8 +113,10 @@ Partition best_of(Index runs, double flops, const Run& run) {
   return best;
 }
 
-double run_flops(Index n, Index p, Index k) {
-  return 100.0 * static_cast<double>(n * (p + 5) * (k + 10));
+// Threads for runs that each copy n rows of p columns and make k clusters of them.
+int team_for_runs(Index runs, Index n, Index p, Index k) {
+  const double flops = 100.0 * static_cast<double>(n * (p + 5) * (k + 10));
+  return team_size(runs, flops * static_cast<double>(runs), n * (p + 4));
 }
 
 // Centres for a large table, settled on a weighted sample of it.
@@ -132,7 +133,7 @@ Matrix sampled_centers(const WeightedRows& data, const Vector& chances, Index si
   }
   const Matrix points = gather_rows(data.rows, rows);
   return best_of(
-             kTrialsOnSample, run_flops(size, points.cols(), k),
+             kTrialsOnSample, team_for_runs(kTrialsOnSample, size, points.cols(), k),
              [&](Index trial) { return with_swaps(points, weights, k, Random(seed, trial + 1)); })
       .centers;
 }
@@ -175,8 +176,8 @@ Partition kmeans(const WeightedRows& data, Index k, Index starts, std::uint64_t 
     weights = Vector::NullaryExpr(n, [&](Index i) { return data.weight(i); });
   }
   // A large table's starts take turns, each using every thread and one start's memory.
-  const double flops = n > 100000 ? 0 : run_flops(n, data.rows.cols, k);
-  return numbered_by_size(best_of(starts, flops, [&](Index start) {
+  const int team = n > 100000 ? 1 : team_for_runs(starts, n, data.rows.cols, k);
+  return numbered_by_size(best_of(starts, team, [&](Index start) {
     Random random(seed, start);
     const auto own_seed = static_cast<std::uint64_t>(random.uniform() * 0x1p52);
     const JobPart part(static_cast<double>(start) / static_cast<double>(starts),

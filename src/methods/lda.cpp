@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "linalg/dense.h"
-#include "linalg/lapack.h"
 #include "linalg/svd.h"
 
 namespace loadstone {
@@ -86,7 +85,7 @@ Discriminants discriminants(const GroupMoments& moments, double freedom, const V
   for (Index i = 0; i < rank; ++i)
     result.whitening.row(qr.kept[i]) = inverse.row(i) * inverse_spread[qr.kept[i]];
   const FullSvd svd =
-      full_svd(between.cwiseSqrt().asDiagonal() * product(offsets, result.whitening));
+      full_svd(between.cwiseSqrt().asDiagonal() * product(offsets, result.whitening), false);
   const Index most = std::min(rank, moments.means.rows() - 1);
   result.strength = svd.values.head(most);
   result.scaling = product(result.whitening, svd.right.leftCols(most));

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "support/parallel.h"
+
 namespace loadstone {
 
 DisjointSets::DisjointSets(Index size) : parent_(size) {
@@ -26,8 +28,8 @@ Merges by_height(Merges merges) {
     merge.height = std::max({merge.height, reached[merge.a], reached[merge.b]});
     reached[merge.a] = reached[merge.b] = merge.height;
   }
-  std::stable_sort(merges.begin(), merges.end(),
-                   [](const Merge& x, const Merge& y) { return x.height < y.height; });
+  Interruptible lower([](const Merge& x, const Merge& y) { return x.height < y.height; });
+  std::stable_sort(merges.begin(), merges.end(), std::ref(lower));
   return merges;
 }
 
@@ -38,6 +40,7 @@ Dendrogram dendrogram(const Merges& merges) {
   std::vector<int> name(steps + 1);  // -(row + 1) for a single row, else the step that made it.
   for (int row = 0; row <= steps; ++row) name[row] = -row - 1;
   for (int step = 0; step < steps; ++step) {
+    checkpoint_at(step);
     int left = name[sets.find(merges[step].a)];
     int right = name[sets.find(merges[step].b)];
     if (left < 0 && right < 0 ? left < right : left > right) std::swap(left, right);
@@ -47,6 +50,7 @@ Dendrogram dendrogram(const Merges& merges) {
     name[sets.unite(merges[step].a, merges[step].b)] = step + 1;
   }
   for (std::vector<int> pending{steps}; !pending.empty();) {
+    checkpoint_at(tree.order.size());
     const int node = pending.back();
     pending.pop_back();
     if (node < 0) {

@@ -20,6 +20,7 @@ std::vector<int> join_duplicates(const Matrix& points, Merges& merges) {
   std::vector<int> distinct;
   std::vector<int> seen(2 * points.cols(), -1);  // A hash table that probes linearly.
   for (int row = 0; row < points.cols(); ++row) {
+    checkpoint_at(row);
     std::size_t at = std::hash<std::string_view>()(bytes(row)) % seen.size();
     while (seen[at] >= 0 && bytes(seen[at]) != bytes(row)) at = (at + 1) % seen.size();
     if (seen[at] >= 0) {
@@ -28,8 +29,8 @@ std::vector<int> join_duplicates(const Matrix& points, Merges& merges) {
       distinct.push_back(seen[at] = row);
     }
   }
-  std::stable_sort(merges.begin(), merges.end(),
-                   [](const Merge& x, const Merge& y) { return x.a < y.a; });
+  Interruptible earlier([](const Merge& x, const Merge& y) { return x.a < y.a; });
+  std::stable_sort(merges.begin(), merges.end(), std::ref(earlier));
   return distinct;
 }
 

@@ -23,6 +23,7 @@ class SpanningTree {
     for (double done = 0; components_ > 1; done = (1 + 2 * done) / 3) {
       DisjointSets sets(components_);
       for (const Neighbour& edge : shortest_exits(done)) {
+        checkpoint_at(found.size());
         if (sets.find(component_[edge.from]) == sets.find(component_[edge.to])) continue;
         sets.unite(component_[edge.from], component_[edge.to]);
         found.push_back(edge);
@@ -33,8 +34,8 @@ class SpanningTree {
         number[c] = sets.find(c) == c ? components_++ : number[sets.find(c)];
       for (int& c : component_) c = number[c];
     }
-    std::sort(found.begin(), found.end(),
-              [&](const Neighbour& x, const Neighbour& y) { return is_shorter(x, y); });
+    Interruptible shorter([&](const Neighbour& x, const Neighbour& y) { return is_shorter(x, y); });
+    std::sort(found.begin(), found.end(), std::ref(shorter));
     return found;
   }
 

@@ -28,7 +28,7 @@ Matrix null_eigenvalues(Index n, Index p, Index draws, std::uint64_t seed, bool 
   Matrix values = Matrix::Zero(rank, draws);
   const double flops =
       static_cast<double>(draws * p * rank) * (2e3 + 10.0 * static_cast<double>(rank));
-  parallel_for(draws, team_size(draws, flops), [&](Index draw, int) {
+  parallel_for(draws, team_size(draws, flops, 4 * p * rank), [&](Index draw, int) {
     report_progress(static_cast<double>(draw) / static_cast<double>(draws));
     Random random(seed, draw);
     Matrix root = null_correlation_root(n, p, random);

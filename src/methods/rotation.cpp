@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "linalg/dense.h"
-#include "linalg/lapack.h"
+#include "linalg/svd.h"
 #include "methods/rotation_criteria.h"
 #include "support/parallel.h"
 
@@ -152,7 +152,7 @@ Rotation rotate(const Matrix& loadings, const RotationSettings& settings, const 
 
   std::vector<Point> ends(starts);
   const double flops = 500.0 * static_cast<double>(starts * k * k * (loadings.rows() + 200));
-  parallel_for(starts, team_size(starts, flops), [&](Index i, int) {
+  parallel_for(starts, team_size(starts, flops, 8 * loadings.size()), [&](Index i, int) {
     ends[i] = Search(weighted, scaled).descend(starting_frame(first, i, settings.oblique));
   });
   const Point* best = ends.data();

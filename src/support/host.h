@@ -4,7 +4,7 @@
 namespace loadstone {
 
 struct Host {
-  int (*threads)();
+  int (*threads)(int useful);       // How many of those it may have.
   void (*poll)(double share_done);  // Throws to abandon the job.
 };
 

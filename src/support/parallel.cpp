@@ -6,6 +6,7 @@
 #include <condition_variable>
 #include <exception>
 #include <mutex>
+#include <system_error>
 #include <thread>
 #include <vector>
 
@@ -14,7 +15,8 @@
 namespace loadstone {
 namespace {
 
-constexpr double kFlopsPerThread = 1e7;  // Less than this does not repay starting a thread.
+constexpr double kFlopsPerThread = 1e7;    // Less than this does not repay starting a thread.
+constexpr Index kTeamNumbers = 6'000'000;  // 48 MB.
 constexpr std::chrono::milliseconds kPollInterval{50};
 
 struct Cancelled : std::exception {};
@@ -89,10 +91,15 @@ JobPart::~JobPart() {
   part_width = outer_width_;
 }
 
-int team_size(Index tasks, double flops) {
+int affordable_threads(Index numbers_each) {
+  return static_cast<int>(std::max<Index>(kTeamNumbers / std::max<Index>(numbers_each, 1), 2));
+}
+
+int team_size(Index tasks, double flops, Index numbers_each) {
+  tasks = std::min<Index>(tasks, affordable_threads(numbers_each));
   const double useful = std::min(static_cast<double>(tasks), flops / kFlopsPerThread);
   if (current_team != nullptr || useful < 2) return 1;
-  return static_cast<int>(std::min<double>(useful, host().threads()));
+  return host().threads(static_cast<int>(useful));
 }
 
 void parallel_for(Index tasks, int team_count, const Task& body) {
@@ -104,16 +111,21 @@ void parallel_for(Index tasks, int team_count, const Task& body) {
     return;
   }
   Team team;
+  const auto help = [&](int worker) {
+    is_helper = true;
+    drain(team, tasks, worker, body);
+    const std::lock_guard<std::mutex> lock(team.mutex);
+    ++team.finished;
+    team.helper_done.notify_one();
+  };
   std::vector<std::thread> helpers;
   team.guard([&] {
     for (int worker = 1; worker < team_count; ++worker) {
-      helpers.emplace_back([&, worker] {
-        is_helper = true;
-        drain(team, tasks, worker, body);
-        const std::lock_guard<std::mutex> lock(team.mutex);
-        ++team.finished;
-        team.helper_done.notify_one();
-      });
+      try {
+        helpers.emplace_back(help, worker);
+      } catch (const std::system_error&) {
+        break;  // The system has no more threads to give, and those that started can do it all.
+      }
     }
   });
   drain(team, tasks, 0, body);

@@ -1,4 +1,5 @@
-# What every source of rows must do. `as_source` puts a data frame where the source reads from.
+# What every source of rows must do: give what its collected table gives. `as_source` puts a data
+# frame where the source reads from.
 
 source_data <- function() {
   data <- as.data.frame(planted(3000, 6))
@@ -10,43 +11,112 @@ source_data <- function() {
   data
 }
 
-expect_source <- function(as_source) {
-  data <- source_data()
-  source <- as_source(data)
-  same <- function(fit, fields) {
-    testthat::expect_equal(
-      unclass(quietly(fit(source)))[fields], unclass(quietly(fit(data)))[fields],
-      tolerance = 1e-8
-    )
+# The fit of the source is that of `data`, or both are refused for the same cause.
+expect_collected <- function(source, data, fit, fields = c("sdev", "center", "n.obs")) {
+  outcome <- function(x) {
+    tryCatch(unclass(quietly(fit(x)))[fields], loadstone_error = function(error) class(error)[1])
   }
+  found <- outcome(source)
+  testthat::expect_equal(found, outcome(data), tolerance = 1e-8)
+  invisible(found)
+}
+
+# Each table, and the error that a PCA of it gives without `na.action`.
+awkward_tables <- function() {
+  data <- source_data()[1:400, ]
+  change <- function(column, rows, value) `[<-`(data, rows, column, value)
+  list(
+    zeros = list(datasets::mtcars),
+    named_like_ours = list(setNames(datasets::mtcars[1:6], c("c2", "c1", "g", "w", "n", "state"))),
+    gaps = list(change(c("v4", "whole"), c(5, 399), NA), "missing"),
+    late_column = list(change("v4", 1:250, NA), "missing"),
+    empty_column = list(change("v4", TRUE, NA)),
+    empty_rows = list(change(names(data), c(1, 200), NA)),
+    constant = list(change("v4", TRUE, 0.1)),
+    far_from_zero = list(change("v4", TRUE, data$v4 + 1e9)),
+    fill_in_dropped_row = list(change(c("v4", "v5"), 7, list(1e20, NA)), "missing"),
+    no_rows = list(data[0, ], "too_few_rows")
+  )
+}
+
+expect_source <- function(as_source, holds_infinities = TRUE) {
+  data <- source_data()
+  data$w <- rep_len(c(1, 0, 2.5, 4), 3000)
+  source <- as_source(data)
+  same <- function(fit, ...) testthat::expect_type(expect_collected(source, data, fit, ...), "list")
   same(function(x) mv_pca(x, scale. = TRUE), c("sdev", "rotation", "center", "scale", "n.obs"))
   same(function(x) mv_fa(x, 2), c("correlation", "loadings", "PVAL"))
   same(function(x) mv_cca(v1 + v4 ~ v5 + whole + flag, x), c("cor", "xcoef", "ycoef"))
-  same(function(x) mv_lda(x, "group"), c("counts", "means", "scaling", "svd"))
+  same(function(x) mv_pca(~ . - flag, x, subset = whole > 2 & group != "c", weights = "w"))
+  rule <- c("prior", "counts", "means", "scaling", "svd", "lev")
+  same(function(x) mv_lda(x, "group", prior = c(0.7, 0.2, 0.1), weights = "w"), rule)
+  same(function(x) mv_lda(whole ~ v1 + v4, x), rule)
 
-  data$v4[c(5, 2999)] <- NA
-  data$whole[70] <- NA
+  data$group <- rep_len(c("b", "B", "", "a ", " ", NA, "a", "10", "9"), 3000)
   source <- as_source(data)
-  expect_fault(quietly(mv_moments(source)), "missing", "`v4`|`whole`")
-  same(function(x) mv_pca(x, na.action = na.omit), c("sdev", "n.obs"))
-  data$v4 <- Inf
-  expect_fault(quietly(mv_moments(as_source(data[-70, ]))), "infinite", "`v4`")
-  expect_fault(quietly(mv_moments(as_source(data[0, ]))), "too_few_rows")
+  same(function(x) mv_lda(group ~ v1 + v4, x), rule)
+  expect_fault(quietly(mv_lda(source, "group")), "missing")
+
+  for (case in awkward_tables()) {
+    source <- as_source(case[[1]])
+    found <- expect_collected(source, case[[1]], mv_pca)
+    if (length(case) == 1) testthat::expect_type(found, "list")
+    if (length(case) == 2) testthat::expect_identical(found, paste0("loadstone_error_", case[[2]]))
+    expect_collected(source, case[[1]], function(x) mv_pca(x, na.action = na.omit))
+  }
+  if (holds_infinities) {
+    data$v4[9] <- -Inf
+    expect_fault(quietly(mv_moments(as_source(data))), "infinite", "`v4`")
+  }
 }
 
-expect_engine <- function(as_source, disconnect) {
-  expect_source(as_source)
-  # 60 columns need more products than PostgreSQL allows in one query.
-  wide <- as.data.frame(planted(200, 60))
+# `types` has the engine's names for a big integer and a decimal; `nan` and `random` are its SQL for
+# NaN, if it has one, and for a random number.
+expect_engine <- function(connection, types, nan, random, as_source = table_writer(connection),
+                          disconnect = function() DBI::dbDisconnect(connection), ...) {
+  expect_source(as_source, ...)
+  query <- function(...) dplyr::tbl(connection, dbplyr::sql(paste(...)))
+  collected <- function(table) as.data.frame(dplyr::collect(table))
+
+  as_source(data.frame(i = 1:500, planted(500, 2)))
+  typed <- query(
+    "SELECT CAST(i % 7 AS", types[["big"]], ") * 1000000000000000 + i AS big,",
+    "CAST(i % 3 AS", types[["big"]], ") + 5000000000 AS grp,",
+    "CAST(v1 AS", types[["decimal"]], ") AS amount,",
+    "CASE WHEN i > 150 THEN v2 END AS late,",
+    "CASE WHEN i = 300 THEN", nan %||% "NULL", "ELSE v1 * v2 END AS odd FROM t"
+  )
+  found <- expect_collected(typed, collected(typed), function(x) mv_pca(~., x, scale. = TRUE))
+  testthat::expect_equal(found$n.obs, 349)
+  expect_collected(typed, collected(typed), function(x) mv_lda(grp ~ ., x), c("lev", "svd"))
+
+  # Sums from different draws would not give these correlations. 60 columns need two queries.
+  wide <- as.data.frame(planted(600, 60) / 10 + planted(600, 1, seed = 2)[, 1])
   expect_near(mv_cor(as_source(wide)), cor(wide), 1e-10)
+  sampled <- function(p) {
+    query("SELECT", toString(names(wide)[seq_len(p)]), "FROM t ORDER BY", random, "LIMIT 200")
+  }
+  expect_near(mv_cor(sampled(40)), cor(wide[1:40]), 0.04)
+  expect_fault(mv_cor(sampled(60)), "source", "other rows")
+  drawn <- query("SELECT r AS a, r AS b FROM (SELECT", random, "AS r FROM t LIMIT 500) d")
+  testthat::expect_equal(mv_cor(drawn)[1, 2], 1)
 
   data <- cbind(source_data(), id = 3000:1)
   fit <- quietly(mv_pca(data[names(data) != "id"], scale. = TRUE, rank. = 2))
+  data$v4[2] <- NA
   table <- as_source(data)
   scores <- predict(fit, table)
   testthat::expect_s3_class(scores, "tbl_lazy")
-  scores <- as.data.frame(dplyr::collect(scores))
-  expect_near(scores[order(-scores$id), c("PC1", "PC2")], fit$x, 1e-8)
+  scores <- collected(scores)
+  scores <- as.matrix(scores[order(-scores$id), c("PC1", "PC2")])
+  testthat::expect_equal(scores, predict(fit, data), ignore_attr = TRUE)
   disconnect()
   expect_fault(suppressWarnings(mv_moments(table)), "source")
+}
+
+table_writer <- function(connection) {
+  function(data) {
+    DBI::dbWriteTable(connection, "t", data, overwrite = TRUE, row.names = FALSE)
+    dplyr::tbl(connection, "t")
+  }
 }

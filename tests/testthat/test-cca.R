@@ -123,3 +123,15 @@ test_that("correlations keep their digits at every condition number", {
     expect_near(mv_cca(mixed, y)$cor, truth, 1e-9)
   }
 })
+
+test_that("large and unequal blocks agree with cancor()", {
+  x <- planted(900, 570, 5)
+  for (split in c(3, 270, 300)) {
+    ours <- mv_cca(x[, 1:split], x[, -(1:split)])
+    theirs <- cancor(x[, 1:split], x[, -(1:split)])
+    expect_near(ours$cor, theirs$cor, 1e-10)
+    expect_columns(ours$xcoef[, 1:3], theirs$xcoef[, 1:3], 1e-8)
+    variates <- scale(x[, -(1:split)], scale = FALSE) %*% ours$ycoef
+    expect_near(crossprod(variates), diag(570 - split), 1e-9)
+  }
+})

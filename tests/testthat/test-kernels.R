@@ -24,11 +24,55 @@ threaded_jobs <- function() {
   )
 }
 
+# Their stopping rules may fall differently under another instruction set.
+iterative_jobs <- function() {
+  withr::local_seed(1)
+  large <- planted(900, 700, 4)
+  gappy <- replace(tall[1:20000, 1:12], seq(1, 2e5, 97), NA)
+  ratings <- round(gappy[1:3000, ] / 3)
+  pair <- mv_cca(tall[1:150, 1:15], tall[1:150, 16:30], permutations = 2000)
+  sparse <- if (requireNamespace("Matrix", quietly = TRUE)) Matrix::rsparsematrix(3e4, 300, 0.05)
+  list(
+    eigen = mv_pca(large)[c("sdev", "rotation")], few = mv_pca(large, rank. = 3)$rotation,
+    ill = mv_pca(large %*% diag(0.98^(1:700)))$sdev,
+    cca = mv_cca(large[, 1:300], large[, 301:600])$xcoef,
+    truncated = mv_pca(large, rank. = 4, truncate = TRUE)$x,
+    sparse = if (!is.null(sparse)) mv_pca(sparse, rank. = 2)$x,
+    em = mv_cor(gappy, use = "em"), impute = mv_pca(gappy, rank. = 2, use = "impute")$sdev,
+    pairs = lapply(
+      c("pearson", "spearman", "kendall", "polychoric"), mv_cor, x = ratings, y = NULL, use = "pair"
+    ),
+    permuted = pair$permutation, intervals = confint(pair, data = tall[1:150, ], draws = 300),
+    ridge = mv_cca(large[1:200, 1:60], large[1:200, 61:120], ridge = "cv")$ridge,
+    retain = mv_retain(large[, 1:80], draws = 20)$eigenvalues, describe = mv_describe(tall),
+    silhouettes = mv_choose_k(tall[1:1500, ], 2:3)$table
+  )
+}
+
 test_that("results have the same bits for any number of threads", {
-  alone <- withr::with_options(list(loadstone.threads = 1), threaded_jobs())
-  for (threads in 2:3) {
-    expect_identical(withr::with_options(list(loadstone.threads = threads), threaded_jobs()), alone)
+  run <- function(threads) {
+    withr::with_options(list(loadstone.threads = threads), c(threaded_jobs(), iterative_jobs()))
   }
+  alone <- run(1)
+  # CRAN allows a check two threads.
+  for (threads in c(2, if (identical(Sys.getenv("NOT_CRAN"), "true")) 5)) {
+    expect_identical(run(threads), alone)
+  }
+})
+
+test_that("cross-products that threads share are right, with weights too", {
+  x <- planted(2500, 530)
+  weights <- rep_len(1:4, 2500)
+  expect_near(mv_cor(x), cor(x), 1e-13)
+  expect_near(mv_cor(x, weights = weights), cov.wt(x, weights, cor = TRUE)$cor, 1e-13)
+  expect_near(mv_adequacy(x)$bartlett[[1]] / -bartlett_rows(2500, 530), determinant(cor(x))$modulus)
+})
+
+test_that("the thread count follows the allotment at the time of the call", {
+  withr::local_options(loadstone.threads = NULL, mc.cores = NULL)
+  expect_identical(mv_info()$threads, as.integer(parallelly::availableCores()))
+  withr::local_options(mc.cores = 1)
+  expect_identical(mv_info()$threads, 1L)
 })
 
 test_that("the instruction sets agree", {

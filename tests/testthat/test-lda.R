@@ -111,3 +111,22 @@ test_that("a rule is printed, tidied and drawn", {
     sum(layer_of(drawn(mv_plot_scores(mv_lda(am ~ wt + hp, mtcars))), "GeomBar")$count), 32
   )
 })
+
+test_that("very many groups need no table of groups by groups", {
+  groups <- rep(1:3000, 3)
+  x <- planted(3000, 4)[groups, ] * 9 + planted(9000, 4, seed = 2)
+  fit <- mv_lda(x, groups)
+  means <- rowsum(x, groups) / 3
+  within <- crossprod(x - means[groups, ]) / 6000
+  expect_equal(fit$svd^2, eigen(solve(within, 3 * cov(means)))$values)
+  prior <- rep_len(c(1, 0, 9), 3000) / 1e4
+  full <- predict(fit, x[1:500, ], prior = prior)
+  withr::local_options(loadstone.max_gb = 0.01)
+  expect_warning(
+    short <- predict(fit, x[1:500, ], prior = prior), class = "loadstone_warning_limit"
+  )
+  expect_identical(short$class, full$class)
+  expect_equal(summary(fit)$accuracy, mean(quietly(predict(fit))$class == groups))
+  expect_fault(mv_lda(x, groups, CV = TRUE), "limit", "3,000 groups")
+  expect_fault(mv_lda(x[rep(1:2, 300), 1], rep(1:300, each = 2)), "groups", "same means")
+})

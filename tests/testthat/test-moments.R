@@ -29,3 +29,28 @@ test_that("a function that yields chunks is a source", {
   expect_fault(mv_moments(function() stop("disk on fire")), "source", "disk on fire")
   expect_fault(mv_moments(list()), "too_few_rows")
 })
+
+test_that("chunks give the collected table's answer", {
+  expect_source(function(data) split(data, ceiling(seq_len(nrow(data)) / 130)))
+})
+
+test_that("an empty chunk ends a source only if all later ones are empty", {
+  chunks <- list(mtcars[0, ], mtcars[1:9, ], mtcars[0, ], mtcars[0, ], mtcars[10:32, ])
+  next_chunk <- function() {
+    on.exit(chunks <<- chunks[-1])
+    if (length(chunks) > 0) chunks[[1]] else mtcars[0, ]
+  }
+  expect_message(found <- mv_cor(next_chunk), class = "loadstone_message_source_end")
+  expect_equal(found, cor(mtcars))
+})
+
+test_that("merged moments keep their groups in the order of the whole table", {
+  for (by in list(
+    as.character(iris$Species), c(2, 10, 33)[iris$Species],
+    factor(iris$Species, levels(iris$Species)[c(2, 3, 1)])
+  )) {
+    data <- cbind(iris[1:4], by)
+    parts <- lapply(rev(split(data, iris$Species)), mv_moments, by = "by")
+    expect_equal(mv_lda(do.call(c, parts))$means, mv_lda(data, "by")$means)
+  }
+})

@@ -45,22 +45,78 @@ test_that("forked workers can use threads after their parent has", {
   )
 })
 
-test_that("running out of memory is an R error", {
+test_that("a forked worker takes one thread, unless it is told otherwise", {
+  withr::local_options(loadstone.threads = NULL)
+  mv_info()
+  workers <- parallel::mclapply(1:2, function(i) mv_info()$threads, mc.cores = 2)
+  expect_identical(workers, list(1L, 1L))
+})
+
+test_that("Ctrl-C is an interrupt wherever it lands, and never an error", {
+  child <- callr::r_bg(function() {
+    x <- matrix(stats::runif(4e5), ncol = 2)
+    invisible(loadstone::mv_kmeans(x, 2))
+    vapply(1:12, function(i) {
+      tryCatch(
+        {
+          cat("ready\n")
+          flush(stdout())
+          repeat loadstone::mv_kmeans(x, 10)
+        },
+        interrupt = function(condition) "interrupt",
+        error = conditionMessage
+      )
+    }, "")
+  })
+  withr::defer(child$kill())
+  while (child$is_alive()) {
+    child$poll_io(1000)
+    if (length(child$read_output_lines()) == 0) next
+    Sys.sleep(0.11)
+    child$interrupt()
+  }
+  expect_identical(child$get_result(), rep("interrupt", 12))
+})
+
+test_that("memory does not grow with the threads", {
+  skip_on_os("mac")
+  peak <- function(threads) {
+    callr::r(function(threads) {
+      options(loadstone.threads = threads)
+      x <- matrix(sin(seq_len(20000 * 1200)^2), 20000)
+      invisible(gc())
+      cat("5", file = "/proc/self/clear_refs")
+      loadstone::mv_cor(x)
+      loadstone::mv_describe(x)
+      as.numeric(
+        gsub("\\D", "", grep("VmHWM", readLines("/proc/self/status"), value = TRUE))
+      ) / 1024
+    }, list(threads))
+  }
+  expect_lt(peak(32) - peak(2), 64)
+})
+
+test_that("running out of memory is an error that says what was being made", {
   skip_on_os("mac")
   script <- withr::local_tempfile(lines = deparse(quote({
     library(loadstone)
     options(loadstone.threads = 2)
-    fails <- function(code) inherits(try(code, silent = TRUE), "try-error")
+    fails <- function(code, product) {
+      grepl(product, tryCatch(code, loadstone_error_memory = conditionMessage))
+    }
     wide <- matrix(rnorm(30 * 9000), 30)
     cat(
-      fails(mv_hclust(rnorm(30000), "average")), fails(mv_cor(cbind(wide, wide))),
+      fails(mv_hclust(rnorm(30000), "average"), "tree"),
+      fails(mv_cor(cbind(wide, wide)), "correlations"),
+      fails(predict(mv_lda(rnorm(5e4), rep(1:1e4, 5))), "posteriors"),
       # Each draw allocates on its own thread.
-      fails(loadstone:::cpp_null_eigenvalues(2e4, 19000L, 2L, 1L, FALSE)), length(mv_pca(wide)$sdev)
+      fails(loadstone:::cpp_null_eigenvalues(2e4, 19000L, 2L, 1L, FALSE), "draws"),
+      length(mv_pca(wide)$sdev)
     )
   })))
   command <- paste(
     "ulimit -v 2500000; OPENBLAS_NUM_THREADS=1", shQuote(file.path(R.home("bin"), "Rscript")),
     shQuote(script)
   )
-  expect_identical(system(command, intern = TRUE), "TRUE TRUE TRUE 30")
+  expect_identical(system(command, intern = TRUE), "TRUE TRUE TRUE TRUE 30")
 })

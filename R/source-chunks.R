@@ -1,20 +1,20 @@
 # Moments of a source that arrives in chunks.
 
-is_arrow <- function(x) inherits(x, c("ArrowObject", "arrow_dplyr_query"))
+most_empty_chunks <- 100
+cells_per_fetch <- 2e6
 
 # A function that gives the next chunk, or NULL. Its attribute "rows" is their total, if known.
 chunk_reader <- function(source, request) {
   if (is.function(source)) {
-    return(source)
+    return(function_reader(source))
   }
   if (is_arrow(source)) {
     return(arrow_reader(source, request))
   }
-  chunks <- if (is.list(source) && !is.object(source)) {
-    Filter(Negate(is.null), source)
-  } else {
-    list(source)
+  if (inherits(source, "DBIResult")) {
+    return(result_reader(source))
   }
+  chunks <- if (is_chunk_list(source)) Filter(Negate(is.null), source) else list(source)
   given <- 0
   function() {
     given <<- given + 1
@@ -22,55 +22,26 @@ chunk_reader <- function(source, request) {
   }
 }
 
-arrow_reader <- function(source, request) {
-  need_package("arrow", "to stream Arrow data")
-  mentioned <- intersect(
-    c(all.vars(request$subset), weights_column(request, names(source))), names(source)
-  )
-  wanted <- if (!is.null(request$columns)) unique(c(request$columns, request$by, mentioned))
-  need_columns(wanted, names(source))
-  if (in_source(is_plain_parquet(source, wanted %||% names(source)))) {
-    return(structure(row_group_reader(source, wanted), rows = in_source(source$num_rows)))
-  }
-  if (!inherits(source, "RecordBatchReader")) {
-    source <- in_source(arrow::Scanner$create(source, projection = wanted)$ToRecordBatchReader())
-  }
+# One empty table may be only an empty file, so it takes a run of them to end a source.
+function_reader <- function(source) {
   function() {
-    batch <- source$read_next_batch()
-    if (!is.null(batch)) as.data.frame(batch)
+    for (attempt in seq_len(most_empty_chunks)) {
+      chunk <- source()
+      if (!identical(nrow(chunk), 0L)) {
+        return(chunk)
+      }
+    }
+    inform("source_end", paste(most_empty_chunks, "empty chunks in a row are taken as the end."))
+    NULL
   }
 }
 
-# Whether the columns are in the files themselves, and not in their folders' names.
-is_plain_parquet <- function(source, columns) {
-  inherits(source, "FileSystemDataset") && identical(source$format$type, "parquet") &&
-    length(source$files) > 0 && all(columns %in% names(parquet_file(source, 1)$GetSchema()))
-}
-
-parquet_file <- function(source, number) {
-  arrow::ParquetFileReader$create(source$filesystem$OpenInputFile(source$files[number]))
-}
-
-# Arrow's scanner reads ahead without limit. Reading row groups is as fast, in constant memory.
-# Small ones are read together, since each call costs a millisecond.
-row_group_reader <- function(source, columns) {
-  files <- length(source$files)
-  opened <- 0
-  file <- positions <- waiting <- NULL
+result_reader <- function(result) {
+  rows <- 1000
   function() {
-    while (length(waiting) == 0 && opened < files) {
-      opened <<- opened + 1
-      file <<- parquet_file(source, opened)
-      positions <<- if (!is.null(columns)) which(names(file$GetSchema()) %in% columns) - 1L
-      groups <- seq_len(file$num_row_groups) - 1L
-      cells <- file$num_rows / length(groups) * length(columns %||% names(source))
-      waiting <<- split(groups, groups %/% max(1, 1.2e7 %/% (cells + 1)))
-    }
-    if (length(waiting) > 0) {
-      groups <- waiting[[1]]
-      waiting <<- waiting[-1]
-      as.data.frame(file$ReadRowGroups(groups, positions))
-    }
+    chunk <- DBI::dbFetch(result, rows)
+    rows <<- max(cells_per_fetch %/% ncol(chunk), 1000)
+    if (nrow(chunk) > 0) chunk
   }
 }
 
@@ -112,58 +83,90 @@ check_first_chunk <- function(chunk, request) {
   }
 }
 
+#' @param source Anything that `chunk_reader()` takes.
+#' @param request List from `source_sums()`.
+#' @return A list of the `groups`' sums and their `values`.
+#' @noRd
 streamed_sums <- function(source, request) {
   read <- chunk_reader(source, request)
-  groups <- list()
-  levels <- bar <- NULL
-  rows <- unreleased <- 0
+  if (inherits(source, "arrow_dplyr_query")) {
+    request$aside <- c(request$aside, dplyr::group_vars(source))
+  }
+  state <- list(groups = list(), rows = 0, columns = request$columns)
+  bar <- NULL
+  unreleased <- 0
   while (!is.null(chunk <- in_source(read()))) {
-    if (is.null(dim(chunk))) fail_argument("source", "a table, or a source of tables", chunk)
+    if (length(dim(chunk)) != 2) fail_argument("source", "a table, or a source of tables", chunk)
     if (nrow(chunk) == 0) next
     whole <- identical(chunk, source)
-    if (rows == 0 && !whole) check_first_chunk(chunk, request)
-    input <- chunk_input(chunk, request, rows)
-    request$columns <- input$names
-    levels <- levels(input$groups)
-    groups <- merge_groups(groups, chunk_sums(input, rows == 0 && (whole || input$n >= 100)))
-    rows <- rows + input$height
+    if (state$rows == 0 && !whole) check_first_chunk(chunk, request)
+    state <- add_chunk(state, chunk, request, whole)
     # A lone chunk is done by now, and a bar would cost more than a small one does.
-    if (rows > input$height) {
+    if (state$rows > nrow(chunk)) {
       bar <- bar %||% cli::cli_progress_bar(
         "Reading rows",
         total = attr(read, "rows") %||% NA, current = FALSE
       )
-      cli::cli_progress_update(set = rows, id = bar)
+      cli::cli_progress_update(set = state$rows, id = bar)
     }
     # R does not see Arrow's buffers, so it would keep spent chunks for too long.
-    unreleased <- unreleased + input$height * input$p
+    unreleased <- unreleased + prod(dim(chunk))
     if (unreleased > 4e7) {
-      chunk <- input <- NULL
+      chunk <- NULL
       gc(full = FALSE)
       unreleased <- 0
     }
   }
-  if (is.null(levels)) groups else groups[order(match(names(groups), levels), names(groups))]
+  inform_empty_columns(state$empty)
+  state
 }
 
-# The first chunk settles the columns. One that is empty there may not be in the next, so it stays.
-chunk_input <- function(chunk, request, skipped) {
+# The first chunk settles the columns. Those that are `empty` so far wait: as in a collected table,
+# they are dropped if they stay so, and otherwise make every earlier row incomplete.
+add_chunk <- function(state, chunk, request, whole) {
   if (!is.data.frame(chunk)) chunk <- as.matrix(chunk)
   if (is.null(colnames(chunk))) colnames(chunk) <- sprintf("V%d", seq_len(ncol(chunk)))
+  need_columns(request$by, colnames(chunk))
   by_row <- row_arguments(chunk, with_fields(request, left = "none", groups = request$by), TRUE)
-  input <- if (is.null(request$columns)) {
-    blank <- if (is.data.frame(chunk)) {
-      names(Filter(function(x) is.character(x) && is_empty(x), chunk))
-    }
-    aside <- c(request$aside, by_row$columns, grouping_columns(chunk), blank)
-    found <- read_columns(chunk, "source", aside, quiet = TRUE)
-    inform_labels(found$labels[setdiff(names(found$labels), aside)])
-    found
-  } else {
-    read_new(NULL, chunk, request$columns, arg = "source")
+  if (is.null(state$columns)) {
+    aside <- c(request$aside, by_row$columns, grouping_columns(chunk))
+    first <- read_columns(chunk, "source", aside, quiet = TRUE)
+    inform_labels(first$labels[setdiff(names(first$labels), aside)])
+    state$columns <- first$names
+    state$empty <- intersect(first$names, colnames(chunk))
   }
-  input <- with_fields(input, labels = NULL, skipped = skipped, is_frame = FALSE)
-  choose_rows(input, request$na.action, by_row$subset, by_row$weights, by_row$groups)
+  waiting <- named_columns(chunk, state$empty)
+  woken <- names(waiting)[!vapply(waiting, is_empty, NA)]
+  if (length(woken) > 0 && state$rows > 0) state <- woken_columns(state, waiting[woken], request)
+  state$empty <- setdiff(state$empty, woken)
+
+  used <- setdiff(state$columns, state$empty)
+  if (length(used) > 0) {
+    input <- with_fields(
+      read_new(NULL, chunk, used, arg = "source"), skipped = state$rows, is_frame = whole
+    )
+    input <- choose_rows(input, request$na.action, by_row$subset, by_row$weights, by_row$groups)
+    inform <- state$rows == 0 && (whole || input$n >= 100)
+    state$groups <- merge_groups(state$groups, chunk_sums(input, inform))
+  }
+  if (!is.null(request$by)) state$values <- merge_values(state$values, unique(by_row$groups))
+  state$rows <- state$rows + nrow(chunk)
+  state
+}
+
+woken_columns <- function(state, columns, request) {
+  labels <- Filter(function(column) is.character(column) || is.factor(column), columns)
+  check_text_columns(labels, names(labels), 1)
+  inform_labels(labels)
+  state$columns <- setdiff(state$columns, names(labels))
+  numbers <- setdiff(names(columns), names(labels))
+  if (length(numbers) > 0 && length(state$groups) > 0) {
+    if (!drops_rows(request$na.action)) {
+      fail_missing_counts(setNames(rep(state$rows, length(numbers)), numbers))
+    }
+    state$groups <- list()
+  }
+  state
 }
 
 chunk_sums <- function(input, inform) {
