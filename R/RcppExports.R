@@ -49,8 +49,12 @@ cpp_describe <- function(table, trim, probabilities) {
     .Call(`_loadstone_cpp_describe`, table, trim, probabilities)
 }
 
-cpp_null_eigenvalues <- function(n, p, draws, seed, reduced) {
-    .Call(`_loadstone_cpp_null_eigenvalues`, n, p, draws, seed, reduced)
+cpp_null_eigenvalues <- function(n, p, first, draws, reduced) {
+    .Call(`_loadstone_cpp_null_eigenvalues`, n, p, first, draws, reduced)
+}
+
+cpp_both_eigenvalues <- function(r_correlation) {
+    .Call(`_loadstone_cpp_both_eigenvalues`, r_correlation)
 }
 
 cpp_retention_values <- function(r_correlation) {
@@ -59,6 +63,10 @@ cpp_retention_values <- function(r_correlation) {
 
 cpp_factors <- function(correlation, settings) {
     .Call(`_loadstone_cpp_factors`, correlation, settings)
+}
+
+cpp_full_information_factors <- function(table, r_moments, r_settings) {
+    .Call(`_loadstone_cpp_full_information_factors`, table, r_moments, r_settings)
 }
 
 cpp_wide_factors <- function(table, center, spread, settings) {
@@ -81,8 +89,8 @@ cpp_arrange <- function(loadings, rotmat, order) {
     .Call(`_loadstone_cpp_arrange`, loadings, rotmat, order)
 }
 
-cpp_bootstrap <- function(table, estimator, model, draws, seed) {
-    .Call(`_loadstone_cpp_bootstrap`, table, estimator, model, draws, seed)
+cpp_bootstrap <- function(table, estimator, counts, model, values, draws, seed) {
+    .Call(`_loadstone_cpp_bootstrap`, table, estimator, counts, model, values, draws, seed)
 }
 
 cpp_available_simd <- function() {
@@ -133,8 +141,8 @@ cpp_classify <- function(scores, centroids, prior, dimnames) {
     .Call(`_loadstone_cpp_classify`, scores, centroids, prior, dimnames)
 }
 
-cpp_leave_one_out <- function(table, groups, moments, whitening, freedom, prior, dimnames) {
-    .Call(`_loadstone_cpp_leave_one_out`, table, groups, moments, whitening, freedom, prior, dimnames)
+cpp_leave_one_out <- function(table, groups, moments, whitening, freedom, prior, own_weights, dimnames) {
+    .Call(`_loadstone_cpp_leave_one_out`, table, groups, moments, whitening, freedom, prior, own_weights, dimnames)
 }
 
 cpp_moments <- function(table, center, with_correlation) {
@@ -157,8 +165,20 @@ cpp_estimate <- function(table, estimator) {
     .Call(`_loadstone_cpp_estimate`, table, estimator)
 }
 
-cpp_distinct_counts <- function(table) {
-    .Call(`_loadstone_cpp_distinct_counts`, table)
+cpp_measured_columns <- function(table) {
+    .Call(`_loadstone_cpp_measured_columns`, table)
+}
+
+cpp_redraw <- function(table, estimator, kind, first, count) {
+    .Call(`_loadstone_cpp_redraw`, table, estimator, kind, first, count)
+}
+
+cpp_uniforms <- function(count, stream) {
+    .Call(`_loadstone_cpp_uniforms`, count, stream)
+}
+
+cpp_expected_values <- function(low, high, precision) {
+    .Call(`_loadstone_cpp_expected_values`, low, high, precision)
 }
 
 cpp_impute <- function(table, components, scale) {
@@ -183,6 +203,10 @@ cpp_signs <- function(matrix) {
 
 cpp_scores <- function(table, center, scale, rotation, dimnames) {
     .Call(`_loadstone_cpp_scores`, table, center, scale, rotation, dimnames)
+}
+
+cpp_held_out_distances <- function(squares, values, pull, k) {
+    .Call(`_loadstone_cpp_held_out_distances`, squares, values, pull, k)
 }
 
 cpp_defining_variables <- function(r_correlations, names) {

@@ -2,7 +2,7 @@
 #'
 #' The Kaiser-Meyer-Olkin measure compares correlations with partial correlations. It nears 1 when
 #' common factors explain them; under about 0.6, factor analysis has little to work with. Bartlett's
-#' test asks only whether the variables are correlated at all.
+#' test asks only whether the variables are correlated at all; see [mv_tests].
 #'
 #' Exact dependencies are reported by name. Both measures then leave out the last column of each,
 #' since neither exists for a singular matrix.
@@ -17,11 +17,11 @@
 #' @export
 mv_adequacy <- function(x = NULL, data = NULL, covmat = NULL, n.obs = NA, na.action = NULL,
                         cor = "pearson", use = "everything", weights = NULL, ...,
-                        subset = NULL) {
+                        subset = NULL, counts = NULL) {
   check_no_dots(...)
   input <- read_input(
     x, data, {{ subset }}, na.action, {{ weights }}, cor, use, covmat, n.obs,
-    accepts = c(moment_kinds, "fit")
+    counts = {{ counts }}, accepts = c(moment_kinds, "fit")
   )
   moments <- input_moments(input)
   check_varying(moments, input)
@@ -44,8 +44,14 @@ mv_adequacy <- function(x = NULL, data = NULL, covmat = NULL, n.obs = NA, na.act
 
   plain <- colSums(r^2) - 1
   partial <- colSums(cov2cor(precision$inverse)^2) - 1
-  statistic <- -bartlett_rows(n, p) * precision$log_determinant
   df <- p * (p - 1) / 2
+  statistic <- if (moments$plain) {
+    -bartlett_rows(n, p) * precision$log_determinant
+  } else {
+    squares <- function(d) sum(d^2) / 2
+    redrawn_tests(choose_columns(input, which(kept)), squares, r - diag(p), df)$statistic %||%
+      NA_real_
+  }
   result <- list(
     kmo = sum(plain) / sum(plain + partial),
     kmo_by_variable = setNames(plain / (plain + partial), names[kept]),
@@ -53,7 +59,8 @@ mv_adequacy <- function(x = NULL, data = NULL, covmat = NULL, n.obs = NA, na.act
       statistic = statistic, df = df, p.value = pchisq(statistic, df, lower.tail = FALSE)
     ),
     dependencies = as.character(found$equations), redundant = names[!kept], n.obs = n,
-    estimator = moments$estimator
+    estimator = moments$estimator,
+    adjusted = if (!moments$plain && !is.na(statistic)) adjusted_for(input)
   )
   structure(result, class = "mv_adequacy")
 }
@@ -66,12 +73,19 @@ print.mv_adequacy <- function(x, ...) {
   }
   cat(sprintf("\nKMO: %.2f overall, and by variable, lowest first:\n", x$kmo))
   print_corner(round(sort(x$kmo_by_variable), 2))
-  if (!is.na(x$n.obs)) {
-    cat(sprintf(
-      "\nBartlett's test: chi-square %.1f on %s of freedom, p-value %s.\n",
-      x$bartlett[["statistic"]],
-      count_of(x$bartlett[["df"]], "degree"), format.pval(x$bartlett[["p.value"]], digits = 3)
-    ))
+  if (!is.na(x$bartlett[["statistic"]])) {
+    cat_wrapped(c("", sprintf(
+      "%s: chi-square %.1f on %s of freedom, p-value %s.",
+      if (is.null(x$adjusted)) {
+        "Bartlett's test"
+      } else {
+        paste0("Test of no correlation (", x$adjusted, ")")
+      },
+      x$bartlett[["statistic"]], count_of(x$bartlett[["df"]], "degree"),
+      format.pval(x$bartlett[["p.value"]], digits = 3)
+    )))
+  } else if (!is.na(x$n.obs)) {
+    cat_wrapped(c("", paste0("There is no test: ", needs_rows_note, ".")))
   }
   invisible(x)
 }

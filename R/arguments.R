@@ -70,6 +70,7 @@ other_names <- list(
   list(theirs = c("fm", "linkage", "cor"), ours = "method"),
   list(theirs = c("method", "correlation"), ours = "cor"),
   list(theirs = c("row.w", "w", "wt"), ours = "weights"),
+  list(theirs = c("freq", "frequency", "count"), ours = "counts"),
   list(theirs = c("quali.sup", "quanti.sup"), ours = "supplementary"),
   list(theirs = c("na.rm", "missing", "use"), ours = "na.action"),
   list(theirs = c("type", "what"), ours = "matrix"),

@@ -7,10 +7,10 @@
 #' @param ... Must be empty.
 #' @return `coef()` gives `list(x, y)`: the weights, in the data's units, of variates with unit
 #'   variance. `predict()` gives `list(x, y)` of those variates, with `NULL` for a block that
-#'   `newdata` does not hold. `summary()` gives a list of `cor`, `weights`, `structure`, and
-#'   `cross`, the correlations of each variable with the other block's variates. It also has
-#'   `redundancy`, the share of a block's variance that the other block's variate explains, and
-#'   `tests`; see [mv_cca_tests].
+#'   `newdata` does not hold. `summary()` gives a list of `cor` (held out for a ridge), `weights`,
+#'   `structure`, and `cross`, the correlations of each variable with the other block's variates. It
+#'   also has `redundancy`, the share of a block's variance that the other block's variate explains,
+#'   and `tests`; see [mv_cca_tests].
 #' @examples
 #' fit <- mv_cca(mpg + qsec ~ wt + hp + disp, data = mtcars[1:28, ])
 #' coef(fit)
@@ -46,7 +46,9 @@ predict.mv_cca <- function(object, newdata = NULL, ...) {
 }
 
 block_fields <- function(fit, side) {
-  lapply(c(terms = "terms", items = "items", pca = "pca", prescaled = "prescaled"), function(name) {
+  lapply(c(
+    terms = "terms", items = "items", pca = "pca", latent = "latent", prescaled = "prescaled"
+  ), function(name) {
     if (!is.list(fit[[name]] %||% list())) fail_damaged()
     fit[[name]][[side]]
   })
@@ -92,7 +94,8 @@ summary.mv_cca <- function(object, ...) {
   checked_fit(object)
   structure <- list(x = object$xstructure, y = object$ystructure)
   result <- list(
-    cor = setNames(object$cor, colnames(structure$x)), weights = coef(object),
+    cor = setNames(headline_cor(object), colnames(structure$x)), test = object$test,
+    weights = coef(object),
     structure = structure,
     cross = if (is.null(object$ridge)) {
       lapply(structure, function(r) r * rep(object$cor, each = nrow(r)))
@@ -127,11 +130,23 @@ print.summary.mv_cca <- function(x, digits = max(3, getOption("digits") - 3), ..
     print_decimals(do.call(rbind, x$redundancy), 3, "redundancy")
   }
   if (!is.null(x$tests)) {
-    cat("\nTests that a pair and all later ones have no correlation:\n")
-    shown <- intersect(c("wilks", "F", "df1", "df2", "p.value", "p.permutation"), names(x$tests))
-    print_corner(x$tests[shown], digits, "tests")
+    cat_wrapped(c("", paste0(
+      "Tests that a pair and all later ones have no correlation (",
+      x$test$name %||% "Wilks' lambda", "):"
+    )))
+    shown <- c(
+      if (is.null(x$test)) "wilks" else "pillai", "F", "df1", "df2", "p.value", "p.permutation"
+    )
+    print_corner(x$tests[intersect(shown, names(x$tests))], digits, "tests")
+  } else if (!is.null(x$test$lacking)) {
+    cat_wrapped(c("", paste0("There is no test: ", x$test$lacking, ".")))
   }
   invisible(x)
+}
+
+# A ridge can fit noise perfectly, so its figures are held out. Format 1 has none.
+headline_cor <- function(fit) {
+  if (is.null(fit$ridge)) fit$cor else fit$ridge[["cor"]] %||% (NA * fit$cor)
 }
 
 cca_variables <- function(fit) {
@@ -143,6 +158,7 @@ cat_canonical <- function(summary, digits) {
   cat_heading("Canonical correlations", sum(sizes), summary)
   if (!is.null(summary$ridge)) cat("Ridge penalties:", signif(summary$ridge, 3), "\n")
   cat("\n")
+  if (!is.null(summary$ridge)) cat_wrapped(held_out_note(summary$cor, summary$n.obs))
   print_corner(summary$cor, digits)
   for (side in c("x", "y")) {
     cat("\nWeights of the", side, "variables, for variates of unit variance:\n")

@@ -16,18 +16,58 @@ block_components <- function(input) {
   })
 }
 
-held_out_correlations <- function(input) {
-  need_rows(input, 15, "Cross-validation")
-  folds <- sample(rep_len(1:5, input$n))
-  by_fold <- lapply(1:5, function(fold) {
-    blocks <- block_components(keep_rows(input, which(folds != fold)))
+least_validated_rows <- 20
+
+# The mean over five folds of `judge(fitted, new, rows)`, given each block's component scores for
+# the rows that they were fitted to and for the rest, and an input of the former.
+over_folds <- function(input, order, judge) {
+  folds <- order %% 5
+  by_fold <- lapply(0:4, function(fold) {
+    rows <- keep_rows(input, which(folds != fold))
+    blocks <- block_components(rows)
     held <- keep_rows(input, which(folds == fold))
     new <- lapply(blocks, function(fit) {
       cpp_project(choose_columns(held, fit$columns), fit$center, fit$rotation / fit$scale, NULL)
     })
-    cpp_ridge_held_out(blocks[[1]]$x, blocks[[2]]$x, new[[1]], new[[2]], ridge_grid)
+    judge(lapply(blocks, `[[`, "x"), new, rows)
   })
-  structure(Reduce(`+`, by_fold) / 5, dimnames = list(x = ridge_grid, y = ridge_grid))
+  Reduce(`+`, by_fold) / 5
+}
+
+# The first pair's held-out correlation for each pair of penalties.
+penalty_scores <- function(input) {
+  need_rows(input, 15, "Cross-validation")
+  scores <- over_folds(input, sample.int(input$n), function(fitted, new, rows) {
+    cpp_ridge_held_out(fitted[[1]], fitted[[2]], new[[1]], new[[2]], ridge_grid)
+  })
+  structure(scores, dimnames = list(x = ridge_grid, y = ridge_grid))
+}
+
+best_penalties <- function(scores) ridge_grid[arrayInd(which.max(scores), dim(scores))]
+
+# The best of many scores flatters, so with no `penalty` given each fold chooses its own.
+held_out_cor <- function(input, penalty, pairs) {
+  if (input$n < least_validated_rows) {
+    return(rep(NA_real_, pairs))
+  }
+  over_folds(input, order(cpp_uniforms(input$n, 0)), function(fitted, new, rows) {
+    found <- cpp_ridge_pairs(
+      fitted[[1]], fitted[[2]], penalty %||% best_penalties(penalty_scores(rows))
+    )
+    x <- scale(new[[1]] %*% found$x)
+    y <- scale(new[[2]] %*% found$y)
+    (colSums(x * y) / (nrow(x) - 1))[seq_len(pairs)]
+  })
+}
+
+held_out_note <- function(cor, n) {
+  if (all(is.na(cor))) {
+    return(
+      paste("Held-out correlations need a new fit, on at least", least_validated_rows, "rows.")
+    )
+  }
+  # Each pair of folds enters twice, which doubles the variance of the mean.
+  sprintf("On held-out rows, where chance gives 0, give or take %.2f:", sqrt(2 / (n - 5)))
 }
 
 # The same fields as cpp_cca() gives.
@@ -36,8 +76,8 @@ ridge_cca <- function(input, moments, ridge) {
   need_rows(input, 3)
   held_out <- NULL
   if (identical(ridge, "cv")) {
-    held_out <- held_out_correlations(input)
-    ridge <- ridge_grid[arrayInd(which.max(held_out), dim(held_out))]
+    held_out <- penalty_scores(input)
+    ridge <- best_penalties(held_out)
   }
   if (!is.numeric(ridge) || !length(ridge) %in% 1:2 || !all(is.finite(ridge) & ridge >= 0)) {
     fail_argument("ridge", "\"cv\", or one or two numbers that are not negative", ridge)
@@ -63,6 +103,9 @@ ridge_cca <- function(input, moments, ridge) {
   list(
     cor = pmin(colSums(sides[[1]]$variates * sides[[2]]$variates) / (input$n - 1), 1),
     x = signed[[1]], y = signed[[2]],
-    ridge = list(penalty = penalty, criterion = pairs$criterion, held_out = held_out)
+    ridge = list(
+      penalty = penalty, criterion = pairs$criterion, held_out = held_out,
+      cor = held_out_cor(input, if (is.null(held_out)) penalty, length(pairs$criterion))
+    )
   )
 }

@@ -11,7 +11,8 @@ axes_of.mv_cca <- function(fit, data) {
   share <- lapply(details$structure, function(r) colMeans(r^2, na.rm = TRUE))
   names <- names(details$cor)
   list(
-    names = names, share = share$x, scores = variates$x, partners = variates$y, cor = fit$cor,
+    names = names, share = share$x, scores = variates$x, partners = variates$y,
+    cor = headline_cor(fit), held_out = !is.null(fit$ridge),
     titles = sprintf("%s of x (%s)", names, percent(share$x)),
     partner_titles = sprintf("%s of y (%s)", names, percent(share$y)),
     correlations = correlations, arrows = correlations, noun = "variate", arrow_noun = "Correlation"
@@ -38,7 +39,7 @@ tidy.mv_cca <- function(x, ...) {
 glance.mv_cca <- function(x, ...) {
   check_no_dots(...)
   wilks <- if (is.null(x$ridge)) prod(1 - x$cor^2) else NA_real_
-  new_tidy(n.pairs = ncol(coef(x)$x), cor = x$cor[1], wilks = wilks, nobs = x$n.obs)
+  new_tidy(n.pairs = ncol(coef(x)$x), cor = headline_cor(x)[1], wilks = wilks, nobs = x$n.obs)
 }
 
 #' @rdname mv_tidy

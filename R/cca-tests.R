@@ -11,7 +11,9 @@
 #'     earlier pairs, which keeps it valid beyond the first (Winkler et al. 2020). It does not
 #'     assume normal data, and follows [set.seed()].}
 #' }
-#' A ridge fit has no tests, nor has one of rank or polychoric correlations.
+#' With sampling weights, gaps or an ordinal correlation, the test is of Pillai's trace as
+#' [mv_tests] describes. `F` is then a chi-square over `df1`, and the three p-values are one. A
+#' ridge fit has no tests.
 #'
 #' @references Winkler, A. M., Renaud, O., Smith, S. M. and Nichols, T. E. (2020). Permutation
 #'   inference for canonical correlation analysis. *NeuroImage*, 220, 117065.
@@ -22,7 +24,7 @@
 NULL
 
 cca_tests <- function(fit) {
-  if (!is.null(fit$ridge) || is.na(fit$n.obs) || isTRUE(fit$estimator %in% ordinal_estimators)) {
+  if (!is.null(fit$ridge) || is.na(fit$n.obs) || (!is_plain(fit) && is.null(fit$test$p.value))) {
     return(NULL)
   }
   onwards <- function(x) rev(cumsum(rev(x)))
@@ -47,8 +49,35 @@ cca_tests <- function(fit) {
     hotelling = hotelling, p.hotelling = above(hotelling / s, s * (n - 2 - p - q) + 2),
     row.names = colnames(fit$xstructure)
   )
+  if (!is_plain(fit)) {
+    tests[c("F", "df2")] <- list(fit$test$statistic / df1, Inf)
+    tests[c("p.value", "p.pillai", "p.hotelling")] <- list(fit$test$p.value)
+  }
   tests$p.permutation <- fit$permutation
   tests
+}
+
+# In the coordinates of the variates, the trace from pair k on is the sum of squares of the
+# cross-correlations from row and column k on.
+redrawn_cca_tests <- function(found, input, moments) {
+  positions <- lapply(input$blocks, `[[`, "positions")
+  weights <- Map(function(side, positions) {
+    side$weights * moments$sd[positions] * sqrt(scaling_rows(moments$n) - 1)
+  }, found[c("x", "y")], positions)
+  pairs <- seq_along(found$cor)
+  traces <- function(d) {
+    squares <- crossprod(weights$x, d[positions$x, positions$y, drop = FALSE] %*% weights$y)^2
+    rev(cumsum(rev(c(rowsum(c(squares), c(pmin(row(squares), col(squares))))))))
+  }
+  df <- (ncol(weights$x) - pairs + 1) * (ncol(weights$y) - pairs + 1)
+  tests <- redrawn_tests(input, traces, moments$correlation, df)
+  if (is.null(tests)) {
+    return(list(lacking = needs_rows_note))
+  }
+  list(
+    name = paste("Pillai's trace,", adjusted_for(input)), statistic = tests$statistic,
+    p.value = tests$p.value
+  )
 }
 
 cca_permutations <- function(fit, blocks, permutations) {

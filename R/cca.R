@@ -24,9 +24,11 @@
 #'   [mv_cca_tests].
 #' @param ridge For blocks that are wide or collinear: one or two numbers to add to the diagonals of
 #'   their correlation matrices, or `"cv"` to choose them by five-fold cross-validation of the first
-#'   correlation, which follows [set.seed()]. `cor` then holds the variates' correlations on the
-#'   rows fitted, which flatter them; the field `ridge` has the `penalty`, the `criterion` that
-#'   orders the pairs and, after a search, the `held_out` correlations.
+#'   correlation, which follows [set.seed()]. `print()`, `summary()` and `glance()` then give
+#'   held-out correlations, from five folds that each choose their own penalties. The field `ridge`
+#'   has them as `cor`, with the `penalty`, the `criterion` that orders the pairs and, after a
+#'   search, each penalty's `held_out` score. The fit's own `cor` is that of its variates on the
+#'   rows fitted.
 #' @inheritParams mv_pca
 #' @return A list of class `"mv_cca"`:
 #' \describe{
@@ -57,13 +59,15 @@ mv_cca <- function(x, ...) UseMethod("mv_cca", dispatched_on(x, ...))
 #' @export
 mv_cca.default <- function(x, y, xcenter = TRUE, ycenter = TRUE, ..., data = NULL, covmat = NULL,
                            n.obs = NA, retx = TRUE, subset = NULL, na.action = NULL, weights = NULL,
-                           cor = "pearson", use = "everything", permutations = 0, ridge = NULL) {
+                           cor = "pearson", use = "everything", permutations = 0, ridge = NULL,
+                           counts = NULL) {
   check_no_dots(...)
   retx <- check_flag(retx, "retx")
   permutations <- check_count(permutations, "permutations", 0, 1e7)
   input <- read_input(
     x, data, {{ subset }}, na.action, {{ weights }}, cor, use, covmat, n.obs,
-    y = if (!missing(y)) y, accepts = c(moment_kinds, "scores", "scored"), left = "block"
+    counts = {{ counts }}, y = if (!missing(y)) y, accepts = c(moment_kinds, "scores", "scored"),
+    left = "block"
   )
   if (is.null(input$blocks)) fail("argument", "Both `x` and `y` must be given.")
   blocks <- lapply(input$blocks, block_input, input = input)
@@ -84,7 +88,12 @@ mv_cca.default <- function(x, y, xcenter = TRUE, ycenter = TRUE, ..., data = NUL
     moments <- input_moments(input, center, correlation = FALSE)
     found <- ridge_cca(input, moments, ridge)
   }
+  for (side in c("x", "y")) {
+    own <- choose_moments(moments, input$blocks[[side]]$positions)
+    input$blocks[[side]]["latent"] <- list(latent_model(blocks[[side]], own))
+  }
   fit <- new_cca(found, input, moments, retx && has_rows(input))
+  if (!moments$plain) fit$test <- redrawn_cca_tests(found, input, moments)
   if (permutations > 0) {
     check_unweighted(plain && is.null(ridge) && all(is.na(center)), input, "A permutation test")
     fit$permutation <- cca_permutations(fit, blocks, permutations)
@@ -131,7 +140,7 @@ scaling_rows <- function(n) if (is.na(n)) 2 else n
 
 # `input`, if given, is read again where the correlations are ill-conditioned.
 canonical_pairs <- function(input, moments, x_columns) {
-  if (is.null(input)) check_semidefinite(cpp_eigen(moments$correlation)$values)
+  if (is.null(input)) check_semidefinite(cpp_eigen(moments$correlation)$values, moments)
   moments$center[is.na(moments$center)] <- 0
   found <- cpp_cca(input, moments, scaling_rows(moments$n), x_columns)
   if (length(found$cor) == 0) {
@@ -168,7 +177,9 @@ cca_block <- function(found, input, moments, variates, retx) {
   list(
     coef = coef, center = center, structure = structure,
     dependent = warn_dependent(found$relations, coef, moments, moments$names),
-    scores = if (retx) project_rows(input, center, unit_variance_weights(coef, variates, moments$n))
+    scores = if (retx) project_rows(
+      latent_rows(input, input$latent), center, unit_variance_weights(coef, variates, moments$n)
+    )
   )
 }
 

@@ -21,7 +21,7 @@ check_format <- function(fit) {
       i = "Update loadstone, or fit it again."
     )
   }
-  for (name in c("prescaled", "probe", "items", "keys", "subset")) {
+  for (name in c("prescaled", "probe", "items", "keys", "subset", "latent", "test", "held_out")) {
     if (!is.list(fit[[name]] %||% list())) fail_damaged()
   }
 }

@@ -3,8 +3,12 @@
 #' Clusters the data at each `k` and reports two measures. R-squared, the share of the sum of
 #' squares that lies between clusters, rises with `k`; look for where it levels off. The mean
 #' silhouette width compares each row's distance to its own cluster with that to the next nearest.
-#' The `k` with the widest is recommended. A width under about 0.25 means the clusters are slices of
-#' one cloud more than separate groups.
+#'
+#' Any cloud can be sliced, so the rows are first tested for distinct groups: clusters are made on
+#' half of them, and a dip in density between neighbouring clusters is sought in the other half. A
+#' normal, long, skewed or uniform cloud passes for groups in under 5% of samples. Without a dip,
+#' one cluster is recommended, if `k` has 1. Otherwise it is the `k` with the widest silhouette, and
+#' any that are within 0.02 of it are mentioned. Groups need about 20 rows each to show.
 #'
 #' @inheritParams mv_kmeans
 #' @param x As for [mv_kmeans()] or, with a linkage, [mv_hclust()].
@@ -14,18 +18,18 @@
 #' @param metric String: `"euclidean"` or, for a linkage, `"manhattan"`.
 #' @param sample Whole number: silhouettes are computed on at most this many rows, drawn at random.
 #'   Weighted rows are repeated or drawn in proportion to their weights.
-#' @return A list of class `"mv_choose_k"` with `recommended`, `table` (a data frame of `k`,
-#'   `r.squared` and `silhouette`) and `clusters` (a matrix with a column for each `k`). `plot()`
-#'   and `autoplot()` draw it.
+#' @return A list of class `"mv_choose_k"` with `recommended`, `distinct` (whether a dip was found),
+#'   `table` (a data frame of `k`, `r.squared` and `silhouette`) and `clusters` (a matrix with a
+#'   column for each `k`). `plot()` and `autoplot()` draw it.
 #' @examples
 #' set.seed(1)
 #' choice <- mv_choose_k(scale(faithful), k = 1:6)
 #' choice
 #' plot(choice)
 #' @export
-mv_choose_k <- function(x, k = 2:10, method = "kmeans", metric = "euclidean", nstart = 10,
+mv_choose_k <- function(x, k = 1:10, method = "kmeans", metric = "euclidean", nstart = 10,
                         sample = 5000, data = NULL, na.action = NULL, weights = NULL,
-                        scale. = FALSE, ..., subset = NULL) {
+                        scale. = FALSE, ..., subset = NULL, counts = NULL) {
   if (opens_with_formula_and_data()) {
     return(call_with_data())
   }
@@ -41,7 +45,7 @@ mv_choose_k <- function(x, k = 2:10, method = "kmeans", metric = "euclidean", ns
   sample <- check_count(sample, "sample", 3)
   input <- read_input(
     x, data, {{ subset }}, na.action, {{ weights }},
-    accepts = c("scores", "distances")
+    counts = {{ counts }}, accepts = c("scores", "distances")
   )
   moments <- distance_moments(input, scale., metric_given)
   if (is.null(moments) && method == "kmeans") {
@@ -63,7 +67,7 @@ mv_choose_k <- function(x, k = 2:10, method = "kmeans", metric = "euclidean", ns
       cut_tree(tree, k)$leaves
     }
   }, integer(input$n)))
-  n <- round(if (is.null(input$weights)) input$n else sum(input$weights))
+  n <- observations(input)
   rows <- silhouette_rows(input$weights, n, sample)
   table <- if (is.null(moments)) {
     judge_by_distances(distances_among(input$distances, rows), clusters[rows, , drop = FALSE])
@@ -71,13 +75,26 @@ mv_choose_k <- function(x, k = 2:10, method = "kmeans", metric = "euclidean", ns
     judge_by_rows(input, moments, clusters, rows, metric)
   }
   table$silhouette[k == 1] <- NA
+  distinct <- has_distinct_groups(input, moments, sample)
   dimnames(clusters) <- list(used_row_names(input), k)
   result <- list(
-    recommended = c(k[which.max(table$silhouette)], 1L)[1], table = data.frame(k = k, table),
+    recommended = c(k[k == 1 & !distinct], k[which.max(table$silhouette)], 1L)[1],
+    distinct = distinct, table = data.frame(k = k, table),
     clusters = pad_rows(clusters, input), method = method, sampled = length(rows), p = input$p,
     n.obs = n, na.action = input$na.action
   )
   structure(result, class = "mv_choose_k")
+}
+
+has_distinct_groups <- function(input, moments, most) {
+  n <- observations(input)
+  rows <- silhouette_rows(input$counts, n, if (is.null(moments)) min(most, 1000) else most)
+  points <- if (is.null(moments)) {
+    points_of(distances_among(input$distances, rows))
+  } else {
+    scale(input_values(keep_rows(input, rows)), moments$center, moments$scale * moments$unit)
+  }
+  length(rows) > 3 && dip_evidence(points, own_weights(input)[rows]) > dip_threshold
 }
 
 # Their number, or at least `enough`. The first rows nearly always settle it.
@@ -121,12 +138,23 @@ silhouette_rows <- function(weights, n, most) {
 }
 
 choose_k_note <- function(x) {
-  width <- max(x$table$silhouette, -1, na.rm = TRUE)
+  widths <- x$table$silhouette
+  best <- which.max(widths)
+  rivals <- x$table$k[setdiff(which(widths > widths[best] - 0.02), best)]
   c(
-    if (width > -1) {
-      sprintf("The silhouette is widest, %.2f, with %s.", width, count_of(x$recommended, "cluster"))
+    if (isFALSE(x$distinct)) {
+      paste0(
+        "No dip beyond chance separates any clusters, so the rows are one cloud",
+        if (x$n.obs < 60) paste(", as far as", x$n.obs, "rows can show"),
+        ", and clusters only slice it."
+      )
     },
-    if (width > -1 && width < 0.25) "That is weak: the clusters are not well separated.",
+    sprintf(
+      "The silhouette is widest, %.2f, with %s.", widths[best],
+      vapply(x$table$k[best], count_of, "", "cluster")
+    ),
+    if (length(rivals) > 0) paste0("It is nearly as wide with ", enumerate(rivals), "."),
+    if (!isFALSE(x$distinct) && any(widths[best] < 0.25)) "That is weak: the clusters overlap.",
     if (x$sampled < x$n.obs) paste0("Silhouettes are of ", count_of(x$sampled, "sampled row"), ".")
   )
 }
@@ -137,7 +165,9 @@ print.mv_choose_k <- function(x, ...) {
   cat("\n")
   print(round(x$table, 3), row.names = FALSE)
   cat("\n")
-  cat_wrapped(paste(choose_k_note(x), collapse = " "))
+  cat_wrapped(
+    paste(c(paste0("Recommended: ", x$recommended, "."), choose_k_note(x)), collapse = " ")
+  )
   invisible(x)
 }
 

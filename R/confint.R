@@ -1,25 +1,32 @@
-#' Bootstrap intervals for loadings
+#' Bootstrap intervals for loadings and correlations
 #'
-#' Draws the rows again with replacement, refits, and takes percentiles. It gives intervals for a
-#' PCA's `rotation`, a factor fit's pattern `loadings`, and a CCA's structure correlations.
+#' Gives the rows random weights, refits, and takes percentiles (Rubin 1981). There are intervals
+#' for a PCA's `rotation`; a factor fit's pattern `loadings` and factor correlations; and a CCA's
+#' structure and canonical correlations. The fit's `subset`, `weights`, `counts`, `cor` and `use`
+#' all apply.
 #'
 #' Each draw is aligned with the fit, since it may flip a component or swap two. Factors start from
-#' the fit's solution and are rotated in the same way. Components with nearly equal variances are
-#' not well determined, and their intervals are wide and approximate. Draws follow [set.seed()], for
-#' any number of threads. A draw that cannot be fitted is left out, with a warning if over 5% are.
+#' the fit's solution and are rotated in the same way. Draws follow [set.seed()], for any number of
+#' threads. A draw that cannot be fitted is left out, with a warning if over 5% are.
 #'
-#' Fits with weights, imputed values, a ridge, a given centre or your own rotation function are
-#' refused.
+#' An axis that points another way from draw to draw, as components of nearly equal variance do, is
+#' not determined by the data. A message names it, and its intervals run over all possible values.
+#' Canonical correlations are corrected for their upward bias, and reach down to 0 unless the pair's
+#' test rules that out.
+#'
+#' Fits with imputed values, a ridge, a given centre or your own rotation function are refused.
 #'
 #' @param object A fit from [mv_pca()], [mv_fa()], [mv_rotate()] or [mv_cca()].
-#' @param parm Character or numeric vector: the rows of the result to keep, or the names of axes.
+#' @param parm Character or numeric vector: the rows of the result to keep, the names of axes, or
+#'   `"cor"`.
 #' @param level Number: the confidence level.
 #' @param data The data that was fitted; for a CCA, one table or `list(x, y)`. It can be left out if
 #'   the fit's call names it, or for a PCA that kept every component. It is checked against the fit.
 #' @param draws Whole number: how many resamples.
 #' @param ... Must be empty.
 #' @return A matrix of class `"mv_confint"` with the two limits as columns and rows named like
-#'   `"Factor1:mpg"`. The attribute `estimate` has the fit's own values.
+#'   `"Factor1:mpg"`, and then `"cor:Factor1~Factor2"` for an oblique fit or `"cor:CV1"` for a CCA.
+#'   The attribute `estimate` has the fit's own values.
 #' @seealso [mv_plot_loadings()] draws them.
 #' @examples
 #' set.seed(1)
@@ -51,7 +58,15 @@ confint.mv_fa <- function(object, parm = NULL, level = 0.95, data = NULL, draws 
     )
   )
   input <- fitted_rows(fit, data %||% data_in_call(fit, parent.frame()), loadings)
-  bootstrap_intervals(fit, input, model, loadings, parm, level, draws)
+  pairs <- which(lower.tri(fit$Phi), arr.ind = TRUE)
+  names <- colnames(loadings)
+  further <- setNames(
+    fit$Phi[pairs], paste0(names[pairs[, 2]], "~", names[pairs[, 1]], recycle0 = TRUE)
+  )
+  found <- bootstrap_limits(fit, input, model, loadings, further, level, draws)
+  loose <- found$loose[pairs[, 1]] | found$loose[pairs[, 2]]
+  found$limits[length(loadings) + which(loose), ] <- rep(c(-1, 1), each = sum(loose))
+  new_confint(found, if (!is_oblique(fit$Phi)) length(loadings), parm)
 }
 
 #' @rdname confint.mv_fa
@@ -66,7 +81,7 @@ confint.mv_pca <- function(object, parm = NULL, level = 0.95, data = NULL, draws
   }
   input <- fitted_rows(fit, data %||% data_in_call(fit, parent.frame()), fit$rotation)
   model <- list(loadings = fit$rotation, scale = bootstrap_scale(fit))
-  bootstrap_intervals(fit, input, model, fit$rotation, parm, level, draws)
+  new_confint(bootstrap_limits(fit, input, model, fit$rotation, NULL, level, draws), NULL, parm)
 }
 
 #' @rdname confint.mv_fa
@@ -89,6 +104,7 @@ confint.mv_cca <- function(object, parm = NULL, level = 0.95, data = NULL, draws
   }
   data <- data %||% data_in_call(object, parent.frame())
   if (!is.list(data) || is.data.frame(data)) data <- list(x = data, y = data)
+  if (is.null(names(data)) && length(data) == 2) names(data) <- c("x", "y")
   blocks <- lapply(c("x", "y"), function(side) {
     own <- weights[[side]]
     read_new(block_fields(object, side), data[[side]], rownames(own), nrow(own), "data")
@@ -96,7 +112,24 @@ confint.mv_cca <- function(object, parm = NULL, level = 0.95, data = NULL, draws
   object$center <- c(object$xcenter, object$ycenter)
   input <- checked_rows(object, do.call(join_blocks, blocks))
   model <- list(loadings = loadings, scale = numeric(), x_columns = nrow(weights$x))
-  bootstrap_intervals(object, input, model, loadings, parm, level, draws)
+  cor <- setNames(object$cor, colnames(loadings))
+  found <- bootstrap_limits(object, input, model, loadings, cor, level, draws)
+  rows <- length(loadings) + seq_along(cor)
+  found$limits[rows, ] <- canonical_limits(
+    object, found$draws[, rows, drop = FALSE], found$tails, level
+  )
+  new_confint(found, NULL, parm)
+}
+
+# On Fisher's scale, turned about the estimate, which takes away the bias that the draws show. A
+# correlation of 0 has more bias than they show, so the test decides whether that is in.
+canonical_limits <- function(fit, draws, tails, level) {
+  fisher <- function(r) atanh(pmin(r, 1 - 1e-15))
+  limits <- pmax(tanh(2 * fisher(fit$cor) - column_quantiles(fisher(draws), rev(tails))), 0)
+  p <- cca_tests(fit)$p.value %||% rep(1, length(fit$cor))
+  limits[!cummax(replace(p, is.na(p), 1)) < (1 - level) / 2, 1] <- 0
+  limits[, 2] <- pmax(limits[, 2], fit$cor)
+  limits
 }
 
 # Empty when each draw is to be standardised afresh.
@@ -118,72 +151,37 @@ fitted_rows <- function(fit, data, loadings) {
   checked_rows(fit, read_new(fit, data, rownames(loadings), nrow(loadings), "data"))
 }
 
+# The rows of the input that were fitted, with the fit's weights and estimator.
 checked_rows <- function(fit, input) {
-  estimator <- fit$estimator %||% "pearson"
   check_order(input$p)
-  matches_fit <- function(input) {
-    moments <- cpp_estimate(input, estimator)
-    slack <- 1e-8 * moments$sd + 1e-13 * abs(moments$center)
-    is.numeric(fit$center) && length(fit$center) == input$p &&
-      isTRUE(abs(moments$n - fit$n.obs) < 1e-6) &&
-      isTRUE(all(abs(moments$center - fit$center) <= slack)) &&
-      (is.null(fit$correlation) || isTRUE(max(abs(moments$correlation - fit$correlation)) < 1e-6))
+  input$estimator <- fit$estimator %||% "pearson"
+  rows <- fitted_positions(fit, input$n, length(fit$weights))
+  weighted <- length(fit$weights) > 0 && length(rows) == length(fit$weights)
+  if (!weighted) rows <- fitted_positions(fit["subset"], input$n, 0)
+  input <- keep_rows(input, rows)
+  if (weighted) {
+    input <- with_fields(input, weights = fit$weights, counts = fit$row_counts)
+    input <- keep_rows(input, which(!is.na(fit$weights)))
   }
-  for (action in c(na.omit, if (estimator != "pearson") keep_gaps)) {
+  input <- with_fields(input, row_names = NULL, labels = NULL)
+  for (action in c(na.omit, if (input$estimator != "pearson") keep_gaps)) {
     rows <- suppressMessages(choose_rows(input, action))
-    if (is.null(fit$imputed) && rows$n > 2 && matches_fit(rows)) {
+    if (is.null(fit$imputed) && rows$n > 2 && gives_moments(rows, fit)) {
       return(rows)
     }
   }
   fail(
     "no_data", "`data` does not give the fit's moments.",
-    i = "Pass exactly the rows that were fitted.",
-    i = "Weights, imputation and given centres are not supported."
+    i = "Pass the table that was fitted, in the same order if it had weights.",
+    i = "Imputation and given centres are not supported."
   )
 }
 
-bootstrap_intervals <- function(fit, input, model, estimate, parm, level, draws) {
-  level <- check_number(level, "level", 0, 1, open = TRUE)
-  draws <- check_count(draws, "draws", 10, 1e6)
-  if (as.double(draws) * length(estimate) > 2e8) {
-    fail(
-      "limit", "Draws times loadings must be at most 2e8.",
-      x = paste0("There are ", count_of(draws, "draw"), " of ", length(estimate), " loadings."),
-      i = "Lower `draws`, or fit fewer axes."
-    )
-  }
-  names <- paste0(rep(colnames(estimate), each = nrow(estimate)), ":", row_labels(estimate))
-  rows <- if (is.character(parm)) {
-    which(names %in% parm | colnames(estimate)[col(estimate)] %in% parm)
-  } else if (is.null(parm) || (is.numeric(parm) && all(parm %in% seq_along(names)))) {
-    parm %||% seq_along(names)
-  }
-  if (length(rows) == 0) {
-    fail_argument("parm", "names of axes, or names or positions of loadings", parm)
-  }
-
-  estimator <- fit$estimator %||% "pearson"
-  found <- with_progress("Bootstrap", cpp_bootstrap(input, estimator, model, draws, draw_seed()))
-  failed <- sum(is.na(found[, 1]))
-  if (failed > draws / 20) {
-    (if (failed > draws / 2) fail else warn)(
-      "convergence", paste(failed, "of", draws, "draws could not be fitted."),
-      i = "Fit fewer axes, or drop columns that vary in only a few rows."
-    )
-  }
-  tails <- (1 + c(-level, level)) / 2
-  limits <- column_quantiles(found, tails)[rows, , drop = FALSE]
-  dimnames(limits) <- list(names[rows], paste(format(100 * tails, trim = TRUE, digits = 3), "%"))
-  structure(
-    limits,
-    estimate = c(estimate)[rows], draws = draws - failed,
-    class = c("mv_confint", "matrix", "array")
-  )
-}
-
-#' @export
-print.mv_confint <- function(x, digits = 3, ...) {
-  cat("Percentile intervals from ", count_of(attr(x, "draws"), "draw"), ":\n", sep = "")
-  print(round(cbind(estimate = attr(x, "estimate"), x[, 1:2, drop = FALSE]), digits))
-  invisible(x)
+gives_moments <- function(input, fit) {
+  moments <- cpp_estimate(input, input$estimator)
+  slack <- 1e-8 * moments$sd + 1e-13 * abs(moments$center)
+  is.numeric(fit$center) && length(fit$center) == input$p &&
+    isTRUE(abs(moments$n - fit$n.obs) < 1e-6 * fit$n.obs) &&
+    isTRUE(all(abs(moments$center - fit$center) <= slack)) &&
+    (is.null(fit$correlation) || isTRUE(max(abs(moments$correlation - fit$correlation)) < 1e-6))
 }

@@ -7,6 +7,9 @@
 #' then the correlation by maximum likelihood. An empty cell gets half a count in a 2 x 2 table and
 #' is left alone in larger ones, where psych adds to it by default.
 #'
+#' Under that method a column with over 20 values is a measurement. It gets polyserial correlations
+#' with ratings, by the same two steps, and Pearson's with other measurements.
+#'
 #' A matrix made pair by pair may not be positive definite. That is a warning; it is never mended.
 #'
 #' @param x Numeric matrix, data frame or one-sided formula, a covariance matrix, moments, their
@@ -16,7 +19,7 @@
 #' @param use String: `"everything"` refuses missing values, `"complete.obs"` drops incomplete rows,
 #'   and `"pairwise.complete.obs"` and `"em"` estimate around the gaps; see [mv_input].
 #' @param method String: `"pearson"`, `"spearman"`, `"kendall"` (tau-b, in n log n time), or
-#'   `"polychoric"` (also called `"tetrachoric"`) for columns of at most 20 values. All but the
+#'   `"polychoric"` (also called `"tetrachoric"` or `"mixed"`). All but the
 #'   first take ordered factors as items.
 #' @param ... Must be empty.
 #' @param na.action Function such as [na.omit()], or `NULL`.
@@ -30,7 +33,8 @@
 #' mv_cor(mv_example("personality")[1:3], use = "pairwise", method = "polychoric")
 #' @export
 mv_cor <- function(x = NULL, y = NULL, use = "everything", method = "pearson", data = NULL,
-                   na.action = NULL, weights = NULL, ..., subset = NULL, covmat = NULL) {
+                   na.action = NULL, weights = NULL, ..., subset = NULL, covmat = NULL,
+                   counts = NULL) {
   check_no_dots(...)
   if (is.null(data) && (inherits(x, "formula") || inherits(y, "formula"))) {
     data <- y
@@ -40,7 +44,7 @@ mv_cor <- function(x = NULL, y = NULL, use = "everything", method = "pearson", d
   input <- read_input(
     x, data, {{ subset }}, na.action, {{ weights }}, check_correlation(method, "method"), use,
     covmat,
-    y = y, accepts = if (is.null(y)) c(moment_kinds, "fit") else "scores"
+    counts = {{ counts }}, y = y, accepts = if (is.null(y)) c(moment_kinds, "fit") else "scores"
   )
   result <- named_correlation(input)
   if (is.null(y)) {
@@ -59,7 +63,7 @@ named_correlation <- function(input) {
   r <- moments$correlation
   if (!is.null(moments$estimator) && is.null(input$blocks) && nrow(r) <= 2000 &&
     is.null(cpp_precision(r))) {
-    check_semidefinite(cpp_eigen(r)$values, fatal = FALSE)
+    check_semidefinite(cpp_eigen(r)$values, moments, fatal = FALSE)
   }
   if (!is.null(moments$names)) dimnames(r) <- list(moments$names, moments$names)
   r

@@ -43,7 +43,7 @@ warn_dependent <- function(relations, weights, moments, names) {
   dependent
 }
 
-check_semidefinite <- function(values, fatal = TRUE) {
+check_semidefinite <- function(values, moments, fatal = TRUE) {
   least <- values[length(values)]
   if (least < -1e-10 * length(values) * values[1]) {
     (if (fatal) fail else warn)(
@@ -51,7 +51,12 @@ check_semidefinite <- function(values, fatal = TRUE) {
       "The matrix is not positive definite, so no complete data could have produced it.",
       x = paste0("Its smallest eigenvalue is ", signif(least, 3), "."),
       i = "Entries estimated pair by pair can disagree, as can mistyped or rounded ones.",
-      i = "`use = \"em\"` gives a proper matrix, and `method = \"minres\"` can do without one."
+      i = switch(moments$estimator %||% "given",
+        pairwise = "`use = \"em\"` gives a proper matrix.",
+        given = NULL,
+        "Spearman correlations of complete rows give a proper matrix."
+      ),
+      i = if (fatal) "`mv_fa(method = \"minres\")` can do without one."
     )
   }
 }
@@ -60,7 +65,7 @@ check_semidefinite <- function(values, fatal = TRUE) {
 dependencies <- function(moments) {
   names <- moment_names(moments)
   spectrum <- cpp_eigen(moments$correlation)
-  check_semidefinite(spectrum$values)
+  check_semidefinite(spectrum$values, moments)
   relations <- cpp_relations(moments$correlation)
   if (ncol(relations) == 0) relations <- spectrum$vectors[, length(names), drop = FALSE]
   involved <- abs(relations) > 1e-5

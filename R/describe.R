@@ -1,7 +1,8 @@
 #' Descriptive statistics
 #'
 #' A row of statistics for each numeric column, leaving out that column's missing values. Stands in
-#' for `psych::describe()`, with its columns and definitions.
+#' for `psych::describe()`, with its columns and definitions. With sampling weights, `n` counts
+#' the rows and `se` allows for the weights.
 #'
 #' @inheritParams mv_cor
 #' @param x Numeric matrix, data frame, vector, one-sided formula or PCA; see [mv_input].
@@ -23,7 +24,8 @@
 #' mv_describe(airquality, quant = c(0.25, 0.75))
 #' @export
 mv_describe <- function(x, quant = NULL, trim = 0.1, IQR = FALSE, type = 3, data = NULL,
-                        na.rm = TRUE, skew = TRUE, ..., subset = NULL, na.action = NULL) {
+                        na.rm = TRUE, skew = TRUE, ..., subset = NULL, na.action = NULL,
+                        weights = NULL, counts = NULL) {
   if (opens_with_formula_and_data()) {
     return(call_with_data())
   }
@@ -34,11 +36,14 @@ mv_describe <- function(x, quant = NULL, trim = 0.1, IQR = FALSE, type = 3, data
   type <- check_count(type, "type", 1, 3)
   probabilities <- as.double(c(quant, if (check_flag(IQR, "IQR")) c(0.25, 0.75)))
   na.action <- na.action %||% if (check_flag(na.rm, "na.rm")) na.pass else na.omit
-  input <- read_input(x, data, {{ subset }}, na.action, accepts = "scores")
+  input <- read_input(
+    x, data, {{ subset }}, na.action, {{ weights }}, counts = {{ counts }}, accepts = "scores"
+  )
   if (check_na_action(na.action) == "fail" && length(incomplete_rows(input)) > 0) {
     fail_not_finite(input)
   }
-  found <- column_statistics(input, check_number(trim, "trim", 0, 0.5), probabilities)
+  statistics <- if (is.null(input$weights)) column_statistics else weighted_statistics
+  found <- statistics(input, check_number(trim, "trim", 0, 0.5), probabilities)
   check_no_infinite(found, input)
   inform_doubts(input, list(sd = found$sd), FALSE)
 
@@ -50,7 +55,7 @@ mv_describe <- function(x, quant = NULL, trim = 0.1, IQR = FALSE, type = 3, data
     found[c("n", "mean", "sd", "median", "trimmed", "mad", "min", "max")],
     list(range = found$max - found$min),
     if (check_flag(skew, "skew")) shape_of_type(found$skew, found$kurtosis, found$n, type),
-    list(se = found$sd / sqrt(found$n)),
+    list(se = found$se %||% (found$sd / sqrt(found$n))),
     if (IQR) list(IQR = quantiles[[length(quant) + 2]] - quantiles[[length(quant) + 1]]),
     setNames(quantiles[seq_along(quant)], paste0("Q", quant, recycle0 = TRUE))
   )
@@ -59,9 +64,15 @@ mv_describe <- function(x, quant = NULL, trim = 0.1, IQR = FALSE, type = 3, data
 
 # A vector for each statistic, and `quantiles`, a matrix with a column for each probability.
 column_statistics <- function(input, trim = 0, probabilities = numeric()) {
-  found <- cpp_describe(input, trim, probabilities)
+  statistics_list(cpp_describe(input, trim, probabilities), statistic_names)
+}
+
+statistic_names <- c(
+  "n", "mean", "sd", "median", "trimmed", "mad", "min", "max", "skew", "kurtosis"
+)
+
+statistics_list <- function(found, names) {
   found[is.nan(found)] <- NA
-  names <- c("n", "mean", "sd", "median", "trimmed", "mad", "min", "max", "skew", "kurtosis")
   c(
     matrix_columns(leading(found, length(names)), names),
     list(quantiles = found[, -seq_along(names), drop = FALSE])

@@ -15,8 +15,12 @@
 #'     `rms` leaves it out.}
 #'   \item{`BIC`}{The statistic less df log n, as in psych. Lower is better.}
 #' }
-#' All but `srmr` need the number of rows and a matrix with an inverse, and are otherwise `NA`. They
-#' assume normal data, so with polychoric correlations they overstate misfit.
+#' With sampling weights, gaps or an ordinal correlation, the statistic is scaled to have a mean of
+#' df under the model (see [mv_tests]), and n is the number of plain rows that would give it. The
+#' indices then estimate the same misfit as they would from complete normal data.
+#'
+#' All but `srmr` need the number of rows and a matrix with an inverse, and are otherwise `NA`. So
+#' are those of principal components, which are no model of the correlations.
 #'
 #' @param object A fit from [mv_fa()].
 #' @param ... Must be empty.
@@ -52,22 +56,28 @@ fit_indices <- function(fit) {
   n <- fit$n.obs
   df <- indices[["df"]] <- fit$dof
   indices[["srmr"]] <- sqrt(sum(residuals.mv_fa(fit)^2) / (p * (p + 1)))
-  observed <- if (!is.na(n) && df > 0) cpp_precision(r)
-  model <- if (!is.null(observed)) cpp_precision(common_part(fit) + diag(fit$uniquenesses, p))
-  if (is.null(model)) {
+  scaled <- fit$test$scaled
+  if (fit$method == "pc" || is.na(n) || df <= 0 || (!is_plain(fit) && is.null(scaled))) {
+    return(indices)
+  }
+  observed <- cpp_precision(r)
+  model <- cpp_precision(common_part(fit) + diag(fit$uniquenesses, p))
+  if (is.null(observed) || is.null(model)) {
     return(indices)
   }
   discrepancy <- max(
-    model$log_determinant - observed$log_determinant + sum(model$inverse * r) - p, 0
+    model$log_determinant - observed$log_determinant + sum(model$inverse * r) - p, 1e-300
   )
-  statistic <- bartlett_rows(n, p, fit$factors) * discrepancy
-  baseline <- -bartlett_rows(n, p) * observed$log_determinant
+  statistic <- scaled %||% (bartlett_rows(n, p, fit$factors) * discrepancy)
+  # Off the plain path, the plain rows that would give this statistic stand in for the real ones.
+  rows <- if (is.null(scaled)) n - 1 else min(scaled / discrepancy, 10 * n)
+  baseline <- -observed$log_determinant * if (is.null(scaled)) bartlett_rows(n, p) else rows
   baseline_df <- p * (p - 1) / 2
   excess <- c(
     max(statistic - df, 0), noncentrality(statistic, df, 0.95), noncentrality(statistic, df, 0.05)
   )
   indices[c("statistic", "rmsea", "rmsea.low", "rmsea.high", "tli", "cfi", "BIC")] <- c(
-    statistic, sqrt(excess / (df * (n - 1))),
+    statistic, sqrt(excess / (df * rows)),
     (baseline / baseline_df - statistic / df) / (baseline / baseline_df - 1),
     1 - excess[1] / max(baseline - baseline_df, excess[1], 1e-300), statistic - df * log(n)
   )

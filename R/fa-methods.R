@@ -18,7 +18,9 @@
 #'   \item{`variance`}{The variance that each factor explains, and its share of the total.}
 #'   \item{`Phi`}{The factor correlations.}
 #'   \item{`indices`}{Measures of fit; see [residuals.mv_fa()].}
-#'   \item{`determinacy`}{The correlation of each factor with its regression scores.}
+#'   \item{`determinacy`}{The correlation of each factor with its regression scores. Under ranks,
+#'     ratings or gaps it comes from scoring rows drawn from the fit, with the data's margins and
+#'     shares of gaps.}
 #' }
 #' @examples
 #' fit <- mv_fa(factors = 2, covmat = ability.cov, rotation = "promax")
@@ -35,7 +37,7 @@ summary.mv_fa <- function(object, ...) {
     structure = factor_structure(object),
     variance = rbind("Variance" = explained, "Proportion" = share, "Cumulative" = cumsum(share)),
     Phi = object$Phi, indices = fit_indices(object), determinacy = determinacy(object),
-    fit = object[setdiff(names(object), c("scores", "x", "labels", "correlation"))]
+    fit = object[setdiff(names(object), c("scores", "x", "labels", "correlation", "latent"))]
   )
   class(result) <- "summary.mv_fa"
   result
@@ -98,22 +100,4 @@ print.summary.mv_fa <- function(x, digits = 3, cutoff = 0, sort = FALSE, ...) {
   cat_factor_test(fit)
   cat_indices(x$indices)
   invisible(x)
-}
-
-cat_factor_test <- function(fit) {
-  cat("\n")
-  if (fit$method == "mle" && !isTRUE(fit$n.obs <= length(fit$uniquenesses))) {
-    cat_wrapped(sprintf(
-      "The discrepancy is %.4f on %s of freedom.", fit$criteria[["objective"]],
-      count_of(fit$dof, "degree")
-    ))
-  }
-  if (!is.null(fit$STATISTIC)) {
-    cat_wrapped(sprintf(
-      "Test that %s enough: chi-square %.2f, p-value %s.",
-      paste(count_of(fit$factors, "factor"), if (fit$factors == 1) "is" else "are"),
-      fit$STATISTIC, format.pval(fit$PVAL, digits = 3)
-    ))
-  }
-  if (!fit$converged) cat("The fit did not converge.\n")
 }

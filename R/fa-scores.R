@@ -5,6 +5,10 @@
 #' scores nearest the regression ones whose correlations are exactly `Phi`. New rows are
 #' standardised with the fit's means and standard deviations.
 #'
+#' Under another correlation than Pearson's, or with gaps, Z holds the values that [mv_input]
+#' describes and R is the fitted matrix. A regression score is then the factor's expected value
+#' given the items that were answered.
+#'
 #' @param object A fit from [mv_fa()], or components rotated by [mv_rotate()].
 #' @param type String: `"regression"`, `"Bartlett"` or `"tenBerge"`. The default is the fit's own
 #'   kind, or else regression.
@@ -77,16 +81,43 @@ regression_weights <- function(fit, loadings) {
     parts <- svd(loadings)
     return(parts$u %*% (t(parts$v) / parts$d))
   }
-  if (fit$method == "mle") {
+  # Maximum likelihood gives the same by the fitted matrix, which always has an inverse.
+  precision <- if (fit$method != "mle" && is.null(fit$latent)) cpp_precision(fit$correlation)
+  if (is.null(precision)) {
     weighted <- loadings / fit$uniquenesses
     return(weighted %*% solve(solve(fit$Phi) + crossprod(loadings, weighted)))
   }
-  precision <- cpp_precision(fit$correlation) %||% fail_singular(fit_moments(fit))
   precision$inverse %*% loadings %*% fit$Phi
 }
 
 determinacy <- function(fit) {
   loadings <- unclass_loadings(fit$loadings)
-  weights <- tryCatch(regression_weights(fit, loadings), loadstone_error = function(error) NA)
-  sqrt(colSums(weights * (loadings %*% fit$Phi)))
+  weights <- regression_weights(fit, loadings)
+  if (is.null(fit$latent) || fit$method == "pc") {
+    return(sqrt(colSums(weights * (loadings %*% fit$Phi))))
+  }
+  drawn <- rows_from_fit(fit, loadings)
+  scores <- project_rows(latent_rows(drawn$rows, fit$latent), fit$center, weights / fit$scale)
+  setNames(diag(cor(scores, drawn$factors, "complete.obs")), colnames(loadings))
+}
+
+# Normal `factors`, and `rows` made from them with the data's margins and shares of gaps.
+rows_from_fit <- function(fit, loadings) {
+  latent <- fit$latent
+  p <- nrow(loadings)
+  n <- min(10000, 500 + 2e5 %/% p)
+  draw <- function(columns, stream) matrix(cpp_uniforms(n * columns, stream), n)
+  # A rank correlation understates that of the normal variables behind it.
+  common <- switch(fit$estimator %||% "pearson",
+    spearman = 2 * sin(pi * fit$communalities / 6),
+    kendall = sin(pi * fit$communalities / 2),
+    fit$communalities
+  )
+  factors <- qnorm(draw(ncol(loadings), 1)) %*% chol(fit$Phi)
+  z <- tcrossprod(factors, loadings * sqrt(common / pmax(fit$communalities, 1e-300))) +
+    qnorm(draw(p, 2)) * rep(sqrt(1 - common), each = n)
+  values <- z * rep(latent$sd, each = n) + rep(latent$center, each = n)
+  values <- manifest_values(values, with_fields(latent, ratings = TRUE))
+  values[draw(p, 3) > rep(latent$answered, each = n)] <- NA
+  list(factors = factors, rows = read_columns(values, quiet = TRUE))
 }

@@ -8,8 +8,11 @@
 #'
 #' A uniqueness at its lower bound (a Heywood case) is a warning of class
 #' `loadstone_warning_heywood`. It often means too many factors, or two variables that measure
-#' nearly the same thing. For maximum likelihood a singular matrix is an error that states the
-#' dependency.
+#' nearly the same thing. The communality is then held at 1 less that bound. For maximum likelihood
+#' a singular matrix is an error that states the dependency.
+#'
+#' With `use = "em"`, maximum likelihood is by full information: it maximises the likelihood of the
+#' values that were observed.
 #'
 #' With no more rows than variables, maximum likelihood forms no p x p matrix (Dai, Dutta and Maitra
 #' 2020). The fit then has no `correlation` and no test, and its objective leaves out `log|R|`.
@@ -30,7 +33,8 @@
 #'   loadings, or its name, that returns rotated ones or a list with `loadings`.
 #' @param control List with any of: `nstart`; `lower`, the least uniqueness (0.005); `opt`, a list
 #'   of which only `maxit` (500) is used; `rotate`, a list of arguments for the rotation; `trace`,
-#'   a flag to print each start's objective.
+#'   a flag to print each start's objective; `draws` (200), for the test under weights, gaps or
+#'   ranks, or 0 to skip it.
 #' @param ... The entries of `control`, given directly.
 #' @param method String: `"ml"` for maximum likelihood; `"minres"` for the least squared residual
 #'   correlations; `"pa"` for iterated principal axes; or `"pc"` for the principal-component method,
@@ -41,8 +45,8 @@
 #' @inheritParams mv_pca
 #' @return A list of class `c("mv_fa", "factanal")` with the fields of [factanal()]: `converged`,
 #'   `loadings`, `uniquenesses`, `correlation`, `criteria`, `factors`, `dof`, `method`, `rotmat`,
-#'   `scores`, `STATISTIC`, `PVAL`, `n.obs` and `call`. The statistic has Bartlett's correction and
-#'   exists only for maximum likelihood. It adds `Phi`, the factor correlations; `communalities`;
+#'   `scores`, `STATISTIC`, `PVAL`, `n.obs` and `call`. [mv_tests] says which test that is. It
+#'   adds `test`, with its name; `Phi`, the factor correlations; `communalities`;
 #'   and `center` and `scale`, for scoring new rows.
 #' @references Joreskog, K. G. (1967). Some contributions to maximum likelihood factor analysis.
 #'   *Psychometrika*, 32, 443-482.
@@ -58,7 +62,7 @@
 mv_fa <- function(x = NULL, factors, data = NULL, covmat = NULL, n.obs = NA, subset = NULL,
                   na.action = NULL, start = NULL, scores = "none", rotation = "varimax",
                   control = NULL, ..., method = "ml", nstart = NULL, weights = NULL,
-                  cor = "pearson", use = "everything") {
+                  cor = "pearson", use = "everything", counts = NULL) {
   if (opens_with_formula_and_data()) {
     return(call_with_data())
   }
@@ -69,13 +73,19 @@ mv_fa <- function(x = NULL, factors, data = NULL, covmat = NULL, n.obs = NA, sub
   rotation <- find_rotation(rotation, parent.frame())
   input <- read_input(
     x, data, {{ subset }}, na.action, {{ weights }}, cor, use, covmat, n.obs,
-    accepts = c(moment_kinds, "fit", "scored")
+    counts = {{ counts }}, accepts = c(moment_kinds, "fit", "scored")
   )
   moments <- input_moments(input, correlation = method != "ml" || input$n > input$p)
   check_varying(moments, input)
   factors <- check_count(factors, "factors", 1, moments$p)
 
   found <- extract_factors(input, moments, factors, method, start, control)
+  found$test <- factor_test(found, input, moments, control$draws)
+  common <- method != "pc"
+  model <- if (common && !is.null(moments$correlation)) {
+    tcrossprod(found$loadings) + diag(found$uniquenesses, moments$p)
+  }
+  input$latent <- latent_model(input, moments, model %||% moments$correlation, joint = common)
   fit <- rotate_fit(new_fa(found, input, moments, match.call()), rotation, control$rotate)
   if (scores != "none") {
     if (!has_rows(input)) {
@@ -84,7 +94,9 @@ mv_fa <- function(x = NULL, factors, data = NULL, covmat = NULL, n.obs = NA, sub
       )
     }
     fit$score_method <- scores
-    fit$scores <- project_rows(input, fit$center, score_weights(fit, scores) / fit$scale)
+    fit$scores <- project_rows(
+      latent_rows(input, fit$latent), fit$center, score_weights(fit, scores) / fit$scale
+    )
   }
   fit
 }
@@ -94,7 +106,9 @@ extractions <- c("ml", "minres", "pa", "pc")
 fa_control <- function(control, dots, nstart) {
   if (!is.null(control) && !is.list(control)) fail_argument("control", "a list", control)
   given <- c(dots, control)
-  entries <- c("nstart", "lower", "opt", "trace", if (!is.character(given[["rotate"]])) "rotate")
+  entries <- c(
+    "nstart", "lower", "opt", "trace", "draws", if (!is.character(given[["rotate"]])) "rotate"
+  )
   unknown <- setdiff(rlang::names2(given), entries)
   if (length(unknown) > 0) fail_unknown(unknown, c(names(formals(mv_fa)), entries))
   for (name in c("opt", "rotate")) {
@@ -106,6 +120,9 @@ fa_control <- function(control, dots, nstart) {
     lower = check_number(given$lower %||% 0.005, "lower", 1e-8, 0.99),
     maxit = check_count(given$opt$maxit %||% 500, "maxit", 0),
     trace = check_flag(given$trace %||% FALSE, "trace"),
+    draws = if (identical(given$draws, 0)) 0 else check_count(
+      given$draws %||% test_draws, "draws", 50, 1e5
+    ),
     rotate = given$rotate
   )
 }
@@ -150,13 +167,16 @@ extract_factors <- function(input, moments, factors, method, start, control) {
   if (wide) need_rows(input, factors + 3, paste("Fitting", count_of(factors, "factor")))
   if (!wide && method == "ml") need_rows(moments, p + 1, "Maximum likelihood from moments")
   if (method != "ml" && is.null(cpp_precision(moments$correlation))) {
-    check_semidefinite(cpp_eigen(moments$correlation)$values, fatal = method == "pc")
+    check_semidefinite(cpp_eigen(moments$correlation)$values, moments, fatal = method == "pc")
   }
+  full_information <- method == "ml" && input$estimator == "em"
   found <- with_progress("Factor analysis", if (wide) {
     cpp_wide_factors(input, moments$center, moments$sd, settings)
+  } else if (full_information) {
+    cpp_full_information_factors(input, moments, settings)
   } else {
-    cpp_factors(moments$correlation, settings) %||% fail_singular(moments)
-  })
+    cpp_factors(moments$correlation, settings)
+  }) %||% fail_singular(moments)
   if (!wide) found$objective <- max(found$objective, 0)
   if (control$trace) {
     cat(sprintf("Start %d: objective %.8f\n", seq_along(found$by_start), found$by_start), sep = "")
@@ -167,7 +187,13 @@ extract_factors <- function(input, moments, factors, method, start, control) {
   if (method != "pc") {
     warn_heywood(moment_names(moments)[found$uniquenesses <= control$lower], control$lower)
   }
-  c(found, list(method = if (method == "ml") "mle" else method, lower = control$lower))
+  c(
+    found,
+    list(
+      method = if (method == "ml") "mle" else method, lower = control$lower,
+      full_information = full_information
+    )
+  )
 }
 
 warn_heywood <- function(names, lower) {
@@ -182,9 +208,6 @@ warn_heywood <- function(names, lower) {
     )
   }
 }
-
-# The multiplier that makes the discrepancy nearly chi-square (Bartlett 1950).
-bartlett_rows <- function(n, p, k = 0) n - 1 - (2 * p + 5) / 6 - 2 * k / 3
 
 arrange_factors <- function(loadings) cpp_arrange(loadings, diag(ncol(loadings)), "squares")
 
@@ -206,13 +229,14 @@ new_fa <- function(found, input, moments, call) {
     ),
     factors = k, dof = factor_dof(p, k), method = found$method
   )
-  if (found$method == "mle" && !wide && !is.na(moments$n) && fit$dof > 0) {
-    fit$STATISTIC <- bartlett_rows(moments$n, p, k) * fit$criteria["objective"]
+  if (!wide && !is.null(found$test$statistic)) {
+    fit$STATISTIC <- c(objective = found$test$statistic)
     fit$PVAL <- pchisq(fit$STATISTIC, fit$dof, lower.tail = FALSE)
   }
   fit$n.obs <- moments$n
   fit$call <- call
-  fit$communalities <- rowSums(found$loadings^2)
+  fit$communalities <- 1 - fit$uniquenesses
+  if (!wide) fit$test <- found$test[names(found$test) != "statistic"]
   if (!anyNA(moments$center)) {
     fit$center <- setNames(moments$center, names)
     fit$scale <- setNames(moments$sd, names)

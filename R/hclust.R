@@ -23,7 +23,7 @@
 #' @param method String: `"complete"`, `"ward"`, `"ward.D2"`, `"ward.D"`, `"single"`, `"average"`,
 #'   `"mcquitty"`, `"median"` or `"centroid"`.
 #' @param members Numeric vector or `NULL`: the number of observations that each row stands for, in
-#'   place of `weights`. The tree is that of the repeated rows, except
+#'   place of `counts`. The tree is that of the repeated rows, except
 #'   for `"ward.D"` and Manhattan Ward, which take the distances as between clusters of that size.
 #' @param metric String: `"euclidean"` or `"manhattan"`, for data.
 #' @param d The name that `hclust()` has for `x`.
@@ -40,7 +40,7 @@
 #' @export
 mv_hclust <- function(x = d, method = "complete", members = NULL, metric = "euclidean", data = NULL,
                       na.action = NULL, d = NULL, scale. = FALSE, ..., subset = NULL,
-                      weights = NULL) {
+                      weights = NULL, counts = NULL) {
   if (opens_with_formula_and_data()) {
     return(call_with_data())
   }
@@ -49,7 +49,7 @@ mv_hclust <- function(x = d, method = "complete", members = NULL, metric = "eucl
   method <- check_linkage(method)
   input <- read_input(
     x, data, {{ subset }}, na.action, {{ weights }},
-    accepts = c("scores", "distances")
+    counts = {{ counts }}, accepts = c("scores", "distances")
   )
   if (!is.null(members)) input$weights <- check_members(members, input)
   moments <- distance_moments(input, scale., !missing(metric))
@@ -92,7 +92,7 @@ tree_input <- function(input, moments) {
   input <- with_fields(input, row_names = NULL)
   if (pads_rows(input)) class(input$na.action) <- "omit"
   fields <- fit_fields(input, moments)
-  fields[c("labels", "weights", "na.action")] <- NULL
+  fields[c("labels", "weights", "row_counts", "na.action")] <- NULL
   if (has_rows(input)) fields$keys <- row_keys(input, moments)
   if (length(fields) > 1) fields
 }
@@ -110,7 +110,7 @@ check_metric <- function(metric) check_choice(metric, c("euclidean", "manhattan"
 
 check_members <- function(members, input) {
   if (!is.null(input$weights) && is.null(input$pca)) {
-    fail("argument", "Give `members` or `weights`, not both.")
+    fail("argument", "Give `members`, or `weights` and `counts`, not both.")
   }
   tree <- list(
     subset = input$subset, na.action = structure(c(input$na.action, integer()), class = "omit")

@@ -1,11 +1,11 @@
 #' Rank the variables by their loadings
 #'
 #' On each component or factor, the variable with the largest absolute loading has rank 1. A low
-#' mean rank marks a variable that matters on many of them. Every component counts alike, however
-#' little variance it holds, so choose `k` to leave out those that are noise.
+#' mean rank marks a variable that matters on many of them. Every one of the `k` counts alike.
 #'
 #' @param fit A PCA or factor analysis, from loadstone or `stats`.
-#' @param k Whole number: how many leading components to use. The default is all that the fit kept.
+#' @param k Whole number: how many leading components to use. The default is all that the fit kept
+#'   or, if a PCA kept every one, those that pass the empirical Kaiser rule of [mv_retain()].
 #' @param ... Must be empty.
 #' @return A data frame, most important variable first, with `variable`, `mean_rank`, `median_rank`
 #'   and the rank on each component.
@@ -16,6 +16,7 @@
 mv_importance <- function(fit, k = NULL, ...) {
   check_no_dots(...)
   axes <- fit_axes(fit)
+  if (is.null(k) && is_pca(fit) && keeps_all(fit)) k <- worth_keeping(as_mv_pca(fit))
   k <- check_count(k %||% length(axes$names), "k", 1, length(axes$names))
   # Rounding lets loadings that differ only by rounding error tie.
   size <- signif(abs(leading(axes$arrows, k)), 10)
@@ -27,4 +28,12 @@ mv_importance <- function(fit, k = NULL, ...) {
   result <- result[order(result$mean_rank), ]
   rownames(result) <- NULL
   result
+}
+
+worth_keeping <- function(pca) {
+  p <- nrow(pca$rotation)
+  values <- p * variance_share(pca)
+  max(
+    leading_run(values > empirical_kaiser(values, p, if (is.na(pca$n.obs)) Inf else pca$n.obs)), 1
+  )
 }

@@ -76,7 +76,7 @@ check_varying <- function(moments, input = NULL, hint = "Drop them.") {
   elsewhere <- logical(length(constant))
   if (has_rows(input) && !is.null(input$rows)) {
     whole <- column_statistics(
-      choose_columns(with_fields(input, rows = NULL, weights = NULL), constant)
+      choose_columns(with_fields(input, rows = NULL), constant)
     )
     elsewhere <- (whole$max > whole$min) %in% TRUE
   }
@@ -113,17 +113,6 @@ check_pairs <- function(moments, input) {
       "missing", "Some pairs of columns never vary on the same rows.",
       faults(paste0(tick(names[lost[, 1]]), " and ", tick(names[lost[, 2]]), ".")),
       i = "Drop one column of each pair.", columns = names[unique(c(lost))]
-    )
-  }
-}
-
-check_ordinal <- function(input) {
-  many <- column_names(input)[cpp_distinct_counts(input) > 20]
-  if (length(many) > 0) {
-    fail(
-      "limit", "Polychoric correlations are for ratings with at most 20 values.",
-      x = paste0("More than that in: ", name_list(many), "."),
-      i = "Drop them, or use Spearman correlations.", columns = many
     )
   }
 }

@@ -60,7 +60,7 @@ formula_blocks <- function(request, data, aside) {
     indicators <- request$left == "groups" || (request$left == "block" && !has_dot(sides[[side]]))
     terms <- formula_terms(sides[[side]], data, c(aside, others, names(pca$labels)))
     input <- formula_columns(terms, data, indicators, request$ordinal)
-    with_fields(input, weights = pca$weights, pca = pca)
+    on_scores(input, pca)
   })
 }
 

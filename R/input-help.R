@@ -10,17 +10,17 @@
 #' | A PCA or factor fit, as its correlations | PCA, factors, correlations, retention, adequacy | |
 #' | Covariance or correlation matrix, as `x` or `covmat` | Those, and [mv_cca()] | `n.obs` |
 #' | [mv_moments()] | Those, and [mv_lda()] | |
-#' | A source: chunks, Arrow, a lazy table | The same | `subset`, `na.action`, `weights` |
+#' | A source: chunks, Arrow, a lazy table | The same | `subset`, `na.action`, `weights`, `counts` |
 #' | Sparse matrix | [mv_pca()] | `subset` |
-#' | Distances | [mv_hclust()], [mv_choose_k()] | `subset`, `weights` |
+#' | Distances | [mv_hclust()], [mv_choose_k()] | `subset`, `weights`, `counts` |
 #'
 #' @section Formulas:
 #' A formula chooses columns from any of these but the last two. It may stand before the data or
 #' after it, as in `df |> mv_pca(~ a + b)`, or the data may be named `data`. On rows it may
 #' transform columns, and the other columns become labels.
 #'
-#' `subset` and `weights` may refer to columns. Beside a formula a name is first looked for among
-#' the columns; otherwise a variable of your own comes first.
+#' `subset`, `weights` and `counts` may refer to columns. Beside a formula a name is first looked
+#' for among the columns; otherwise a variable of your own comes first.
 #'
 #' @section Columns:
 #' Double, integer and logical columns are analysed, and so are matrix columns such as [scale()]
@@ -50,10 +50,10 @@
 #' To analyse such a table as rows of data, wrap it in [I()].
 #'
 #' @section Missing values:
-#' `NA`, `NaN` and infinite values are errors that name the columns, unless `na.action` removes the
-#' rows. [na.omit()] drops them, and [na.exclude()] also pads the scores with `NA` so that they line
-#' up with the input. A formula follows `getOption("na.action")`, as in `stats`. A missing label
-#' drops no row.
+#' Infinite values are errors that name the columns. So are `NA` and `NaN`, unless `na.action`
+#' removes their rows. [na.omit()] drops them, and [na.exclude()] also pads the scores with `NA` so
+#' that they line up with the input. A formula follows `getOption("na.action")`, as in `stats`. A
+#' missing label drops no row.
 #'
 #' Wholly empty columns are dropped with a message. So are wholly empty rows, which get `NA` scores.
 #'
@@ -64,18 +64,26 @@
 #'     number of rows is the mean over pairs. The matrix may then not be positive definite, which is
 #'     reported and never mended.}
 #'   \item{`"em"`}{Means and covariances by maximum likelihood for normal data that is missing at
-#'     random. These are the unrestricted full-information estimates. Tests count every row, so they
-#'     are optimistic when much is missing.}
+#'     random. These are the unrestricted full-information estimates.}
 #'   \item{`"impute"`, for a PCA}{Regularised iterative PCA (Josse and Husson 2012) fills the gaps
-#'     from `rank.` components, so every row gets scores.}
+#'     from `rank.` components. Filled cells lack residual variance, which is added back to `sdev`.}
 #' }
-#' With the first two, incomplete rows get `NA` scores.
 #'
-#' @section Weights:
-#' Whole-number `weights` are counts: the result is that of repeating each row. Other weights are
-#' relative, and are rescaled to average 1. A row of weight 0 is left out like one with
-#' missing values: it gets `NA` scores, or none beside rows that `na.omit()` drops. A fit made from
-#' the scores of a weighted PCA takes its weights.
+#' @section Scores under `cor` and `use`:
+#' Rows are scored as the variables whose correlations were analysed. Under Spearman and Kendall
+#' correlations those are ranks among the fitted rows. Under polychoric ones each rating becomes the
+#' expected value of the normal variable behind it; for common factors, given the whole row. A gap
+#' gets its expected value given the rest of its row, so any row with an answer gets a score.
+#'
+#' @section Weights and counts:
+#' `weights` are sampling weights: multiplying them by a constant changes nothing, and the number of
+#' rows stays the number of rows. Tests, intervals, cross-validation and parallel analysis allow for
+#' them; see [mv_tests]. `counts` say how many times each row was observed, and give the result of
+#' repeating it. A table may have both.
+#'
+#' A row with a weight or count of 0 is left out like one with missing values: it gets `NA` scores,
+#' or none beside rows that `na.omit()` drops. A fit made from the scores of a PCA takes its weights
+#' and counts.
 #'
 #' @section Which row is which:
 #' Groups, weights, colours and a second table are matched to the rows by name if both sides have
@@ -91,7 +99,7 @@
 #' @section New data:
 #' `predict()` matches columns by name, ignores the others and evaluates a formula's terms afresh.
 #' Columns are matched by position only if neither the fit nor the new data has names. A row with a
-#' missing value gets `NA`.
+#' missing value gets `NA`, unless the fit was made with `cor` or `use`.
 #'
 #' A fit with `scale. = TRUE` takes raw rows. A fit made from `scale(x)` takes scaled ones, and rows
 #' that plainly are the other kind are an error; it is a warning if `scale()`'s attributes were lost

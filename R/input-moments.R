@@ -7,15 +7,16 @@
 #' @param standardised Flag: whether `correlation` is all that describes the variables, so that `sd`
 #'   serves only to standardise rows.
 #' @param estimator String, or `NULL` for Pearson's on complete rows.
+#' @param plain Flag: whether they are Pearson's, of complete rows without sampling weights.
 #' @param sizes,means Numeric vector and matrix, named by group, or `NULL`. With them, `sd` and
 #'   `correlation` are pooled within the groups; the divisor is still n - 1.
 #' @noRd
 new_moments <- function(n, names, center, sd, correlation = NULL, standardised = FALSE,
-                        estimator = NULL, sizes = NULL, means = NULL) {
+                        estimator = NULL, plain = is.null(estimator), sizes = NULL, means = NULL) {
   list(
     n = n, p = length(sd), names = names, center = center, sd = sd,
     correlation = if (length(correlation) > 0) correlation, standardised = standardised,
-    estimator = estimator, sizes = sizes, means = means
+    estimator = estimator, plain = plain, sizes = sizes, means = means
   )
 }
 
@@ -60,8 +61,10 @@ row_moments <- function(input, center = rep(NA_real_, input$p), correlation = TR
     cpp_moments(input, center, correlation)
   }
   check_range(found$sd, input)
-  n <- if (is.null(input$weights)) input$n else sum(input$weights)
-  moments <- new_moments(n, input$names, found$center, found$sd, found$correlation)
+  moments <- new_moments(
+    observations(input), input$names, found$center, found$sd, found$correlation,
+    plain = !input$sampled
+  )
   if (!is.null(input$groups)) {
     moments <- with_groups(moments, setNames(found$sizes, levels(input$groups)), found$means)
   }
@@ -114,8 +117,8 @@ check_correlation <- function(cor, arg) {
       i = "To standardise a PCA, use `scale. = TRUE`."
     )
   }
-  cor <- check_choice(cor, c("pearson", ordinal_estimators, "tetrachoric"), arg)
-  if (cor == "tetrachoric") "polychoric" else cor
+  cor <- check_choice(cor, c("pearson", ordinal_estimators, "tetrachoric", "mixed"), arg)
+  if (cor %in% c("tetrachoric", "mixed")) "polychoric" else cor
 }
 
 estimated_moments <- function(input) {
@@ -123,7 +126,7 @@ estimated_moments <- function(input) {
   need_rows(input, 3)
   check_order(if (estimator %in% c("pairwise", "em")) 3 * input$p else input$p)
   if (!input$gaps) row_moments(with_fields(input, estimator = "pearson"), correlation = FALSE)
-  if (estimator == "polychoric") check_ordinal(input)
+  if (estimator == "polychoric") inform_measured(input)
   if (estimator == "em") {
     need_rows(input, input$p + 2, "An EM estimate")
     estimated_moments(with_fields(input, estimator = "pairwise"))
@@ -136,7 +139,8 @@ estimated_moments <- function(input) {
     )
   }
   moments <- new_moments(
-    found$n, input$names, found$center, found$sd, found$correlation,
+    if (abs(found$n - observations(input)) < 1e-6) observations(input) else found$n, input$names,
+    found$center, found$sd, found$correlation,
     estimator %in% ordinal_estimators, estimator
   )
   check_pairs(moments, input)
@@ -156,8 +160,24 @@ fit_moments <- function(fit) {
   new_moments(
     fit$n.obs, rownames(r), if (is.numeric(fit$center)) unname(fit$center) else rep(NA_real_, p),
     rep_len(variable_sd(fit) * if (is.numeric(fit$scale)) fit$scale else 1, p),
-    unname(replace(r, is.na(r), 0)), standardised, fit$estimator
+    unname(replace(r, is.na(r), 0)), standardised, fit$estimator, is_plain(fit)
   )
+}
+
+# Whether a fit was made from plain moments. Format 1 does not say, but its fields show it.
+is_plain <- function(fit) {
+  !isFALSE(fit[["plain"]]) && is.null(fit$estimator) && is.null(fit$imputed) &&
+    (!identical(fit$format_version, 1L) || all(fit$weights %% 1 == 0, na.rm = TRUE))
+}
+
+inform_measured <- function(input) {
+  measured <- column_names(input)[cpp_measured_columns(input)]
+  if (length(measured) > 0) {
+    inform("measurements", paste0(
+      "With over 20 values, these are measurements, and get polyserial and Pearson correlations: ",
+      name_list(measured), "."
+    ), measured)
+  }
 }
 
 fit_correlation <- function(fit) {

@@ -95,8 +95,8 @@ project_new <- function(fit, newdata, center, weights) {
   newdata <- through_pca(newdata, fit$pca)
   if (is_lazy(newdata) || is_sparse(newdata)) {
     plain <- is.null(fit$terms) || identical(attr(fit$terms, "per_row"), rownames(weights))
-    if (!plain || !is.null(fit$items)) {
-      fail("argument", "A fit with formula terms or factors can score only a data frame.")
+    if (!plain || !is.null(fit$items) || any(lengths(fit$latent$margins) > 0)) {
+      fail("argument", "A fit with formula terms, factors or ranks can score only a data frame.")
     }
     score <- if (is_lazy(newdata)) lazy_scores else sparse_scores
     center <- rep_len(center + 0, nrow(weights))
@@ -104,6 +104,7 @@ project_new <- function(fit, newdata, center, weights) {
   }
   input <- read_new(fit, newdata, rownames(weights), nrow(weights))
   check_not_scaled(input, center)
+  input <- latent_rows(input, fit$latent)
   scores <- project_rows(input, center, weights)
   # Any value that is not finite reaches every score of its row.
   lost <- if (ncol(scores) > 0) cpp_not_finite_rows(scores)

@@ -1,6 +1,8 @@
 # The one way in for data: it is classified once, and what does not apply to its kind is refused.
 
-row_options <- c("formula", "subset", "na.action", "weights", "cor", "use", "supplementary")
+row_options <- c(
+  "formula", "subset", "na.action", "weights", "counts", "cor", "use", "supplementary"
+)
 no_rows <- "Only moments are known here. Pass the rows that they came from."
 
 # For each kind: what errors call it, the options that apply, and what to do if it is refused.
@@ -19,14 +21,14 @@ input_kinds <- list(
   moments = list(noun = "moments", options = "formula", hint = no_rows),
   source = list(
     noun = "a source that is read in pieces",
-    options = c("formula", "subset", "na.action", "weights"),
+    options = c("formula", "subset", "na.action", "weights", "counts"),
     hint = "Bring its rows into one data frame, as `dplyr::collect()` or `rbind()` does."
   ),
   sparse = list(
     noun = "a sparse matrix", options = "subset", hint = "Make it dense with `as.matrix()`."
   ),
   distances = list(
-    noun = "a table of distances", options = c("subset", "weights"),
+    noun = "a table of distances", options = c("subset", "weights", "counts"),
     hint = "Pass the rows that were measured or, to analyse distances as data, `I(as.matrix(x))`."
   )
 )
@@ -36,8 +38,8 @@ moment_kinds <- c("covariance", "moments", "source")
 
 #' Read a method's data
 #'
-#' The first nine arguments are the user's, as `?mv_input` describes them. Pass `subset` and
-#' `weights` inside double braces, since they may name columns.
+#' The first ten arguments are the user's, as `?mv_input` describes them. Pass `subset`,
+#' `weights` and `counts` inside double braces, since they may name columns.
 #' @param y Table or `NULL`: a second block of columns.
 #' @param groups Vector, the name of a column, or `NULL`.
 #' @param supplementary Character vector or `NULL`: columns to keep as labels.
@@ -47,12 +49,14 @@ moment_kinds <- c("covariance", "moments", "source")
 #' @return A list from `new_input()`.
 #' @noRd
 read_input <- function(x, data = NULL, subset = NULL, na.action = NULL, weights = NULL,
-                       cor = "pearson", use = "everything", covmat = NULL, n.obs = NA, y = NULL,
+                       cor = "pearson", use = "everything", covmat = NULL, n.obs = NA,
+                       counts = NULL, y = NULL,
                        groups = NULL, supplementary = NULL, accepts = NULL, left = "none") {
   given <- formula_and_data(if (!missing(x)) x, data)
   request <- c(
     list(
       formula = given$formula, subset = rlang::enquo(subset), weights = rlang::enquo(weights),
+      counts = rlang::enquo(counts),
       covmat = if (!is.null(given$x)) covmat, n.obs = if (!identical(n.obs, NA)) n.obs, y = y,
       groups = groups, supplementary = supplementary, left = left
     ),
@@ -149,9 +153,16 @@ read_rows <- function(x, request) {
   )
   need_columns(request$supplementary, names(input$labels), "`supplementary` names")
   na.action <- request$na.action %||% if (any(vapply(blocks, holds_padding, NA))) na.exclude
-  input <- choose_rows(input, na.action, by_row$subset, by_row$weights, by_row$groups, pca)
-  if (any(input$weights %% 1 != 0)) input$weights <- input$weights / mean(input$weights)
+  input <- with_total_weights(choose_rows(input, na.action, by_row, pca))
+  if (input$estimator %in% c("pairwise", "em") && length(incomplete_rows(input)) == 0) {
+    input$estimator <- "pearson"
+  }
   if (is.null(pca)) input else within_fitted_rows(input, pca)
+}
+
+on_scores <- function(input, pca) {
+  weights <- if (!is.null(pca$weights)) pca$weights / (pca$row_counts %||% 1)
+  with_fields(input, pca = pca, weights = weights, counts = pca$row_counts)
 }
 
 holds_padding <- function(block) pads_rows(block$pca)
@@ -161,7 +172,7 @@ read_table <- function(x, arg, aside, ordinal) {
   if (is_pca(x)) {
     pca <- as_mv_pca(x, arg)
     scores <- read_columns(predict(pca), quiet = TRUE)
-    return(with_fields(scores, labels = pca$labels, weights = pca$weights, pca = pca))
+    return(on_scores(with_fields(scores, labels = pca$labels), pca))
   }
   if (arg == "y") check_request(input_kind(x, NULL, NULL), NULL, NULL, arg)
   if (ordinal && is.ordered(x)) x <- coded_items(list(x = x), item_levels(list(x = x)))$x
@@ -215,7 +226,7 @@ read_distances <- function(x, request) {
   if (!is.double(x)) storage.mode(x) <- "double"
   by_row <- row_arguments(NULL, request)
   input <- new_input(NULL, as.integer(n), 0L, NULL, attr(x, "Labels"))
-  input <- choose_rows(input, na.fail, by_row$subset, by_row$weights)
+  input <- with_total_weights(choose_rows(input, na.fail, by_row))
   if (input$n < 2) {
     fail("too_few_rows", "Clustering needs at least 2 rows.", x = paste0("`x` has ", input$n, "."))
   }

@@ -1,7 +1,7 @@
 # Which rows of an input are used, and how results line up with the input again.
 
-# The values of `subset`, `weights` and the groups, and the `columns` of `x` that they are. Beside a
-# formula a name is first a column; otherwise it is first the caller's variable.
+# The values of `subset`, `weights`, `counts` and the groups, and the `columns` of `x` that they
+# are. Beside a formula a name is first a column; otherwise it is first the caller's variable.
 row_arguments <- function(x, request, columns_first = !is.null(request$formula)) {
   formula <- request$formula
   evaluate <- function(value, arg) {
@@ -32,23 +32,29 @@ row_arguments <- function(x, request, columns_first = !is.null(request$formula))
   }
   groups <- or_column(evaluate(groups %||% request$groups, "the groups"), "`grouping`")
   weights <- or_column(evaluate(request$weights, "`weights`"), "`weights`")
+  counts <- or_column(evaluate(request$counts, "`counts`"), "`counts`")
   list(
     subset = evaluate(request$subset, "`subset`")$values, weights = weights$values,
-    groups = groups$values, columns = c(weights$column, groups$column)
+    counts = counts$values, groups = groups$values,
+    columns = c(weights$column, counts$column, groups$column)
   )
 }
 
 #' @param input List from `read_columns()`.
 #' @param na.action Function or its name. `NULL` drops only wholly empty rows, and `keep_gaps` also
 #'   those with labels but no numbers.
-#' @param subset,weights,groups Vectors or `NULL`.
+#' @param by_row List from `row_arguments()`, or `NULL`.
 #' @param origin The fit whose scores the input holds, or `NULL`.
 #' @noRd
-choose_rows <- function(input, na.action = NULL, subset = NULL, weights = NULL, groups = NULL,
-                        origin = NULL) {
+choose_rows <- function(input, na.action = NULL, by_row = NULL, origin = NULL) {
   beside <- function(values, arg) beside_rows(values, origin, input$row_names, input$n, arg)
-  if (!is.null(weights)) input$weights <- check_weights(beside(weights, "weights"), input$n)
-  if (!is.null(groups)) input$groups <- check_groups(beside(groups, "grouping"), input$n)
+  for (arg in names(Filter(Negate(is.null), by_row[c("weights", "counts")]))) {
+    input[[arg]] <- check_weights(beside(by_row[[arg]], arg), arg, input$n)
+  }
+  if (!is.null(by_row$groups)) {
+    input$groups <- check_groups(beside(by_row$groups, "grouping"), input$n)
+  }
+  subset <- by_row$subset
   input <- choose_subset(input, if (is.logical(subset)) beside(subset, "subset") else subset)
   action <- if (is.null(na.action)) "none" else check_na_action(na.action)
   omitted <- switch(action,
@@ -57,9 +63,10 @@ choose_rows <- function(input, na.action = NULL, subset = NULL, weights = NULL, 
     omit = ,
     exclude = structure(incomplete_rows(input), class = action)
   )
-  if (any(input$weights == 0, na.rm = TRUE)) {
+  weightless <- c(which(input$weights == 0), which(input$counts == 0))
+  if (length(weightless) > 0) {
     kind <- if (length(omitted) > 0) oldClass(omitted) else "exclude"
-    omitted <- structure(sort(union(omitted, which(input$weights == 0))), class = kind)
+    omitted <- structure(sort(union(omitted, weightless)), class = kind)
   }
   if (length(omitted) > 0) {
     names(omitted) <- input$row_names[omitted]
@@ -67,24 +74,35 @@ choose_rows <- function(input, na.action = NULL, subset = NULL, weights = NULL, 
     input$na.action <- omitted
   }
   if (anyNA(input$groups)) fail_cells(input, list(grouping = which(is.na(input$groups))), "missing")
-  if (anyNA(input$weights)) {
+  for (arg in names(Filter(anyNA, input[c("weights", "counts")]))) {
     fail(
-      "missing", "`weights` is missing for some rows that are used.",
-      x = paste0("The first is row ", keep_rows(input, which(is.na(input$weights)))$rows[1], "."),
-      i = "A weight of 0 leaves a row out."
+      "missing", paste(tick(arg), "is missing for some rows that are used."),
+      x = paste0("The first is row ", keep_rows(input, which(is.na(input[[arg]])))$rows[1], "."),
+      i = "A value of 0 leaves a row out."
     )
   }
   input
 }
 
-check_weights <- function(weights, n) {
-  if (is.numeric(weights)) weights <- as_numbers(weights)
-  if (!is.numeric(weights) || length(weights) != n || any(weights < 0, na.rm = TRUE) ||
-    sum(as.double(weights), na.rm = TRUE) > 1e15) {
-    need <- paste("a column's name, or", count_of(n, "number"), "that are finite and not negative")
-    fail_argument("weights", need, weights)
+check_weights <- function(x, arg, n) {
+  if (is.numeric(x)) x <- as.double(as_numbers(x))
+  whole <- arg == "counts"
+  if (!is.numeric(x) || length(x) != n || any(x < 0 | x == Inf, na.rm = TRUE) ||
+    (whole && (any(x != round(x), na.rm = TRUE) || sum(x, na.rm = TRUE) > 1e15))) {
+    numbers <- count_of(n, if (whole) "whole number" else "finite number")
+    fail_argument(arg, paste("a column's name, or", numbers, "that are not negative"), x)
   }
-  as.double(weights)
+  x
+}
+
+# Sampling weights have no scale, so equal ones are none.
+with_total_weights <- function(input) {
+  weights <- input$weights / max(input$weights, 1e-300)
+  if (!any(weights < 1 - 1e-12)) {
+    return(with_fields(input, weights = input$counts))
+  }
+  weights <- weights * (input$counts %||% 1)
+  with_fields(input, weights = weights * (observations(input) / sum(weights)), sampled = TRUE)
 }
 
 check_groups <- function(groups, n) {
@@ -160,6 +178,11 @@ pads_rows <- function(input) inherits(input$na.action, "exclude")
 
 # Names for a result with one row for each row used; pad_rows() supplies them if it pads.
 used_row_names <- function(input) if (!pads_rows(input)) input$row_names
+
+# Where some of the rows in use stand among the rows of the results.
+result_positions <- function(input, rows) {
+  if (pads_rows(input)) seq_len(input$n + length(input$na.action))[-input$na.action][rows] else rows
+}
 
 # Gives a vector or matrix a row of NA for each row that na.exclude() dropped.
 pad_rows <- function(x, input) {

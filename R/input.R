@@ -15,17 +15,21 @@ new_input <- function(parts, height, p, names = NULL, row_names = NULL, ...) {
     sparse = NULL, distances = NULL, moments = NULL,
     # For each row of a result, padded ones included.
     row_names = row_names, labels = NULL,
-    # For each row in use.
-    weights = NULL, groups = NULL,
+    # For each row in use. `weights` are sampling weights times `counts`, and add up to the number
+    # of observations; `sampled` says whether there are sampling weights.
+    weights = NULL, counts = NULL, sampled = FALSE, groups = NULL,
     # Which rows those are: `subset` has the `rows` taken and `of` how many, `na.action` those then
     # dropped, as na.omit() records them, and `skipped` counts the rows of earlier chunks.
     subset = NULL, na.action = NULL, skipped = 0,
-    # How to make these columns from new data: a formula, the levels of ordered items, a PCA.
-    terms = NULL, items = NULL, pca = NULL,
-    # For two sets of columns, each one's `positions`, `names` and the three fields above.
+    # How to make these columns from new data: a formula, the levels of ordered items, a PCA,
+    # the result of latent_model().
+    terms = NULL, items = NULL, pca = NULL, latent = NULL,
+    # For two sets of columns, each one's `positions`, `names` and the four fields above.
     blocks = NULL,
     # How moments are estimated, and whether the rows in use may have missing values.
-    estimator = "pearson", gaps = FALSE
+    estimator = "pearson", gaps = FALSE,
+    # For a sample from redrawable(): what brings its errors to those of all the rows.
+    shrink = 1
   )
   with_fields(input, ...)
 }
@@ -35,6 +39,11 @@ with_fields <- function(.list, ...) {
   .list[...names()] <- list(...)
   .list
 }
+
+observations <- function(input) if (is.null(input$counts)) input$n else sum(input$counts)
+
+# The weight of one observation of each row.
+own_weights <- function(input) rep_len((input$weights %||% 1) / (input$counts %||% 1), input$n)
 
 has_rows <- function(input) !is.null(input$parts)
 
@@ -73,7 +82,8 @@ keep_rows <- function(input, positions, relabel = FALSE) {
   input <- with_fields(
     input,
     rows = input$rows[positions] %||% positions, n = length(positions),
-    weights = input$weights[positions], groups = input$groups[positions]
+    weights = input$weights[positions], counts = input$counts[positions],
+    groups = input$groups[positions]
   )
   if (!relabel) {
     return(input)
@@ -81,7 +91,7 @@ keep_rows <- function(input, positions, relabel = FALSE) {
   with_fields(
     input,
     row_names = input$row_names[positions] %||% as.character(input$rows),
-    labels = label_frame(lapply(input$labels, `[`, positions), input$n)
+    labels = label_frame(lapply(input$labels, function(label) label[positions]), input$n)
   )
 }
 
@@ -128,6 +138,7 @@ join_blocks <- function(x, y) {
     parts = c(x$parts, y$parts), p = x$p + y$p, names = names,
     columns = c(x$columns %||% seq_len(width), width + y$columns %||% seq_len(y$p)),
     row_names = x$row_names %||% y$row_names, weights = x$weights %||% y$weights,
+    counts = x$counts %||% y$counts,
     labels = label_frame(labels[!names(labels) %in% names], x$height),
     blocks = list(x = block(x, 0L), y = block(y, x$p)), terms = NULL, items = NULL, pca = NULL
   )
@@ -156,7 +167,10 @@ need_rows <- function(input, least, purpose = "This", hint = NULL) {
 fit_fields <- function(input, moments) {
   fields <- c(
     input[c("na.action", "labels", "subset")],
-    list(weights = unname(pad_rows(input$weights, input))), column_fields(input, moments),
+    lapply(list(weights = input$weights, row_counts = input$counts), function(x) {
+      unname(pad_rows(x, input))
+    }),
+    list(plain = if (isFALSE(moments$plain)) FALSE), column_fields(input, moments),
     list(probe = order_probe(input), format_version = format_version)
   )
   fields[lengths(fields) > 0]
@@ -166,9 +180,12 @@ fit_fields <- function(input, moments) {
 column_fields <- function(input, moments) {
   if (is.null(input$blocks)) {
     pca <- input$pca
-    pca[c("x", "row_squares", "labels", "na.action", "subset", "weights", "probe")] <- NULL
+    pca[c(
+      "x", "row_squares", "labels", "na.action", "subset", "weights", "row_counts", "probe"
+    )] <- NULL
     return(list(
-      terms = input$terms, items = input$items, pca = pca, prescaled = prescaled(input, moments)
+      terms = input$terms, items = input$items, pca = pca, latent = input$latent,
+      prescaled = prescaled(input, moments)
     ))
   }
   sides <- lapply(input$blocks, function(block) {

@@ -37,7 +37,7 @@
 #' @export
 mv_kmeans <- function(x, centers, iter.max = NULL, nstart = 10, algorithm = NULL, trace = FALSE,
                       data = NULL, na.action = NULL, weights = NULL, scale. = FALSE, ...,
-                      subset = NULL) {
+                      subset = NULL, counts = NULL) {
   if (opens_with_formula_and_data()) {
     return(call_with_data())
   }
@@ -51,7 +51,9 @@ mv_kmeans <- function(x, centers, iter.max = NULL, nstart = 10, algorithm = NULL
     algorithm %||% "Lloyd", c("Hartigan-Wong", "Lloyd", "Forgy", "MacQueen"), "algorithm"
   )
   trace <- check_count(if (is.logical(trace)) trace + 0 else trace, "trace", 0) > 0
-  input <- read_input(x, data, {{ subset }}, na.action, {{ weights }}, accepts = "scores")
+  input <- read_input(
+    x, data, {{ subset }}, na.action, {{ weights }}, counts = {{ counts }}, accepts = "scores"
+  )
   moments <- cluster_moments(input, scale., correlation = input$p <= min(100, input$n))
   found <- partition_rows(input, moments, centers, nstart)
   if (trace) cat("Sum of squares", sum(found$withinss), "after", found$passes, "passes\n")

@@ -10,8 +10,9 @@
 #' @param ... Given any, `plot()` hands over to the method in MASS; otherwise it draws
 #'   [mv_plot_scores()].
 #' @return `predict()` gives a list of `class` (the first most probable group), `posterior` and `x`
-#'   (the scores). `summary()` adds to the fit its `confusion` table and `accuracy` on the rows
-#'   that were fitted. Those flatter the rule; `mv_lda(CV = TRUE)` gives fairer ones.
+#'   (the scores). `summary()` adds to the fit its `confusion` table and `accuracy` when each row is
+#'   left out in turn, and `chance`, the largest group's share. Past 20,000 rows they are of a
+#'   sample of that many. `fitted_accuracy` is that of the rule on all its own rows.
 #' @examples
 #' fit <- mv_lda(Species ~ ., iris)
 #' predict(fit, iris[c(1, 71, 150), ])
@@ -77,15 +78,25 @@ summary.mv_lda <- function(object, ...) {
   check_no_dots(...)
   checked_fit(object)
   result <- unclass(object)
-  result[c("scores", "grouping", "weights", "labels")] <- NULL
+  result[c("scores", "grouping", "weights", "row_counts", "labels", "held_out")] <- NULL
   if (!is.null(object$scores)) {
     centroids <- sweep(object$means, 2, drop(object$prior %*% object$means)) %*% object$scaling
     class <- likeliest_groups(object$scores, centroids, object$prior)
-    assigned <- group_factor(class, names(object$prior), object$lev)
-    result$confusion <- confusion_table(object$grouping, assigned, object$lev, object$weights)
-    right <- class == as.integer(object$grouping)
-    result$accuracy <- weighted.mean(right, object$weights %||% rep(1, length(right)), na.rm = TRUE)
+    weights <- object$weights %||% rep(1, length(class))
+    result$fitted_accuracy <- weighted.mean(
+      class == as.integer(object$grouping), weights, na.rm = TRUE
+    )
   }
+  held <- object$held_out
+  if (!is.null(held)) {
+    assigned <- group_factor(held$class, names(object$prior), object$lev)
+    result$confusion <- confusion_table(
+      object$grouping[held$rows], assigned, object$lev, object$weights[held$rows]
+    )
+    result$accuracy <- sum(diag(result$confusion)) / sum(result$confusion)
+    result$sampled <- if (length(held$rows) < sum(!is.na(object$grouping))) length(held$rows)
+  }
+  result$chance <- max(object$counts) / sum(object$counts)
   structure(result, class = "summary.mv_lda")
 }
 
@@ -110,8 +121,12 @@ print.mv_lda <- function(x, digits = max(3, getOption("digits") - 3), ...) {
 print.summary.mv_lda <- function(x, digits = max(3, getOption("digits") - 3), ...) {
   print.mv_lda(x, digits)
   if (!is.null(x$accuracy)) {
-    cat("\nOn the rows that were fitted,", percent(x$accuracy), "are assigned right.\n")
-    if (!is.null(x$confusion)) print_corner(x$confusion, field = "confusion")
+    cat_wrapped(c("", paste0(
+      "Left out in turn, ", percent(x$accuracy), " of ",
+      if (is.null(x$sampled)) "the rows" else count_of(x$sampled, "sampled row"),
+      " are assigned right. Always naming the largest group gets ", percent(x$chance), "."
+    )))
+    print_corner(zapsmall(x$confusion, digits), field = "confusion")
   }
   invisible(x)
 }

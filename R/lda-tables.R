@@ -30,9 +30,10 @@ tidy.mv_lda <- function(x, ...) {
 #' @rawNamespace S3method(generics::glance, mv_lda)
 glance.mv_lda <- function(x, ...) {
   check_no_dots(...)
+  details <- summary(x)
   new_tidy(
     n.groups = length(x$prior), n.discriminants = length(x$svd),
-    accuracy = summary(x)$accuracy %||% NA_real_, nobs = x$N
+    accuracy = details$accuracy %||% NA_real_, chance = details$chance, nobs = x$N
   )
 }
 

@@ -18,7 +18,8 @@
 #' @param method String: `"moment"` divides the pooled sums of squares by n minus the number of
 #'   groups, and `"mle"` by n.
 #' @param CV Flag: whether to return, in place of a fit, each row's class and posterior under the
-#'   rule fitted to all the other rows, with the priors held fixed. It has a closed form.
+#'   rule fitted to all the other rows, with the priors held fixed. It has a closed form. A row
+#'   leaves with its whole sampling weight, but as one of its `counts`.
 #' @param formula Formula such as `group ~ a + b`. Factors on the right become indicator columns.
 #' @inheritParams mv_pca
 #' @return A list of class `c("mv_lda", "lda")` with the fields of `MASS::lda()`: `prior`, `counts`,
@@ -38,14 +39,15 @@ mv_lda <- function(x, ...) UseMethod("mv_lda", dispatched_on(x, ...))
 #' @export
 mv_lda.default <- function(x, grouping, prior = NULL, tol = 1e-10, method = c("moment", "mle"),
                            CV = FALSE, ..., data = NULL, subset = NULL, na.action = NULL,
-                           weights = NULL) {
+                           weights = NULL, counts = NULL) {
   check_no_dots(...)
   mle <- check_choice(method, c("moment", "mle"), "method") == "mle"
   tol <- check_number(tol, "tol", 0, 0.5)
   CV <- check_flag(CV, "CV")
   input <- read_input(
     x, data, {{ subset }}, na.action, {{ weights }},
-    groups = if (!missing(grouping)) grouping, accepts = c("moments", "source", "scores"),
+    counts = {{ counts }}, groups = if (!missing(grouping)) grouping,
+    accepts = c("moments", "source", "scores"),
     left = "groups"
   )
   lev <- levels(input$groups) %||% names(input$moments$sizes)
@@ -67,6 +69,7 @@ mv_lda.default <- function(x, grouping, prior = NULL, tol = 1e-10, method = c("m
   } else {
     new_lda(found, input, moments, within$sd, prior, tol, lev)
   }
+  if (!CV) fit$held_out <- held_out_classes(input, moments, found$whitening, freedom, prior)
   fit$call <- generic_call(match.call(), "mv_lda")
   fit
 }
@@ -173,15 +176,33 @@ new_lda <- function(found, input, moments, within_sd, prior, tol, lev) {
   fit
 }
 
+# A row leaves with its whole sampling weight, but as one of its counts.
+leave_one_out <- function(input, moments, whitening, freedom, prior, row_names = NULL) {
+  names <- list(row_names, names(prior))
+  cpp_leave_one_out(
+    input, input$groups, moments, whitening, freedom, prior, own_weights(input), names
+  )
+}
+
+# These give an accuracy to a third of a point, and cost a large fit little.
+most_held_out_rows <- 20000
+
+# The `rows` of the results that summary() judges the rule by, and the `class` of each when left
+# out.
+held_out_classes <- function(input, moments, whitening, freedom, prior) {
+  if (has_rows(input) && length(prior) <= most_confused_groups) {
+    rows <- seq_len(input$n)
+    if (input$n > most_held_out_rows) {
+      rows <- sort(ceiling(input$n * cpp_uniforms(most_held_out_rows, 0)))
+    }
+    class <- leave_one_out(keep_rows(input, rows), moments, whitening, freedom, prior)$class
+    list(rows = result_positions(input, rows), class = class)
+  }
+}
+
 cross_validated <- function(input, moments, whitening, freedom, prior, lev) {
   if (!has_rows(input)) {
     fail("argument", "`CV = TRUE` needs rows, and only moments are known.", i = "Pass the rows.")
-  }
-  if (any(input$weights %% 1 != 0)) {
-    fail(
-      "argument", "With `CV = TRUE`, `weights` must be counts.",
-      x = "Some are not whole numbers, and one observation is left out at a time."
-    )
   }
   if (!posteriors_fit(input$n, length(prior))) {
     fail(
@@ -189,8 +210,7 @@ cross_validated <- function(input, moments, whitening, freedom, prior, lev) {
       i = "Hold some rows out and `predict()` them."
     )
   }
-  names <- list(used_row_names(input), names(prior))
-  found <- cpp_leave_one_out(input, input$groups, moments, whitening, freedom, prior, names)
+  found <- leave_one_out(input, moments, whitening, freedom, prior, used_row_names(input))
   class <- group_factor(found$class, names(prior), lev)
   result <- list(
     class = unname(pad_rows(class, input)), posterior = pad_rows(found$posterior, input),

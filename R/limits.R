@@ -11,7 +11,6 @@
 #' | Linkage that holds all distances | 8 GB (44,721 rows), or `options(loadstone.max_gb)` |
 #' | Posteriors, rows times groups | 8 GB, or the same option; `predict()` then gives classes only |
 #' | Confusion table | 1,000 groups; past that only the accuracy |
-#' | Polychoric correlation | 20 values in a column |
 #' | Bootstrap | 2e8 draws times loadings |
 #' | Lazy tables | 1,000 numeric columns |
 #' | Correlation plot, heat map, report | 1,000, 2,000 and 500 columns |

@@ -32,11 +32,13 @@
 #' @param na.action Function: [na.omit()] to drop incomplete rows.
 #' @param ... For `c()`, moments of the same columns. Otherwise it must be empty.
 #' @param data The source, beside a formula.
-#' @param subset Logical expression in the source's columns: the rows to use.
-#' @param weights The name of a column of weights; see [mv_input].
+#' @param subset Logical expression in the source's columns: the rows to use. R judges each row, so
+#'   a lazy table's rows are then fetched; `dplyr::filter()` keeps the work in the engine.
+#' @param weights,counts The name of a column of sampling weights, or of counts; see [mv_input].
+#'   Fits from moments with sampling weights have no tests, which need the rows.
 #' @return A list of class `"mv_moments"` with `n`, `means` and `comoments`, the sums of centred
-#'   products. With `by`, `groups` has the same for each group. With `weights`, `n` is their sum
-#'   and `rows` the number of rows.
+#'   products. With `by`, `groups` has the same for each group. With `weights` or `counts`, `n` is
+#'   the total weight and `rows` the number of observations.
 #' @examples
 #' moments <- c(mv_moments(mtcars[1:20, ]), mv_moments(mtcars[21:32, ]))
 #' moments
@@ -45,7 +47,7 @@
 #' mv_lda(mv_moments(split(iris, 1:3), by = "Species"))
 #' @export
 mv_moments <- function(source, columns = NULL, by = NULL, na.action = NULL, ..., data = NULL,
-                       subset = NULL, weights = NULL) {
+                       subset = NULL, weights = NULL, counts = NULL) {
   check_no_dots(...)
   if (is.null(data) && (inherits(source, "formula") || inherits(columns, "formula"))) {
     data <- columns
@@ -56,7 +58,8 @@ mv_moments <- function(source, columns = NULL, by = NULL, na.action = NULL, ...,
   request <- list(
     formula = formula, left = if (length(formula) == 3) "groups" else "none",
     na.action = na.action %||% if (!is.null(formula)) getOption("na.action"),
-    subset = rlang::enquo(subset), weights = rlang::enquo(weights), dropped_by = "na.action"
+    subset = rlang::enquo(subset), weights = rlang::enquo(weights), counts = rlang::enquo(counts),
+    dropped_by = "na.action"
   )
   wanted <- wanted_names(request)
   if (!is.null(by)) wanted$by <- check_string(by, "by")
@@ -122,7 +125,7 @@ merge_sums <- function(a, b) {
   )
   if (!is.null(a$rows %||% b$rows)) {
     merged$rows <- (a$rows %||% a$n) + (b$rows %||% b$n)
-    merged$relative <- isTRUE(a$relative) || isTRUE(b$relative)
+    merged$sampled <- isTRUE(a$sampled) || isTRUE(b$sampled)
   }
   merged
 }
@@ -143,7 +146,7 @@ merge_values <- function(a, b) {
 }
 
 groups_of <- function(sums) {
-  own <- intersect(c("n", "means", "comoments", "rows", "relative"), names(sums))
+  own <- intersect(c("n", "means", "comoments", "rows", "sampled"), names(sums))
   sums$groups %||% list(all = unclass(sums)[own])
 }
 
@@ -216,8 +219,8 @@ print.mv_moments <- function(x, digits = max(3, getOption("digits") - 3), ...) {
 sums_moments <- function(sums, grouped = FALSE) {
   checked_fit(sums)
   names <- names(sums$means)
-  each <- if (isTRUE(sums$relative)) sums$rows / sums$n else 1
-  n <- each * sums$n
+  each <- if (isTRUE(sums$sampled)) sums$rows / sums$n else 1
+  n <- sums$rows %||% sums$n
   need_rows(list(n = n, names = names), 2)
   groups <- if (grouped) sums$groups
   comoments <- if (is.null(groups)) {
@@ -226,7 +229,9 @@ sums_moments <- function(sums, grouped = FALSE) {
     Reduce(`+`, lapply(groups, `[[`, "comoments"))
   }
   found <- cpp_covmat_moments(comoments * (each / (n - 1)))
-  moments <- new_moments(n, names, unname(sums$means), found$sd, found$correlation)
+  moments <- new_moments(
+    n, names, unname(sums$means), found$sd, found$correlation, plain = !isTRUE(sums$sampled)
+  )
   if (is.null(groups)) {
     return(moments)
   }

@@ -9,9 +9,10 @@
 #' power 2/3. Each flags about `1 - level` of normal data. The components themselves are not robust,
 #' so a large group of outliers can pull them along and escape.
 #'
-#' The median and MAD are those of the fitted rows, with their weights, so new rows are judged by
-#' the same standard. A fit that needs `data` takes them from `data` instead: pass the fitted rows,
-#' with any new ones below. Its weights apply only if `data` has exactly one row for each.
+#' The median and MAD are those of the fitted rows, with their weights. Components lie nearer to
+#' the rows that they were fitted to than to new ones, so if `data` holds any new row, the cut-offs
+#' are those that the fitted rows give when each is left out in turn. A fit that needs `data` takes
+#' the median and MAD from `data` instead. Its weights apply only if `data` has one row for each.
 #'
 #' @inheritParams mv_importance
 #' @param k Whole number: how many leading components to use. The default is all that the fit kept,
@@ -39,6 +40,9 @@ mv_outliers <- function(fit, k = NULL, level = 0.975, data = NULL, ...) {
     score = sqrt(qchisq(level, found$k)),
     orthogonal = orthogonal_cutoff(usual$orthogonal, fit$weights, level)
   )
+  if (!identical(usual, found) && anyNA(match_rows(found, usual))) {
+    cutoffs <- cutoffs * held_out_growth(as_mv_pca(fit), usual, level)
+  }
   kind <- 1L + (found$score > cutoffs[[1]]) + 2L * (found$orthogonal > cutoffs[[2]])
   kinds <- c("regular", "extreme", "off the space", "both")
   columns <- list(
@@ -47,6 +51,45 @@ mv_outliers <- function(fit, k = NULL, level = 0.975, data = NULL, ...) {
     kind = structure(kind, levels = kinds, class = "factor")
   )
   structure(list2DF(lapply(columns, unname)), cutoffs = cutoffs, k = found$k)
+}
+
+match_rows <- function(found, usual) {
+  keys <- function(rows) na.omit(cbind(rows$score, rows$length))
+  match_keys(keys(found), keys(usual))
+}
+
+# By how much the two cut-offs grow for new rows. It is found from each fitted row's distances to
+# the components of the others. Past the kept components, a row's share of each is taken to be its
+# share of them all.
+held_out_growth <- function(fit, usual, level) {
+  n <- fit$n.obs
+  k <- usual$k
+  rows <- which(!is.na(usual$score))
+  rows <- rows[spaced(length(rows), 1000)]
+  squares <- (fit$x[rows, , drop = FALSE] / fit$sdev[1])^2
+  rank <- min(n - 1, nrow(fit$rotation))
+  values <- (fit$sdev / fit$sdev[1])^2
+  if (!is.null(fit$total_sd) && rank > length(values)) {
+    rest <- max((fit$total_sd / fit$sdev[1])^2 - sum(values), 0) / (rank - length(values))
+    values <- c(values, rep(min(rest, values), rank - length(values)))
+  }
+  later <- values[-seq_len(ncol(squares))]
+  left <- pmax((usual$length[rows] / fit$sdev[1])^2 - rowSums(squares), 0)
+  squares <- cbind(squares, outer(left, later / max(sum(later), 1e-300)))
+  own <- rep_len((fit$weights %||% 1) / (fit$row_counts %||% 1), length(usual$score))[rows]
+  held <- cpp_held_out_distances(squares, values * (n - 1), own * n / (n - own), k)
+  # A row's mean, and perhaps its standard deviations, are then the others' too.
+  held <- held * (n / (n - own))^2 * if (isFALSE(fit$scale)) 1 else (n - 1) / max(n - 3, 1)
+  weights <- fit$weights[rows]
+  tail <- qf(
+    level, k, max(n - k, 1)
+  ) / qf(0.5, k, max(n - k, 1)) * qchisq(0.5, k) / qchisq(level, k)
+  growth <- c(
+    sqrt(tail * median(held[, 1] * (n - 1)) / median(usual$score[rows]^2)),
+    orthogonal_cutoff(sqrt(held[, 2]) * fit$sdev[1], weights, level) /
+      orthogonal_cutoff(usual$orthogonal[rows], weights, level)
+  )
+  ifelse(is.finite(growth), growth, 1)
 }
 
 records_distances <- function(fit) {
@@ -60,7 +103,7 @@ row_distances <- function(fit, k, data) {
   list(
     score = sqrt(drop(inside %*% space$precision)),
     orthogonal = sqrt(rest * (rest > 1e-12 * space$row_squares)),
-    names = rownames(inside), k = ncol(inside)
+    length = sqrt(space$row_squares), names = rownames(inside), k = ncol(inside)
   )
 }
 
@@ -98,8 +141,11 @@ pca_space <- function(fit, k, data) {
     k <- max(min(components_for(0.7, cumsum(axes$share)), most - 1), 1)
   }
   k <- check_count(k %||% most, "k", 1, most)
+  # Scores of ranks or ratings have other variances than their components.
+  ordinal <- any(lengths(fit$latent$margins) > 0) && !is.null(fit[["x"]])
+  variances <- if (ordinal) colMeans(fit$x^2, na.rm = TRUE) else fit$sdev^2
   list(
-    scores = leading(axes_scores(axes), k), precision = 1 / fit$sdev[seq_len(k)]^2,
+    scores = leading(axes_scores(axes), k), precision = 1 / variances[seq_len(k)],
     row_squares = axes$row_squares() %||% fail_needs_data()
   )
 }

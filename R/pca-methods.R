@@ -111,7 +111,8 @@ print.summary.mv_pca <- function(x, digits = max(3, getOption("digits") - 3), ..
 #' @param object A fit from [mv_pca()].
 #' @param newdata Numeric matrix or data frame with the fit's columns; see [mv_input]. If left
 #'   out, the fit's own scores are returned. A sparse matrix works too, and a lazy dplyr table gives
-#'   a lazy table of the scores beside the columns that the fit does not use.
+#'   a lazy table of the scores beside the columns that the fit does not use. Its rows are not
+#'   read, so an infinite value gives scores that are not finite.
 #' @param scores Numeric matrix or data frame of scores on the leading components. The default is
 #'   the fit's own.
 #' @param k Whole number: how many leading components to use.
@@ -149,7 +150,7 @@ fitted.mv_pca <- function(object, scores = NULL, k = NULL, ...) {
   # A last column of ones carries the centre.
   ones <- with_fields(read_columns(rep(1L, input$n)), row_names = input$row_names)
   back <- cbind(leading(object$rotation, k) * known_scale(object), known_center(object))
-  project_rows(join_blocks(input, ones), FALSE, t(back))
+  manifest_values(project_rows(join_blocks(input, ones), FALSE, t(back)), object$latent)
 }
 
 stored_scores <- function(scores, setting) {

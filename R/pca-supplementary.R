@@ -4,6 +4,7 @@ with_supplementary <- function(fit, names) {
   scores <- stored_scores(fit[["x"]], "`retx = TRUE`")
   columns <- as.list(fit$labels[unique(names)])
   weights <- fit$weights %||% rep(1, nrow(scores))
+  own <- weights / (fit$row_counts %||% 1)
   scored <- !is.na(scores[, 1])
   numeric <- vapply(columns, function(column) is.numeric(column) || is.logical(column), NA)
   check_text_columns(columns[!numeric], names(columns)[!numeric], 1)
@@ -18,21 +19,25 @@ with_supplementary <- function(fit, names) {
   })
   categories <- Map(function(column, name) {
     rows <- scored & !is.na(column)
-    sums <- rowsum(weights[rows] * cbind(1, scores[rows, , drop = FALSE]), column[rows])
+    sums <- rowsum(weights[rows] * cbind(1, own[rows], scores[rows, , drop = FALSE]), column[rows])
     rownames(sums) <- paste0(name, ": ", rownames(sums), recycle0 = TRUE)
     sums
   }, columns[!numeric], names(columns)[!numeric])
   fit$supplementary <- c(
     list(variables = do.call(rbind, correlations)),
-    if (length(categories) > 0) category_means(do.call(rbind, unname(categories)), fit)
+    if (length(categories) > 0) {
+      category_means(do.call(rbind, unname(categories)), sum(weights * own, na.rm = TRUE), fit)
+    }
   )
   fit
 }
 
-# The v-test sets a mean against that of as many rows drawn at random, without replacement.
-category_means <- function(sums, fit) {
+# The v-test sets a mean against that of as many rows drawn at random, without replacement. The
+# columns of `sums` are of the weights, their squares and the scores; `squares` is that of all rows.
+category_means <- function(sums, squares, fit) {
   size <- sums[, 1]
-  means <- sums[, -1, drop = FALSE] / size
-  standard_errors <- outer(sqrt(pmax(1 / size - 1 / fit$n.obs, 0)), fit$sdev[seq_len(ncol(means))])
+  means <- sums[, -(1:2), drop = FALSE] / size
+  variances <- sums[, 2] * (1 / size - 1 / fit$n.obs)^2 + (squares - sums[, 2]) / fit$n.obs^2
+  standard_errors <- outer(sqrt(variances), fit$sdev[seq_len(ncol(means))])
   list(categories = means, v.test = means / standard_errors)
 }

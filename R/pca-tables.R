@@ -20,7 +20,7 @@ score_rows <- function(fit, data, directions) {
   input <- read_new(fit, data, rownames(directions), nrow(directions), "data")
   names <- list(input$row_names, colnames(directions))
   center <- rep_len(known_center(fit) + 0, input$p)
-  cpp_scores(input, center, known_scale(fit, input$p), directions, names)
+  cpp_scores(latent_rows(input, fit$latent), center, known_scale(fit, input$p), directions, names)
 }
 
 #' @rdname mv_tidy

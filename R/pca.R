@@ -24,10 +24,10 @@
 #' @param n.obs Number: the rows behind a bare covariance or correlation matrix, which tests need.
 #' @param subset Logical, numeric or character vector: the rows to use. It may refer to columns.
 #' @param na.action Function: [na.omit()] or [na.exclude()] to drop incomplete rows.
-#' @param weights Numeric vector with a weight for each row, or the name of the column that holds
-#'   them; see [mv_input].
+#' @param weights,counts Numeric vectors, or names of columns: each row's sampling weight, and how
+#'   many times it was observed. See [mv_input].
 #' @param cor String: `"pearson"`, or `"spearman"`, `"kendall"` or `"polychoric"` as in
-#'   [mv_cor()]. With those the weights found are applied to the standardised values to give scores.
+#'   [mv_cor()]. [mv_input] says how rows are then scored.
 #' @param use String: `"everything"`, which leaves missing values to `na.action`; `"complete.obs"`;
 #'   or `"pairwise.complete.obs"`, `"em"` or, for a PCA, `"impute"`; see [mv_input].
 #' @param supplementary Character vector: columns that take no part in the fit but are placed on its
@@ -66,7 +66,7 @@ mv_pca <- function(x, ...) UseMethod("mv_pca", dispatched_on(x, ...))
 mv_pca.default <- function(x = NULL, retx = TRUE, center = TRUE, scale. = FALSE, tol = NULL,
                            rank. = NULL, ..., data = NULL, covmat = NULL, n.obs = NA, subset = NULL,
                            na.action = NULL, weights = NULL, cor = "pearson", use = "everything",
-                           supplementary = NULL, truncate = FALSE) {
+                           supplementary = NULL, truncate = FALSE, counts = NULL) {
   check_no_dots(...)
   keep <- kept_components(retx, tol, rank.)
   truncate <- check_flag(truncate, "truncate")
@@ -75,7 +75,8 @@ mv_pca.default <- function(x = NULL, retx = TRUE, center = TRUE, scale. = FALSE,
   }
   input <- read_input(
     x, data, {{ subset }}, na.action, {{ weights }}, cor, use, covmat, n.obs,
-    supplementary = supplementary, accepts = c(moment_kinds, "fit", "scored", "sparse", "impute")
+    counts = {{ counts }}, supplementary = supplementary,
+    accepts = c(moment_kinds, "fit", "scored", "sparse", "impute")
   )
   decompose <- if (truncate || !is.null(input$sparse)) {
     truncated_pca
@@ -121,6 +122,7 @@ exact_pca <- function(input, center, scale., keep) {
   size <- min(input$n, input$p)
   check_order(size)
   moments <- pca_moments(input, center, scale., input$n >= input$p)
+  if (input$gaps && isTRUE(center)) input$latent <- latent_model(input, moments)
   found <- cpp_pca(
     input, moments, moments$scale, keep$rank, keep$tol, keep$scores, keep$scores,
     component_names(input, size)

@@ -19,7 +19,7 @@
 #' @export
 mv_plot_cor <- function(x, order = c("original", "cluster"), values = FALSE, na.action = NULL, ...,
                         data = NULL, subset = NULL, weights = NULL, cor = "pearson",
-                        use = "everything") {
+                        use = "everything", counts = NULL) {
   if (opens_with_formula_and_data()) {
     return(call_with_data())
   }
@@ -28,7 +28,7 @@ mv_plot_cor <- function(x, order = c("original", "cluster"), values = FALSE, na.
   input <- read_input(
     if (is.null(known)) x else list(cov = diag(nrow(known))), data, {{ subset }}, na.action,
     {{ weights }}, cor, use,
-    accepts = c(moment_kinds, "fit")
+    counts = {{ counts }}, accepts = c(moment_kinds, "fit")
   )
   check_width(input$p, 1000, "A correlation plot")
   r <- known %||% named_correlation(input)

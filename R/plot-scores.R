@@ -142,7 +142,7 @@ axis_titles <- function(axes, set) {
 
 pair_note <- function(axes, set) {
   if (length(set) == 1 && !is.null(axes$partners)) {
-    sprintf("Canonical correlation %.3f", axes$cor[set])
+    sprintf("%s correlation %.3f", if (axes$held_out) "Held-out" else "Canonical", axes$cor[set])
   }
 }
 

@@ -11,42 +11,44 @@
 #'   \item{Velicer's MAP}{The number that leaves the least mean squared partial correlation. Not
 #'     available when variables outnumber rows.}
 #'   \item{Parallel analysis}{Leading eigenvalues that beat the `level` quantile of those from
-#'     uncorrelated normal data of the same size. The draws come straight from the Wishart
-#'     distribution, so their cost does not grow with the rows. They follow [set.seed()]. For common
-#'     factors, squared multiple correlations replace the diagonal, in the data and in each draw.
-#'     That is the definition of EFAtools; psych's default uses one-factor communalities.}
+#'     uncorrelated data like yours. Under sampling weights, gaps or an ordinal correlation, and for
+#'     small tables with heavy tails, each column's own values are shuffled and estimated in the
+#'     same way. Otherwise the draws come straight from the Wishart distribution, so their cost does
+#'     not grow with the rows. They are the same on every run. For common factors, squared multiple
+#'     correlations replace the diagonal, in the data and in each draw. That is the definition of
+#'     EFAtools and of psych's `SMC = TRUE`. psych's default takes one factor's communalities, and
+#'     finds fewer weak factors.}
 #'   \item{BIC}{The maximum-likelihood factor model with the least BIC, searched upwards until two
-#'     more factors bring no gain. It needs a matrix that has an inverse.}
+#'     more factors bring no gain. It needs Pearson correlations of complete rows without sampling
+#'     weights, and a matrix that has an inverse.}
 #' }
 #'
-#' The random draws are of Pearson correlations. Polychoric ones vary more, so with them the rules
-#' lean towards too many.
-#'
-#' The recommendation is that of parallel analysis, which allows for sampling error. Without
-#' the number of rows it is that of Velicer's MAP.
+#' The recommendation is that of parallel analysis, which allows for sampling error. It says so
+#' if the call is close. Where the draws can't be made, for want of the rows or their number, it is
+#' that of Velicer's MAP.
 #'
 #' @param x Numeric matrix, data frame or one-sided formula, a covariance or correlation matrix,
 #'   moments or their source (see [mv_input]); a factor analysis; or a PCA of centred, scaled data
 #'   that kept every component.
 #' @param ... Must be empty.
 #' @param threshold Numeric vector: shares of the variance for the cumulative rule.
-#' @param draws Whole number: how many random data sets parallel analysis uses.
+#' @param draws Whole number: how many random data sets parallel analysis starts with. A close call
+#'   on up to 100 variables gets 1,000.
 #' @param level Number: the quantile of those to compare with.
 #' @param model String: whether to recommend for `"components"` or for common `"factors"`. The
 #'   default is components, unless `x` is a factor analysis.
 #' @inheritParams mv_fa
-#' @return A list of class `"mv_retain"` with `recommended`, `reason`, `rules` (a data frame of each
-#'   `rule` and the number to `keep`) and `eigenvalues` (a data frame of what the rules compare).
-#'   `plot()` and `autoplot()` draw it.
+#' @return A list of class `"mv_retain"` with `recommended`, `reason`, `close` (a flag), `rules` (a
+#'   data frame of each `rule` and the number to `keep`) and `eigenvalues` (a data frame of what the
+#'   rules compare). `plot()` and `autoplot()` draw it.
 #' @examples
-#' set.seed(1)
 #' choice <- mv_retain(mv_example("us_crime"))
 #' choice
 #' plot(choice)
 #' @export
 mv_retain <- function(x = NULL, threshold = c(0.7, 0.95), draws = 100, level = 0.95, data = NULL,
                       covmat = NULL, n.obs = NA, na.action = NULL, model = NULL, cor = "pearson",
-                      use = "everything", weights = NULL, ..., subset = NULL) {
+                      use = "everything", weights = NULL, ..., subset = NULL, counts = NULL) {
   if (opens_with_formula_and_data()) {
     return(call_with_data())
   }
@@ -60,25 +62,24 @@ mv_retain <- function(x = NULL, threshold = c(0.7, 0.95), draws = 100, level = 0
   draws <- check_count(draws, "draws", 2, 1e5)
   level <- check_number(level, "level", 0, 1)
   if (is_pca(x)) check_scaled(as_mv_pca(x, "x"))
-  found <- correlation_spectrum(read_input(
+  input <- read_input(
     x, data, {{ subset }}, na.action, {{ weights }}, cor, use, covmat, n.obs,
-    accepts = c(moment_kinds, "fit")
-  ))
+    counts = {{ counts }}, accepts = c(moment_kinds, "fit")
+  )
+  found <- correlation_spectrum(input)
   p <- found$p
   values <- pmax(found$values, 0)
   position <- seq_along(values)
+  null <- parallel_analysis(input, found, draws, level, model == "factors")
+  common <- !is.null(null$reduced)
+  bic <- if (common && found$plain) bic_by_factors(found$moments) else NA_real_
   table <- data.frame(
     component = position, eigenvalue = values, share = values / p, cumulative = cumsum(values) / p,
     broken_stick = rev(cumsum(1 / p:1))[position], map = found$partials[position + 1],
-    parallel = null_quantiles(found$n, p, draws, level, FALSE)[position]
+    parallel = null$values[position], reduced = if (common) found$reduced else NA_real_,
+    reduced_parallel = null$reduced %||% NA_real_,
+    empirical_kaiser = empirical_kaiser(values, p, null$n), bic = bic[position + 1]
   )
-  common <- length(found$reduced) > 0 && isTRUE(found$n > p + 1)
-  table$reduced <- if (common) found$reduced else NA_real_
-  table$reduced_parallel <- if (common) null_quantiles(found$n, p, draws, level, TRUE) else NA_real_
-  left <- (p - cumsum(values) + values) / (p - position + 1)
-  table$empirical_kaiser <- pmax((1 + sqrt(p / found$n))^2 * left, 1)
-  bic <- if (common) bic_by_factors(found$moments) else NA_real_
-  table$bic <- bic[position + 1]
   keep <- c(
     Kaiser = sum(values > 1 + 1e-12),
     "Empirical Kaiser" = leading_run(values > table$empirical_kaiser),
@@ -92,7 +93,7 @@ mv_retain <- function(x = NULL, threshold = c(0.7, 0.95), draws = 100, level = 0
     "Parallel analysis, factors" = leading_run(table$reduced > pmax(table$reduced_parallel, 0)),
     BIC = c(which.min(bic) - 1L, NA)[1]
   )
-  result <- c(recommend(keep, level, model == "factors" && common), list(
+  result <- c(recommend(keep, level, model == "factors" && common, null$rival, found$n), list(
     model = model,
     rules = data.frame(rule = names(keep), keep = as.integer(keep)), eigenvalues = table,
     n.obs = found$n, p = p
@@ -100,20 +101,15 @@ mv_retain <- function(x = NULL, threshold = c(0.7, 0.95), draws = 100, level = 0
   structure(result, class = "mv_retain")
 }
 
+empirical_kaiser <- function(values, p, n) {
+  left <- (p - cumsum(values) + values) / (p - seq_along(values) + 1)
+  pmax((1 + sqrt(p / n))^2 * left, 1)
+}
+
 components_for <- function(share, cumulative) which(cumulative >= share - 1e-12)[1]
 
 leading_run <- function(passes) {
   if (is.na(passes[1])) NA_integer_ else as.integer(sum(cumprod(passes %in% TRUE)))
-}
-
-null_quantiles <- function(n, p, draws, level, reduced) {
-  if (is.na(n)) {
-    return(NA_real_)
-  }
-  values <- with_progress(
-    "Parallel analysis", cpp_null_eigenvalues(round(n), p, draws, draw_seed(), reduced)
-  )
-  column_quantiles(t(values), level)[, 1]
 }
 
 # For 0, 1, ... factors, until it has twice failed to improve.
@@ -135,15 +131,21 @@ bic_by_factors <- function(moments) {
 
 correlation_spectrum <- function(input) {
   if (has_rows(input)) need_rows(input, 3)
-  if (is.null(input$moments) && input$estimator == "pearson" && input$p > input$n) {
+  if (is.null(input$moments) && input$estimator == "pearson" && !input$sampled &&
+    input$p > input$n) {
     fit <- exact_pca(input, TRUE, TRUE, kept_components(FALSE, rank. = 1))
-    return(list(values = fit$sdev[-input$n]^2, partials = numeric(), n = fit$n.obs, p = input$p))
+    return(
+      list(
+        values = fit$sdev[-input$n]^2, partials = numeric(), n = fit$n.obs, p = input$p,
+        plain = TRUE
+      )
+    )
   }
   moments <- input_moments(input)
   check_varying(moments, input)
   found <- cpp_retention_values(moments$correlation)
-  check_semidefinite(found$values, fatal = is.null(moments$estimator))
-  c(found, list(n = moments$n, p = moments$p, moments = moments))
+  check_semidefinite(found$values, moments, fatal = is.null(moments$estimator))
+  c(found, list(n = moments$n, p = moments$p, plain = moments$plain, moments = moments))
 }
 
 check_scaled <- function(fit) {
@@ -155,16 +157,19 @@ check_scaled <- function(fit) {
   }
 }
 
-recommend <- function(keep, level, factors) {
+recommend <- function(keep, level, factors, rival, n) {
   by <- if (factors) "Parallel analysis, factors" else "Parallel analysis"
   noun <- if (factors) "factor" else "component"
   if (is.na(keep[[by]])) by <- "Velicer's MAP"
   k <- keep[[by]]
   why <- if (by == "Velicer's MAP") {
-    "that leaves the least partial correlation. Give `n.obs` for parallel analysis."
+    paste(
+      "that leaves the least partial correlation. For parallel analysis,",
+      if (is.na(n)) "give `n.obs`." else "pass the rows themselves."
+    )
   } else {
     sprintf(
-      "%s %s%% of uncorrelated data sets of this size.",
+      "%s %s%% of uncorrelated data sets like this one.",
       switch(min(k, 2) + 1,
         "no eigenvalue beats",
         "one eigenvalue beats",
@@ -174,8 +179,11 @@ recommend <- function(keep, level, factors) {
     )
   }
   agreeing <- setdiff(names(keep)[keep %in% k], by)
-  list(recommended = as.integer(k), reason = paste0(
+  list(recommended = as.integer(k), close = !is.null(rival), reason = paste0(
     sub(",.*", "", by), " keeps ", count_of(k, noun), ": ", why,
+    if (!is.null(rival)) {
+      paste0(" The call is close: ", rival, " would be nearly as well supported.")
+    },
     if (length(agreeing) > 0) paste0(" In agreement: ", paste(agreeing, collapse = "; "), ".")
   ))
 }

@@ -254,7 +254,7 @@ components_as_factors <- function(pca, k) {
   }
   kept <- c(
     "n.obs", "center", "scale", "column_sd", "estimator", "imputed", "subset", "weights",
-    "na.action", "labels", "terms", "items", "prescaled", "probe"
+    "na.action", "labels", "terms", "items", "prescaled", "probe", "row_counts", "plain", "latent"
   )
   fit <- c(fit, unclass(pca)[intersect(kept, names(pca))], format_version = format_version)
   class(fit) <- c("mv_fa", "factanal")

@@ -153,8 +153,7 @@ order_probe <- function(input) {
   if (has_rows(input) && !is.null(input$names)) {
     rows <- spaced(input$n, 100)
     values <- input_values(keep_rows(input, rows), seq_len(min(input$p, 12)))
-    if (pads_rows(input)) rows <- which(!is.na(pad_rows(seq_len(input$n), input)))[rows]
-    list(rows = unname(rows), signs = sign(diff(values)))
+    list(rows = result_positions(input, rows), signs = sign(diff(values)))
   }
 }
 

@@ -4,11 +4,7 @@ is_arrow <- function(x) inherits(x, c("ArrowObject", "arrow_dplyr_query"))
 
 arrow_reader <- function(source, request) {
   need_package("arrow", "to stream Arrow data")
-  names <- names(source)
-  mentioned <- intersect(c(all.vars(request$subset), weights_column(request, names)), names)
-  wanted <- if (is.null(request$columns)) setdiff(names, request$aside) else request$columns
-  wanted <- unique(c(wanted, request$by, mentioned))
-  need_columns(wanted, names)
+  wanted <- needed_columns(request, names(source))
   if (in_source(is_plain_parquet(source, wanted))) {
     return(structure(row_group_reader(source, wanted), rows = in_source(source$num_rows)))
   }

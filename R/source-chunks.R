@@ -47,14 +47,24 @@ result_reader <- function(result) {
 
 in_source <- function(code) with_error_kind("source", "Can't read the source.", code)
 
-# The column that a source's weights are in, or NULL if there are none.
-weights_column <- function(request, names) {
+# The columns that a source's `weights` and `counts` are in, by those names; NULL for neither.
+weight_columns <- function(request, names) {
   template <- setNames(as.list(numeric(length(names))), names)
-  found <- row_arguments(template, list(weights = request$weights, left = "none"), TRUE)
-  if (!is.null(found$weights) && is.null(found$columns)) {
-    fail("argument", "On a source, `weights` must be the name of one of its columns.")
-  }
-  found$columns
+  unlist(lapply(c(weights = "weights", counts = "counts"), function(arg) {
+    found <- row_arguments(template, c(request[arg], left = "none"), TRUE)
+    if (!is.null(found[[arg]]) && is.null(found$columns)) {
+      fail("argument", paste("On a source,", tick(arg), "must be the name of one of its columns."))
+    }
+    found$columns
+  }))
+}
+
+# Those of a source's columns that must be read.
+needed_columns <- function(request, names) {
+  mentioned <- intersect(c(all.vars(request$subset), weight_columns(request, names)), names)
+  wanted <- unique(c(request$columns %||% setdiff(names, request$aside), request$by, mentioned))
+  need_columns(wanted, names)
+  wanted
 }
 
 # A subset of a source that comes in pieces can only be a condition on its columns.
@@ -66,7 +76,7 @@ check_source_subset <- function(request, names) {
 
 check_first_chunk <- function(chunk, request) {
   check_request(square_kind(chunk) %||% "rows", NULL, NULL, "source")
-  weights_column(request, colnames(chunk))
+  weight_columns(request, colnames(chunk))
   check_source_subset(request, colnames(chunk))
   if (is_given(request$subset)) {
     chosen <- function(rows) {
@@ -133,7 +143,15 @@ add_chunk <- function(state, chunk, request, whole) {
     first <- read_columns(chunk, "source", aside, quiet = TRUE)
     inform_labels(first$labels[setdiff(names(first$labels), aside)])
     state$columns <- first$names
+    state$known <- colnames(chunk)
     state$empty <- intersect(first$names, colnames(chunk))
+  }
+  if (is.null(request$columns) && !all(colnames(chunk) %in% state$known)) {
+    late <- setdiff(colnames(chunk), state$known)
+    fail(
+      "columns", paste0("A later chunk has columns that the first lacks: ", name_list(late), "."),
+      i = "Name the columns to use.", columns = late
+    )
   }
   waiting <- named_columns(chunk, state$empty)
   woken <- names(waiting)[!vapply(waiting, is_empty, NA)]
@@ -145,7 +163,7 @@ add_chunk <- function(state, chunk, request, whole) {
     input <- with_fields(
       read_new(NULL, chunk, used, arg = "source"), skipped = state$rows, is_frame = whole
     )
-    input <- choose_rows(input, request$na.action, by_row$subset, by_row$weights, by_row$groups)
+    input <- choose_rows(input, request$na.action, by_row)
     inform <- state$rows == 0 && (whole || input$n >= 100)
     state$groups <- merge_groups(state$groups, chunk_sums(input, inform))
   }
@@ -180,9 +198,14 @@ chunk_sums <- function(input, inform) {
 }
 
 sums_of <- function(input, inform = FALSE) {
-  weights <- input$weights
+  weights <- if (!is.null(input$weights %||% input$counts)) {
+    (input$weights %||% 1) * (input$counts %||% 1)
+  }
   total <- if (is.null(weights)) input$n + 0 else sum(weights)
-  counted <- if (!is.null(weights)) list(rows = input$n + 0, relative = any(weights %% 1 != 0))
+  counted <- if (!is.null(weights)) {
+    list(rows = observations(input) + 0, sampled = !is.null(input$weights))
+  }
+  input <- with_fields(input, weights = weights, counts = NULL)
   if (input$n == 1) input <- keep_rows(input, c(1L, 1L))
   if (!is.null(weights)) input$weights <- input$weights / mean(input$weights)
   moments <- if (inform) input_moments(input) else row_moments(input)

@@ -45,7 +45,7 @@ sql_source <- function(table) {
   if (inherits(connection, "RedshiftConnection")) dialect <- NULL
   query <- in_source(dbplyr::sql_render(table))
   list(
-    connection = connection, dialect = dialect, query = query,
+    connection = connection, dialect = dialect,
     sample = in_source(as.data.frame(dplyr::collect(utils::head(table, 100)))),
     from = paste0("FROM (\n", query, "\n) loadstone_rows")
   )
@@ -61,7 +61,15 @@ sql_numbers <- function(values) sprintf("(%.17e)", values)
 holds_plain_numbers <- function(column) is.numeric(column) || is.logical(column)
 
 sql_values <- function(source, columns) {
-  need_columns(columns, names(Filter(holds_plain_numbers, source$sample)))
+  need_columns(columns, names(source$sample))
+  others <- names(Filter(Negate(holds_plain_numbers), source$sample[columns]))
+  if (length(others) > 0) {
+    fail(
+      "columns", "Inside a database, only numeric and logical columns can be analysed.",
+      x = paste0("Neither: ", name_list(others), "."),
+      i = "Make numbers of them with `dplyr::mutate()`, or `collect()` the table.", columns = others
+    )
+  }
   dialect <- source$dialect
   logical <- vapply(source$sample[columns], is.logical, NA, USE.NAMES = FALSE)
   sprintf(

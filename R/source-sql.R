@@ -1,23 +1,21 @@
 # Moments of a lazy table, summed by its engine. Inner queries call the columns c1, c2 and so on,
-# the weights w and the groups g.
+# the weights times the counts w, the counts k and the groups g.
 
 # Under PostgreSQL's limit of 1,664 columns a query, and SQLite's of 2,000.
 terms_per_query <- 1000
 
 # As streamed_sums().
 lazy_sums <- function(table, request) {
-  check_source_subset(request, colnames(table))
   request$aside <- c(request$aside, dplyr::group_vars(table))
-  if (is_given(request$subset)) table <- in_source(dplyr::filter(table, !!request$subset))
   source <- sql_source(table)
-  if (is.null(source$dialect)) {
-    result <- in_source(DBI::dbSendQuery(source$connection, source$query))
-    on.exit(DBI::dbClearResult(result))
-    return(streamed_sums(result, with_fields(request, subset = NULL)))
+  # SQL compares text, dates and NULL in its own ways, so R itself must judge a subset.
+  if (is.null(source$dialect) || is_given(request$subset)) {
+    return(fetched_sums(table, request))
   }
   if (nrow(source$sample) == 0) fail("too_few_rows", "The table has no rows.")
   need_columns(request$by, names(source$sample))
-  source[c("by", "weights")] <- list(request$by, weights_column(request, names(source$sample)))
+  source$by <- request$by
+  source$weights <- weight_columns(request, names(source$sample))
   first <- first_look(source, request)
   shift <- replace(first$means, !is.finite(first$means), 0)
   # The first means are only a guess at those of the rows used. A poor one costs digits.
@@ -33,6 +31,19 @@ lazy_sums <- function(table, request) {
     shift <- all$means
   }
   found
+}
+
+fetched_sums <- function(table, request) {
+  connection <- dbplyr::remote_con(table)
+  if (inherits(connection, "spark_connection")) {
+    fail("argument", "`subset` can't be used on Spark.", i = "Choose rows with `dplyr::filter()`.")
+  }
+  table <- dplyr::select(
+    dplyr::ungroup(table), dplyr::all_of(needed_columns(request, colnames(table)))
+  )
+  result <- in_source(DBI::dbSendQuery(connection, dbplyr::sql_render(table)))
+  on.exit(DBI::dbClearResult(result))
+  streamed_sums(result, request)
 }
 
 # The `means` of the columns to use, and how many values each is `missing`.
@@ -96,14 +107,16 @@ row_states <- c(weightless = 1, empty = 2, incomplete = 3, badly_weighted = 4, u
 centred_rows <- function(source, shift) {
   x <- paste0("c", seq_along(shift))
   weighted <- !is.null(source$weights)
+  given <- c(weights = "1", counts = "1")
+  if (weighted) given[names(source$weights)] <- sql_values(source, source$weights)
   extras <- c(
-    w = if (weighted) sql_values(source, source$weights),
+    w = if (weighted) paste(given, collapse = " * "), k = if (weighted) given[["counts"]],
     g = if (!is.null(source$by)) sql_names(source, source$by)
   )
   tests <- c(
     weightless = if (weighted) "w = 0", empty = sql_tree(paste(x, "IS NULL"), "AND"),
     incomplete = sql_tree(paste(x, "IS NULL"), "OR"),
-    badly_weighted = if (weighted) "w IS NULL OR w < 0"
+    badly_weighted = if (weighted) "w IS NULL OR w < 0 OR k < 0 OR k <> ROUND(k)"
   )
   state <- paste(
     "CASE", paste("WHEN", tests, "THEN", row_states[names(tests)], collapse = " "), "ELSE 0 END"
@@ -126,7 +139,7 @@ centred_sums <- function(source, shift) {
   }
   pairs <- which(upper.tri(diag(p), diag = TRUE), arr.ind = TRUE)
   batches <- in_batches(c(
-    if (!is.null(source$weights)) c("SUM(w)", "SUM(CASE WHEN w <> ROUND(w) THEN 1 ELSE 0 END)"),
+    if (!is.null(source$weights)) c("SUM(w)", "SUM(k)"),
     sum_of(x), sum_of(paste(x[pairs[, 1]], "*", x[pairs[, 2]]))
   ))
   marks <- if (length(batches) > 1) row_marks(source, shift, x, sum_of)
@@ -143,7 +156,7 @@ centred_sums <- function(source, shift) {
   }
   sums <- do.call(cbind, lapply(found, function(batch) batch$sums[, -shared, drop = FALSE]))
   groups <- lapply(seq_len(nrow(sums)), function(i) {
-    group_sums(found[[1]]$sums[[i, 1]], sums[i, ], shift, pairs, !is.null(source$weights))
+    group_sums(found[[1]]$sums[[i, 1]], sums[i, ], shift, pairs, names(source$weights))
   })
   with_fields(found[[1]], groups = setNames(groups, rownames(sums)), sums = NULL)
 }
@@ -188,15 +201,20 @@ check_same_rows <- function(a, b) {
   }
 }
 
-group_sums <- function(rows, sums, shift, pairs, weighted) {
+group_sums <- function(rows, sums, shift, pairs, weighted_by) {
+  weighted <- length(weighted_by) > 0
   p <- length(shift)
   n <- if (weighted) sums[[1]] else rows
-  counted <- if (weighted) list(rows = rows, relative = sums[[2]] > 0)
+  counted <- if (weighted) list(rows = sums[[2]], sampled = "weights" %in% weighted_by)
   if (weighted) sums <- sums[-(1:2)]
   drift <- sums[seq_len(p)] / n
   comoments <- matrix(0, p, p, dimnames = list(names(shift), names(shift)))
   comoments[pairs] <- comoments[pairs[, 2:1, drop = FALSE]] <- sums[-seq_len(p)]
-  c(list(n = n, means = shift + drift, comoments = comoments - n * tcrossprod(drift)), counted)
+  centred <- comoments - n * tcrossprod(drift)
+  # All that is left of a column that is constant in this group is the engine's rounding error.
+  constant <- which(diag(centred) <= max(1e-13, 3e-17 * rows) * diag(comoments))
+  centred[constant, ] <- centred[, constant] <- 0
+  c(list(n = n, means = shift + drift, comoments = centred), counted)
 }
 
 check_row_states <- function(states, first, request) {
@@ -211,7 +229,7 @@ check_row_states <- function(states, first, request) {
   }
   if (states[["badly_weighted"]] > 0) {
     fail(
-      "argument", "`weights` is missing or negative for some rows.",
+      "argument", "Some `weights` or `counts` are missing or negative, or counts are not whole.",
       i = "A weight of 0 leaves a row out."
     )
   }

@@ -80,7 +80,7 @@ augmented <- function(fit, data, newdata, results, has_own = TRUE, numbered = TR
     positions <- locate_rows(fit, data, row_names, n, keys)
     if (!identical(positions, seq_len(nrow(data)))) {
       order <- order(positions, na.last = NA)
-      columns <- lapply(columns, `[`, order)
+      columns <- lapply(columns, function(column) column[order])
       row_names <- real_names(row_names, fit)[order] %||% row.names(beside)[positions[order]]
       beside <- beside[positions[order], , drop = FALSE]
     } else if (.row_names_info(beside) > 0) {

@@ -31,10 +31,10 @@ with elements \code{x} and \code{y}. If left out, the fit's own variates are ret
 \value{
 \code{coef()} gives \code{list(x, y)}: the weights, in the data's units, of variates with unit
 variance. \code{predict()} gives \code{list(x, y)} of those variates, with \code{NULL} for a block that
-\code{newdata} does not hold. \code{summary()} gives a list of \code{cor}, \code{weights}, \code{structure}, and
-\code{cross}, the correlations of each variable with the other block's variates. It also has
-\code{redundancy}, the share of a block's variance that the other block's variate explains, and
-\code{tests}; see \link{mv_cca_tests}.
+\code{newdata} does not hold. \code{summary()} gives a list of \code{cor} (held out for a ridge), \code{weights},
+\code{structure}, and \code{cross}, the correlations of each variable with the other block's variates. It
+also has \code{redundancy}, the share of a block's variance that the other block's variate explains,
+and \code{tests}; see \link{mv_cca_tests}.
 }
 \description{
 Weights, variates and summary of a canonical correlation analysis

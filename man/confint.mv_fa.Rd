@@ -4,7 +4,7 @@
 \alias{confint.mv_fa}
 \alias{confint.mv_pca}
 \alias{confint.mv_cca}
-\title{Bootstrap intervals for loadings}
+\title{Bootstrap intervals for loadings and correlations}
 \usage{
 \method{confint}{mv_fa}(object, parm = NULL, level = 0.95, data = NULL, draws = 1000, ...)
 
@@ -15,7 +15,8 @@
 \arguments{
 \item{object}{A fit from \code{\link[=mv_pca]{mv_pca()}}, \code{\link[=mv_fa]{mv_fa()}}, \code{\link[=mv_rotate]{mv_rotate()}} or \code{\link[=mv_cca]{mv_cca()}}.}
 
-\item{parm}{Character or numeric vector: the rows of the result to keep, or the names of axes.}
+\item{parm}{Character or numeric vector: the rows of the result to keep, the names of axes, or
+\code{"cor"}.}
 
 \item{level}{Number: the confidence level.}
 
@@ -28,20 +29,26 @@ the fit's call names it, or for a PCA that kept every component. It is checked a
 }
 \value{
 A matrix of class \code{"mv_confint"} with the two limits as columns and rows named like
-\code{"Factor1:mpg"}. The attribute \code{estimate} has the fit's own values.
+\code{"Factor1:mpg"}, and then \code{"cor:Factor1~Factor2"} for an oblique fit or \code{"cor:CV1"} for a CCA.
+The attribute \code{estimate} has the fit's own values.
 }
 \description{
-Draws the rows again with replacement, refits, and takes percentiles. It gives intervals for a
-PCA's \code{rotation}, a factor fit's pattern \code{loadings}, and a CCA's structure correlations.
+Gives the rows random weights, refits, and takes percentiles (Rubin 1981). There are intervals
+for a PCA's \code{rotation}; a factor fit's pattern \code{loadings} and factor correlations; and a CCA's
+structure and canonical correlations. The fit's \code{subset}, \code{weights}, \code{counts}, \code{cor} and \code{use}
+all apply.
 }
 \details{
 Each draw is aligned with the fit, since it may flip a component or swap two. Factors start from
-the fit's solution and are rotated in the same way. Components with nearly equal variances are
-not well determined, and their intervals are wide and approximate. Draws follow \code{\link[=set.seed]{set.seed()}}, for
-any number of threads. A draw that cannot be fitted is left out, with a warning if over 5\% are.
+the fit's solution and are rotated in the same way. Draws follow \code{\link[=set.seed]{set.seed()}}, for any number of
+threads. A draw that cannot be fitted is left out, with a warning if over 5\% are.
 
-Fits with weights, imputed values, a ridge, a given centre or your own rotation function are
-refused.
+An axis that points another way from draw to draw, as components of nearly equal variance do, is
+not determined by the data. A message names it, and its intervals run over all possible values.
+Canonical correlations are corrected for their upward bias, and reach down to 0 unless the pair's
+test rules that out.
+
+Fits with imputed values, a ridge, a given centre or your own rotation function are refused.
 }
 \examples{
 set.seed(1)

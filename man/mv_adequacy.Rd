@@ -14,7 +14,8 @@ mv_adequacy(
   use = "everything",
   weights = NULL,
   ...,
-  subset = NULL
+  subset = NULL,
+  counts = NULL
 )
 }
 \arguments{
@@ -31,13 +32,13 @@ scored.}
 \item{na.action}{Function: \code{\link[=na.omit]{na.omit()}} or \code{\link[=na.exclude]{na.exclude()}} to drop incomplete rows.}
 
 \item{cor}{String: \code{"pearson"}, or \code{"spearman"}, \code{"kendall"} or \code{"polychoric"} as in
-\code{\link[=mv_cor]{mv_cor()}}. With those the weights found are applied to the standardised values to give scores.}
+\code{\link[=mv_cor]{mv_cor()}}. \link{mv_input} says how rows are then scored.}
 
 \item{use}{String: \code{"everything"}, which leaves missing values to \code{na.action}; \code{"complete.obs"};
 or \code{"pairwise.complete.obs"}, \code{"em"} or, for a PCA, \code{"impute"}; see \link{mv_input}.}
 
-\item{weights}{Numeric vector with a weight for each row, or the name of the column that holds
-them; see \link{mv_input}.}
+\item{weights, counts}{Numeric vectors, or names of columns: each row's sampling weight, and how
+many times it was observed. See \link{mv_input}.}
 
 \item{...}{Must be empty.}
 
@@ -51,7 +52,7 @@ columns left out. \code{plot()} and \code{autoplot()} draw it.
 \description{
 The Kaiser-Meyer-Olkin measure compares correlations with partial correlations. It nears 1 when
 common factors explain them; under about 0.6, factor analysis has little to work with. Bartlett's
-test asks only whether the variables are correlated at all.
+test asks only whether the variables are correlated at all; see \link{mv_tests}.
 }
 \details{
 Exact dependencies are reported by name. Both measures then leave out the last column of each,

@@ -24,7 +24,8 @@ mv_cca(x, ...)
   cor = "pearson",
   use = "everything",
   permutations = 0,
-  ridge = NULL
+  ridge = NULL,
+  counts = NULL
 )
 
 \method{mv_cca}{formula}(formula, data = NULL, subset = NULL, na.action = NULL, ...)
@@ -51,11 +52,11 @@ Without \code{n.obs} there are no tests, and \code{xcoef} and \code{ycoef} give 
 
 \item{na.action}{Function: \code{\link[=na.omit]{na.omit()}} or \code{\link[=na.exclude]{na.exclude()}} to drop incomplete rows.}
 
-\item{weights}{Numeric vector with a weight for each row, or the name of the column that holds
-them; see \link{mv_input}.}
+\item{weights, counts}{Numeric vectors, or names of columns: each row's sampling weight, and how
+many times it was observed. See \link{mv_input}.}
 
 \item{cor}{String: \code{"pearson"}, or \code{"spearman"}, \code{"kendall"} or \code{"polychoric"} as in
-\code{\link[=mv_cor]{mv_cor()}}. With those the weights found are applied to the standardised values to give scores.}
+\code{\link[=mv_cor]{mv_cor()}}. \link{mv_input} says how rows are then scored.}
 
 \item{use}{String: \code{"everything"}, which leaves missing values to \code{na.action}; \code{"complete.obs"};
 or \code{"pairwise.complete.obs"}, \code{"em"} or, for a PCA, \code{"impute"}; see \link{mv_input}.}
@@ -65,9 +66,11 @@ or \code{"pairwise.complete.obs"}, \code{"em"} or, for a PCA, \code{"impute"}; s
 
 \item{ridge}{For blocks that are wide or collinear: one or two numbers to add to the diagonals of
 their correlation matrices, or \code{"cv"} to choose them by five-fold cross-validation of the first
-correlation, which follows \code{\link[=set.seed]{set.seed()}}. \code{cor} then holds the variates' correlations on the
-rows fitted, which flatter them; the field \code{ridge} has the \code{penalty}, the \code{criterion} that
-orders the pairs and, after a search, the \code{held_out} correlations.}
+correlation, which follows \code{\link[=set.seed]{set.seed()}}. \code{print()}, \code{summary()} and \code{glance()} then give
+held-out correlations, from five folds that each choose their own penalties. The field \code{ridge}
+has them as \code{cor}, with the \code{penalty}, the \code{criterion} that orders the pairs and, after a
+search, each penalty's \code{held_out} score. The fit's own \code{cor} is that of its variates on the
+rows fitted.}
 
 \item{formula}{Formula with the y variables on the left and the x variables on the right, as in
 \code{y1 + y2 ~ x1 + x2} or \code{cbind(y1, y2) ~ x1 + x2}. A factor that it names becomes indicator

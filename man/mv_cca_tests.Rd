@@ -16,7 +16,9 @@ Hotelling-Lawley traces, with the F approximations that the package CCP uses.}
 earlier pairs, which keeps it valid beyond the first (Winkler et al. 2020). It does not
 assume normal data, and follows \code{\link[=set.seed]{set.seed()}}.}
 }
-A ridge fit has no tests, nor has one of rank or polychoric correlations.
+With sampling weights, gaps or an ordinal correlation, the test is of Pillai's trace as
+\link{mv_tests} describes. \code{F} is then a chi-square over \code{df1}, and the three p-values are one. A
+ridge fit has no tests.
 }
 \examples{
 set.seed(1)

@@ -6,7 +6,7 @@
 \usage{
 mv_choose_k(
   x,
-  k = 2:10,
+  k = 1:10,
   method = "kmeans",
   metric = "euclidean",
   nstart = 10,
@@ -16,7 +16,8 @@ mv_choose_k(
   weights = NULL,
   scale. = FALSE,
   ...,
-  subset = NULL
+  subset = NULL,
+  counts = NULL
 )
 }
 \arguments{
@@ -39,8 +40,8 @@ Weighted rows are repeated or drawn in proportion to their weights.}
 
 \item{na.action}{Function: \code{\link[=na.omit]{na.omit()}} or \code{\link[=na.exclude]{na.exclude()}} to drop incomplete rows.}
 
-\item{weights}{Numeric vector with a weight for each row, or the name of the column that holds
-them; see \link{mv_input}.}
+\item{weights, counts}{Numeric vectors, or names of columns: each row's sampling weight, and how
+many times it was observed. See \link{mv_input}.}
 
 \item{scale.}{Flag, or a numeric vector with a value to divide each column by. Distances and sums
 of squares are then of the scaled columns; centres stay in the data's units, and \code{predict()}
@@ -51,16 +52,21 @@ takes raw rows.}
 \item{subset}{Logical, numeric or character vector: the rows to use. It may refer to columns.}
 }
 \value{
-A list of class \code{"mv_choose_k"} with \code{recommended}, \code{table} (a data frame of \code{k},
-\code{r.squared} and \code{silhouette}) and \code{clusters} (a matrix with a column for each \code{k}). \code{plot()}
-and \code{autoplot()} draw it.
+A list of class \code{"mv_choose_k"} with \code{recommended}, \code{distinct} (whether a dip was found),
+\code{table} (a data frame of \code{k}, \code{r.squared} and \code{silhouette}) and \code{clusters} (a matrix with a
+column for each \code{k}). \code{plot()} and \code{autoplot()} draw it.
 }
 \description{
 Clusters the data at each \code{k} and reports two measures. R-squared, the share of the sum of
 squares that lies between clusters, rises with \code{k}; look for where it levels off. The mean
 silhouette width compares each row's distance to its own cluster with that to the next nearest.
-The \code{k} with the widest is recommended. A width under about 0.25 means the clusters are slices of
-one cloud more than separate groups.
+}
+\details{
+Any cloud can be sliced, so the rows are first tested for distinct groups: clusters are made on
+half of them, and a dip in density between neighbouring clusters is sought in the other half. A
+normal, long, skewed or uniform cloud passes for groups in under 5\% of samples. Without a dip,
+one cluster is recommended, if \code{k} has 1. Otherwise it is the \code{k} with the widest silhouette, and
+any that are within 0.02 of it are mentioned. Groups need about 20 rows each to show.
 }
 \examples{
 set.seed(1)

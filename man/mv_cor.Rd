@@ -14,7 +14,8 @@ mv_cor(
   weights = NULL,
   ...,
   subset = NULL,
-  covmat = NULL
+  covmat = NULL,
+  counts = NULL
 )
 }
 \arguments{
@@ -28,15 +29,15 @@ correlations of the columns of \code{x} with those of \code{y}.}
 and \code{"pairwise.complete.obs"} and \code{"em"} estimate around the gaps; see \link{mv_input}.}
 
 \item{method}{String: \code{"pearson"}, \code{"spearman"}, \code{"kendall"} (tau-b, in n log n time), or
-\code{"polychoric"} (also called \code{"tetrachoric"}) for columns of at most 20 values. All but the
+\code{"polychoric"} (also called \code{"tetrachoric"} or \code{"mixed"}). All but the
 first take ordered factors as items.}
 
 \item{data}{Data frame, or any other kind of \code{x}: where the variables of a formula are.}
 
 \item{na.action}{Function such as \code{\link[=na.omit]{na.omit()}}, or \code{NULL}.}
 
-\item{weights}{Numeric vector with a weight for each row, or the name of the column that holds
-them; see \link{mv_input}.}
+\item{weights, counts}{Numeric vectors, or names of columns: each row's sampling weight, and how
+many times it was observed. See \link{mv_input}.}
 
 \item{...}{Must be empty.}
 
@@ -57,6 +58,9 @@ A polychoric correlation is that of two normal variables of which the ratings ar
 versions. It is estimated in two steps, as in lavaan: thresholds from each column's own values,
 then the correlation by maximum likelihood. An empty cell gets half a count in a 2 x 2 table and
 is left alone in larger ones, where psych adds to it by default.
+
+Under that method a column with over 20 values is a measurement. It gets polyserial correlations
+with ratings, by the same two steps, and Pearson's with other measurements.
 
 A matrix made pair by pair may not be positive definite. That is a warning; it is never mended.
 }

@@ -15,7 +15,9 @@ mv_describe(
   skew = TRUE,
   ...,
   subset = NULL,
-  na.action = NULL
+  na.action = NULL,
+  weights = NULL,
+  counts = NULL
 )
 }
 \arguments{
@@ -42,6 +44,9 @@ divides the central moments by powers of the sample standard deviation.}
 \item{subset}{Logical, numeric or character vector: the rows to use. It may refer to columns.}
 
 \item{na.action}{Function such as \code{\link[=na.omit]{na.omit()}}, or \code{NULL}.}
+
+\item{weights, counts}{Numeric vectors, or names of columns: each row's sampling weight, and how
+many times it was observed. See \link{mv_input}.}
 }
 \value{
 A data frame with the variables as row names and the columns \code{vars} (the position in
@@ -51,7 +56,8 @@ distinct values leave undefined is \code{NA}.
 }
 \description{
 A row of statistics for each numeric column, leaving out that column's missing values. Stands in
-for \code{psych::describe()}, with its columns and definitions.
+for \code{psych::describe()}, with its columns and definitions. With sampling weights, \code{n} counts
+the rows and \code{se} allows for the weights.
 }
 \examples{
 mv_describe(airquality, quant = c(0.25, 0.75))

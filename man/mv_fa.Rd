@@ -21,7 +21,8 @@ mv_fa(
   nstart = NULL,
   weights = NULL,
   cor = "pearson",
-  use = "everything"
+  use = "everything",
+  counts = NULL
 )
 }
 \arguments{
@@ -51,7 +52,8 @@ loadings, or its name, that returns rotated ones or a list with \code{loadings}.
 
 \item{control}{List with any of: \code{nstart}; \code{lower}, the least uniqueness (0.005); \code{opt}, a list
 of which only \code{maxit} (500) is used; \code{rotate}, a list of arguments for the rotation; \code{trace},
-a flag to print each start's objective.}
+a flag to print each start's objective; \code{draws} (200), for the test under weights, gaps or
+ranks, or 0 to skip it.}
 
 \item{...}{The entries of \code{control}, given directly.}
 
@@ -63,11 +65,11 @@ correlations.}
 
 \item{nstart}{Whole number: the number of starts. The default is 20, or 5 past 50 variables.}
 
-\item{weights}{Numeric vector with a weight for each row, or the name of the column that holds
-them; see \link{mv_input}.}
+\item{weights, counts}{Numeric vectors, or names of columns: each row's sampling weight, and how
+many times it was observed. See \link{mv_input}.}
 
 \item{cor}{String: \code{"pearson"}, or \code{"spearman"}, \code{"kendall"} or \code{"polychoric"} as in
-\code{\link[=mv_cor]{mv_cor()}}. With those the weights found are applied to the standardised values to give scores.}
+\code{\link[=mv_cor]{mv_cor()}}. \link{mv_input} says how rows are then scored.}
 
 \item{use}{String: \code{"everything"}, which leaves missing values to \code{na.action}; \code{"complete.obs"};
 or \code{"pairwise.complete.obs"}, \code{"em"} or, for a PCA, \code{"impute"}; see \link{mv_input}.}
@@ -75,8 +77,8 @@ or \code{"pairwise.complete.obs"}, \code{"em"} or, for a PCA, \code{"impute"}; s
 \value{
 A list of class \code{c("mv_fa", "factanal")} with the fields of \code{\link[=factanal]{factanal()}}: \code{converged},
 \code{loadings}, \code{uniquenesses}, \code{correlation}, \code{criteria}, \code{factors}, \code{dof}, \code{method}, \code{rotmat},
-\code{scores}, \code{STATISTIC}, \code{PVAL}, \code{n.obs} and \code{call}. The statistic has Bartlett's correction and
-exists only for maximum likelihood. It adds \code{Phi}, the factor correlations; \code{communalities};
+\code{scores}, \code{STATISTIC}, \code{PVAL}, \code{n.obs} and \code{call}. \link{mv_tests} says which test that is. It
+adds \code{test}, with its name; \code{Phi}, the factor correlations; \code{communalities};
 and \code{center} and \code{scale}, for scoring new rows.
 }
 \description{
@@ -89,8 +91,11 @@ from a private fixed seed, so results repeat and \code{.Random.seed} is left alo
 
 A uniqueness at its lower bound (a Heywood case) is a warning of class
 \code{loadstone_warning_heywood}. It often means too many factors, or two variables that measure
-nearly the same thing. For maximum likelihood a singular matrix is an error that states the
-dependency.
+nearly the same thing. The communality is then held at 1 less that bound. For maximum likelihood
+a singular matrix is an error that states the dependency.
+
+With \code{use = "em"}, maximum likelihood is by full information: it maximises the likelihood of the
+values that were observed.
 
 With no more rows than variables, maximum likelihood forms no p x p matrix (Dai, Dutta and Maitra
 2020). The fit then has no \code{correlation} and no test, and its objective leaves out \verb{log|R|}.

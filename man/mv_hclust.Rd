@@ -15,7 +15,8 @@ mv_hclust(
   scale. = FALSE,
   ...,
   subset = NULL,
-  weights = NULL
+  weights = NULL,
+  counts = NULL
 )
 }
 \arguments{
@@ -26,7 +27,7 @@ one-sided formula; or a PCA, whose scores are clustered. See \link{mv_input}.}
 \code{"mcquitty"}, \code{"median"} or \code{"centroid"}.}
 
 \item{members}{Numeric vector or \code{NULL}: the number of observations that each row stands for, in
-place of \code{weights}. The tree is that of the repeated rows, except
+place of \code{counts}. The tree is that of the repeated rows, except
 for \code{"ward.D"} and Manhattan Ward, which take the distances as between clusters of that size.}
 
 \item{metric}{String: \code{"euclidean"} or \code{"manhattan"}, for data.}
@@ -43,8 +44,8 @@ for \code{"ward.D"} and Manhattan Ward, which take the distances as between clus
 
 \item{subset}{Logical, numeric or character vector: the rows to use. It may refer to columns.}
 
-\item{weights}{Numeric vector with a weight for each row, or the name of the column that holds
-them; see \link{mv_input}.}
+\item{weights, counts}{Numeric vectors, or names of columns: each row's sampling weight, and how
+many times it was observed. See \link{mv_input}.}
 }
 \value{
 A list of class \code{"hclust"}. Its leaves are the rows used, so rows dropped for missing

@@ -9,7 +9,8 @@ mv_importance(fit, k = NULL, ...)
 \arguments{
 \item{fit}{A PCA or factor analysis, from loadstone or \code{stats}.}
 
-\item{k}{Whole number: how many leading components to use. The default is all that the fit kept.}
+\item{k}{Whole number: how many leading components to use. The default is all that the fit kept
+or, if a PCA kept every one, those that pass the empirical Kaiser rule of \code{\link[=mv_retain]{mv_retain()}}.}
 
 \item{...}{Must be empty.}
 }
@@ -19,8 +20,7 @@ and the rank on each component.
 }
 \description{
 On each component or factor, the variable with the largest absolute loading has rank 1. A low
-mean rank marks a variable that matters on many of them. Every component counts alike, however
-little variance it holds, so choose \code{k} to leave out those that are noise.
+mean rank marks a variable that matters on many of them. Every one of the \code{k} counts alike.
 }
 \examples{
 mv_importance(mv_pca(mtcars, scale. = TRUE), k = 3)

@@ -15,9 +15,9 @@ so is an unknown argument. Your data is never changed.
    A PCA or factor fit, as its correlations \tab PCA, factors, correlations, retention, adequacy \tab  \cr
    Covariance or correlation matrix, as \code{x} or \code{covmat} \tab Those, and \code{\link[=mv_cca]{mv_cca()}} \tab \code{n.obs} \cr
    \code{\link[=mv_moments]{mv_moments()}} \tab Those, and \code{\link[=mv_lda]{mv_lda()}} \tab  \cr
-   A source: chunks, Arrow, a lazy table \tab The same \tab \code{subset}, \code{na.action}, \code{weights} \cr
+   A source: chunks, Arrow, a lazy table \tab The same \tab \code{subset}, \code{na.action}, \code{weights}, \code{counts} \cr
    Sparse matrix \tab \code{\link[=mv_pca]{mv_pca()}} \tab \code{subset} \cr
-   Distances \tab \code{\link[=mv_hclust]{mv_hclust()}}, \code{\link[=mv_choose_k]{mv_choose_k()}} \tab \code{subset}, \code{weights} \cr
+   Distances \tab \code{\link[=mv_hclust]{mv_hclust()}}, \code{\link[=mv_choose_k]{mv_choose_k()}} \tab \code{subset}, \code{weights}, \code{counts} \cr
 }
 }
 \section{Formulas}{
@@ -26,8 +26,8 @@ A formula chooses columns from any of these but the last two. It may stand befor
 after it, as in \code{df |> mv_pca(~ a + b)}, or the data may be named \code{data}. On rows it may
 transform columns, and the other columns become labels.
 
-\code{subset} and \code{weights} may refer to columns. Beside a formula a name is first looked for among
-the columns; otherwise a variable of your own comes first.
+\code{subset}, \code{weights} and \code{counts} may refer to columns. Beside a formula a name is first looked
+for among the columns; otherwise a variable of your own comes first.
 }
 
 \section{Columns}{
@@ -67,10 +67,10 @@ To analyse such a table as rows of data, wrap it in \code{\link[=I]{I()}}.
 
 \section{Missing values}{
 
-\code{NA}, \code{NaN} and infinite values are errors that name the columns, unless \code{na.action} removes the
-rows. \code{\link[=na.omit]{na.omit()}} drops them, and \code{\link[=na.exclude]{na.exclude()}} also pads the scores with \code{NA} so that they line
-up with the input. A formula follows \code{getOption("na.action")}, as in \code{stats}. A missing label
-drops no row.
+Infinite values are errors that name the columns. So are \code{NA} and \code{NaN}, unless \code{na.action}
+removes their rows. \code{\link[=na.omit]{na.omit()}} drops them, and \code{\link[=na.exclude]{na.exclude()}} also pads the scores with \code{NA} so
+that they line up with the input. A formula follows \code{getOption("na.action")}, as in \code{stats}. A
+missing label drops no row.
 
 Wholly empty columns are dropped with a message. So are wholly empty rows, which get \code{NA} scores.
 }
@@ -83,20 +83,30 @@ Where a function has \code{use}, it can keep incomplete rows:
 number of rows is the mean over pairs. The matrix may then not be positive definite, which is
 reported and never mended.}
 \item{\code{"em"}}{Means and covariances by maximum likelihood for normal data that is missing at
-random. These are the unrestricted full-information estimates. Tests count every row, so they
-are optimistic when much is missing.}
+random. These are the unrestricted full-information estimates.}
 \item{\code{"impute"}, for a PCA}{Regularised iterative PCA (Josse and Husson 2012) fills the gaps
-from \code{rank.} components, so every row gets scores.}
+from \code{rank.} components. Filled cells lack residual variance, which is added back to \code{sdev}.}
 }
-With the first two, incomplete rows get \code{NA} scores.
 }
 
-\section{Weights}{
+\section{Scores under \code{cor} and \code{use}}{
 
-Whole-number \code{weights} are counts: the result is that of repeating each row. Other weights are
-relative, and are rescaled to average 1. A row of weight 0 is left out like one with
-missing values: it gets \code{NA} scores, or none beside rows that \code{na.omit()} drops. A fit made from
-the scores of a weighted PCA takes its weights.
+Rows are scored as the variables whose correlations were analysed. Under Spearman and Kendall
+correlations those are ranks among the fitted rows. Under polychoric ones each rating becomes the
+expected value of the normal variable behind it; for common factors, given the whole row. A gap
+gets its expected value given the rest of its row, so any row with an answer gets a score.
+}
+
+\section{Weights and counts}{
+
+\code{weights} are sampling weights: multiplying them by a constant changes nothing, and the number of
+rows stays the number of rows. Tests, intervals, cross-validation and parallel analysis allow for
+them; see \link{mv_tests}. \code{counts} say how many times each row was observed, and give the result of
+repeating it. A table may have both.
+
+A row with a weight or count of 0 is left out like one with missing values: it gets \code{NA} scores,
+or none beside rows that \code{na.omit()} drops. A fit made from the scores of a PCA takes its weights
+and counts.
 }
 
 \section{Which row is which}{
@@ -116,7 +126,7 @@ nothing to check, rows go by position, with a message; any sign of another order
 
 \code{predict()} matches columns by name, ignores the others and evaluates a formula's terms afresh.
 Columns are matched by position only if neither the fit nor the new data has names. A row with a
-missing value gets \code{NA}.
+missing value gets \code{NA}, unless the fit was made with \code{cor} or \code{use}.
 
 A fit with \code{scale. = TRUE} takes raw rows. A fit made from \code{scale(x)} takes scaled ones, and rows
 that plainly are the other kind are an error; it is a warning if \code{scale()}'s attributes were lost

@@ -16,7 +16,8 @@ mv_kmeans(
   weights = NULL,
   scale. = FALSE,
   ...,
-  subset = NULL
+  subset = NULL,
+  counts = NULL
 )
 }
 \arguments{
@@ -37,8 +38,8 @@ only start, as in \code{kmeans()}.}
 
 \item{na.action}{Function: \code{\link[=na.omit]{na.omit()}} or \code{\link[=na.exclude]{na.exclude()}} to drop incomplete rows.}
 
-\item{weights}{Numeric vector with a weight for each row, or the name of the column that holds
-them; see \link{mv_input}.}
+\item{weights, counts}{Numeric vectors, or names of columns: each row's sampling weight, and how
+many times it was observed. See \link{mv_input}.}
 
 \item{scale.}{Flag, or a numeric vector with a value to divide each column by. Distances and sums
 of squares are then of the scaled columns; centres stay in the data's units, and \code{predict()}

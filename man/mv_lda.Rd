@@ -19,7 +19,8 @@ mv_lda(x, ...)
   data = NULL,
   subset = NULL,
   na.action = NULL,
-  weights = NULL
+  weights = NULL,
+  counts = NULL
 )
 
 \method{mv_lda}{formula}(formula, data = NULL, ...)
@@ -43,7 +44,8 @@ groups is its own, and a discriminant weaker than this share of the first is lef
 groups, and \code{"mle"} by n.}
 
 \item{CV}{Flag: whether to return, in place of a fit, each row's class and posterior under the
-rule fitted to all the other rows, with the priors held fixed. It has a closed form.}
+rule fitted to all the other rows, with the priors held fixed. It has a closed form. A row
+leaves with its whole sampling weight, but as one of its \code{counts}.}
 
 \item{data}{Data frame, or any other kind of \code{x}: where the variables of a formula are.}
 
@@ -51,8 +53,8 @@ rule fitted to all the other rows, with the priors held fixed. It has a closed f
 
 \item{na.action}{Function: \code{\link[=na.omit]{na.omit()}} or \code{\link[=na.exclude]{na.exclude()}} to drop incomplete rows.}
 
-\item{weights}{Numeric vector with a weight for each row, or the name of the column that holds
-them; see \link{mv_input}.}
+\item{weights, counts}{Numeric vectors, or names of columns: each row's sampling weight, and how
+many times it was observed. See \link{mv_input}.}
 
 \item{formula}{Formula such as \code{group ~ a + b}. Factors on the right become indicator columns.}
 }

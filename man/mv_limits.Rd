@@ -16,7 +16,6 @@ Input past a limit is refused at once, with an error of class \code{loadstone_er
    Linkage that holds all distances \tab 8 GB (44,721 rows), or \code{options(loadstone.max_gb)} \cr
    Posteriors, rows times groups \tab 8 GB, or the same option; \code{predict()} then gives classes only \cr
    Confusion table \tab 1,000 groups; past that only the accuracy \cr
-   Polychoric correlation \tab 20 values in a column \cr
    Bootstrap \tab 2e8 draws times loadings \cr
    Lazy tables \tab 1,000 numeric columns \cr
    Correlation plot, heat map, report \tab 1,000, 2,000 and 500 columns \cr

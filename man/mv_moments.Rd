@@ -13,7 +13,8 @@ mv_moments(
   ...,
   data = NULL,
   subset = NULL,
-  weights = NULL
+  weights = NULL,
+  counts = NULL
 )
 
 \method{c}{mv_moments}(...)
@@ -32,14 +33,16 @@ formula such as \code{~ a + b} or \code{group ~ .} works too, before or after th
 
 \item{data}{The source, beside a formula.}
 
-\item{subset}{Logical expression in the source's columns: the rows to use.}
+\item{subset}{Logical expression in the source's columns: the rows to use. R judges each row, so
+a lazy table's rows are then fetched; \code{dplyr::filter()} keeps the work in the engine.}
 
-\item{weights}{The name of a column of weights; see \link{mv_input}.}
+\item{weights, counts}{The name of a column of sampling weights, or of counts; see \link{mv_input}.
+Fits from moments with sampling weights have no tests, which need the rows.}
 }
 \value{
 A list of class \code{"mv_moments"} with \code{n}, \code{means} and \code{comoments}, the sums of centred
-products. With \code{by}, \code{groups} has the same for each group. With \code{weights}, \code{n} is their sum
-and \code{rows} the number of rows.
+products. With \code{by}, \code{groups} has the same for each group. With \code{weights} or \code{counts}, \code{n} is
+the total weight and \code{rows} the number of observations.
 }
 \description{
 Counts, means and co-moments are all that PCA, factor analysis, CCA and discriminant analysis

@@ -35,9 +35,10 @@ the score distance, and a normal one, from the median and MAD, for the orthogona
 power 2/3. Each flags about \code{1 - level} of normal data. The components themselves are not robust,
 so a large group of outliers can pull them along and escape.
 
-The median and MAD are those of the fitted rows, with their weights, so new rows are judged by
-the same standard. A fit that needs \code{data} takes them from \code{data} instead: pass the fitted rows,
-with any new ones below. Its weights apply only if \code{data} has exactly one row for each.
+The median and MAD are those of the fitted rows, with their weights. Components lie nearer to
+the rows that they were fitted to than to new ones, so if \code{data} holds any new row, the cut-offs
+are those that the fitted rows give when each is left out in turn. A fit that needs \code{data} takes
+the median and MAD from \code{data} instead. Its weights apply only if \code{data} has one row for each.
 }
 \examples{
 found <- mv_outliers(mv_pca(mv_example("us_crime"), scale. = TRUE), k = 2)

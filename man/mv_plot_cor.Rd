@@ -14,7 +14,8 @@ mv_plot_cor(
   subset = NULL,
   weights = NULL,
   cor = "pearson",
-  use = "everything"
+  use = "everything",
+  counts = NULL
 )
 }
 \arguments{
@@ -35,11 +36,11 @@ minus the correlation.}
 
 \item{subset}{Logical, numeric or character vector: the rows to use. It may refer to columns.}
 
-\item{weights}{Numeric vector with a weight for each row, or the name of the column that holds
-them; see \link{mv_input}.}
+\item{weights, counts}{Numeric vectors, or names of columns: each row's sampling weight, and how
+many times it was observed. See \link{mv_input}.}
 
 \item{cor}{String: \code{"pearson"}, or \code{"spearman"}, \code{"kendall"} or \code{"polychoric"} as in
-\code{\link[=mv_cor]{mv_cor()}}. With those the weights found are applied to the standardised values to give scores.}
+\code{\link[=mv_cor]{mv_cor()}}. \link{mv_input} says how rows are then scored.}
 
 \item{use}{String: \code{"everything"}, which leaves missing values to \code{na.action}; \code{"complete.obs"};
 or \code{"pairwise.complete.obs"}, \code{"em"} or, for a PCA, \code{"impute"}; see \link{mv_input}.}

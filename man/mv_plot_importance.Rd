@@ -9,7 +9,8 @@ mv_plot_importance(fit, k = NULL, type = c("bars", "boxes"), top = 40, ...)
 \arguments{
 \item{fit}{A PCA or factor analysis, from loadstone or \code{stats}.}
 
-\item{k}{Whole number: how many leading components to use. The default is all that the fit kept.}
+\item{k}{Whole number: how many leading components to use. The default is all that the fit kept
+or, if a PCA kept every one, those that pass the empirical Kaiser rule of \code{\link[=mv_retain]{mv_retain()}}.}
 
 \item{type}{String: \code{"bars"} or \code{"boxes"}.}
 

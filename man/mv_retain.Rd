@@ -18,7 +18,8 @@ mv_retain(
   use = "everything",
   weights = NULL,
   ...,
-  subset = NULL
+  subset = NULL,
+  counts = NULL
 )
 }
 \arguments{
@@ -28,7 +29,8 @@ that kept every component.}
 
 \item{threshold}{Numeric vector: shares of the variance for the cumulative rule.}
 
-\item{draws}{Whole number: how many random data sets parallel analysis uses.}
+\item{draws}{Whole number: how many random data sets parallel analysis starts with. A close call
+on up to 100 variables gets 1,000.}
 
 \item{level}{Number: the quantile of those to compare with.}
 
@@ -44,22 +46,22 @@ that kept every component.}
 default is components, unless \code{x} is a factor analysis.}
 
 \item{cor}{String: \code{"pearson"}, or \code{"spearman"}, \code{"kendall"} or \code{"polychoric"} as in
-\code{\link[=mv_cor]{mv_cor()}}. With those the weights found are applied to the standardised values to give scores.}
+\code{\link[=mv_cor]{mv_cor()}}. \link{mv_input} says how rows are then scored.}
 
 \item{use}{String: \code{"everything"}, which leaves missing values to \code{na.action}; \code{"complete.obs"};
 or \code{"pairwise.complete.obs"}, \code{"em"} or, for a PCA, \code{"impute"}; see \link{mv_input}.}
 
-\item{weights}{Numeric vector with a weight for each row, or the name of the column that holds
-them; see \link{mv_input}.}
+\item{weights, counts}{Numeric vectors, or names of columns: each row's sampling weight, and how
+many times it was observed. See \link{mv_input}.}
 
 \item{...}{Must be empty.}
 
 \item{subset}{Logical, numeric or character vector: the rows to use. It may refer to columns.}
 }
 \value{
-A list of class \code{"mv_retain"} with \code{recommended}, \code{reason}, \code{rules} (a data frame of each
-\code{rule} and the number to \code{keep}) and \code{eigenvalues} (a data frame of what the rules compare).
-\code{plot()} and \code{autoplot()} draw it.
+A list of class \code{"mv_retain"} with \code{recommended}, \code{reason}, \code{close} (a flag), \code{rules} (a
+data frame of each \code{rule} and the number to \code{keep}) and \code{eigenvalues} (a data frame of what the
+rules compare). \code{plot()} and \code{autoplot()} draw it.
 }
 \description{
 Applies several rules to the eigenvalues of the correlation matrix, and recommends one answer.
@@ -74,22 +76,23 @@ from the variance left (Braeken and van Assen 2017).}
 \item{Velicer's MAP}{The number that leaves the least mean squared partial correlation. Not
 available when variables outnumber rows.}
 \item{Parallel analysis}{Leading eigenvalues that beat the \code{level} quantile of those from
-uncorrelated normal data of the same size. The draws come straight from the Wishart
-distribution, so their cost does not grow with the rows. They follow \code{\link[=set.seed]{set.seed()}}. For common
-factors, squared multiple correlations replace the diagonal, in the data and in each draw.
-That is the definition of EFAtools; psych's default uses one-factor communalities.}
+uncorrelated data like yours. Under sampling weights, gaps or an ordinal correlation, and for
+small tables with heavy tails, each column's own values are shuffled and estimated in the
+same way. Otherwise the draws come straight from the Wishart distribution, so their cost does
+not grow with the rows. They are the same on every run. For common factors, squared multiple
+correlations replace the diagonal, in the data and in each draw. That is the definition of
+EFAtools and of psych's \code{SMC = TRUE}. psych's default takes one factor's communalities, and
+finds fewer weak factors.}
 \item{BIC}{The maximum-likelihood factor model with the least BIC, searched upwards until two
-more factors bring no gain. It needs a matrix that has an inverse.}
+more factors bring no gain. It needs Pearson correlations of complete rows without sampling
+weights, and a matrix that has an inverse.}
 }
 
-The random draws are of Pearson correlations. Polychoric ones vary more, so with them the rules
-lean towards too many.
-
-The recommendation is that of parallel analysis, which allows for sampling error. Without
-the number of rows it is that of Velicer's MAP.
+The recommendation is that of parallel analysis, which allows for sampling error. It says so
+if the call is close. Where the draws can't be made, for want of the rows or their number, it is
+that of Velicer's MAP.
 }
 \examples{
-set.seed(1)
 choice <- mv_retain(mv_example("us_crime"))
 choice
 plot(choice)

@@ -11,7 +11,8 @@
 
 \item{newdata}{Numeric matrix or data frame with the fit's columns; see \link{mv_input}. If left
 out, the fit's own scores are returned. A sparse matrix works too, and a lazy dplyr table gives
-a lazy table of the scores beside the columns that the fit does not use.}
+a lazy table of the scores beside the columns that the fit does not use. Its rows are not
+read, so an infinite value gives scores that are not finite.}
 
 \item{type}{String: \code{"regression"}, \code{"Bartlett"} or \code{"tenBerge"}. The default is the fit's own
 kind, or else regression.}
@@ -26,6 +27,11 @@ With standardised data Z, correlations R, loadings L and uniquenesses Psi, regre
 \verb{Z R^-1 L Phi} and Bartlett's are \verb{Z Psi^-1 L (L' Psi^-1 L)^-1}. Ten Berge's are the
 scores nearest the regression ones whose correlations are exactly \code{Phi}. New rows are
 standardised with the fit's means and standard deviations.
+}
+\details{
+Under another correlation than Pearson's, or with gaps, Z holds the values that \link{mv_input}
+describes and R is the fitted matrix. A regression score is then the factor's expected value
+given the items that were answered.
 }
 \examples{
 fit <- mv_fa(mtcars[1:28, ], 2)

@@ -44,8 +44,9 @@ the rows that were fitted are classified. A lazy table gives a lazy table of sco
 }
 \value{
 \code{predict()} gives a list of \code{class} (the first most probable group), \code{posterior} and \code{x}
-(the scores). \code{summary()} adds to the fit its \code{confusion} table and \code{accuracy} on the rows
-that were fitted. Those flatter the rule; \code{mv_lda(CV = TRUE)} gives fairer ones.
+(the scores). \code{summary()} adds to the fit its \code{confusion} table and \code{accuracy} when each row is
+left out in turn, and \code{chance}, the largest group's share. Past 20,000 rows they are of a
+sample of that many. \code{fitted_accuracy} is that of the rule on all its own rows.
 }
 \description{
 Use a discriminant rule

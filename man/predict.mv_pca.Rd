@@ -14,7 +14,8 @@
 
 \item{newdata}{Numeric matrix or data frame with the fit's columns; see \link{mv_input}. If left
 out, the fit's own scores are returned. A sparse matrix works too, and a lazy dplyr table gives
-a lazy table of the scores beside the columns that the fit does not use.}
+a lazy table of the scores beside the columns that the fit does not use. Its rows are not
+read, so an infinite value gives scores that are not finite.}
 
 \item{...}{Must be empty.}
 

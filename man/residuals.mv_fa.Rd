@@ -31,8 +31,12 @@ test. Over about 0.95 is usually called good.}
 \code{rms} leaves it out.}
 \item{\code{BIC}}{The statistic less df log n, as in psych. Lower is better.}
 }
-All but \code{srmr} need the number of rows and a matrix with an inverse, and are otherwise \code{NA}. They
-assume normal data, so with polychoric correlations they overstate misfit.
+With sampling weights, gaps or an ordinal correlation, the statistic is scaled to have a mean of
+df under the model (see \link{mv_tests}), and n is the number of plain rows that would give it. The
+indices then estimate the same misfit as they would from complete normal data.
+
+All but \code{srmr} need the number of rows and a matrix with an inverse, and are otherwise \code{NA}. So
+are those of principal components, which are no model of the correlations.
 }
 \examples{
 fit <- mv_fa(covmat = Harman74.cor, factors = 4)

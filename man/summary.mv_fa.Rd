@@ -31,7 +31,9 @@
 \item{\code{variance}}{The variance that each factor explains, and its share of the total.}
 \item{\code{Phi}}{The factor correlations.}
 \item{\code{indices}}{Measures of fit; see \code{\link[=residuals.mv_fa]{residuals.mv_fa()}}.}
-\item{\code{determinacy}}{The correlation of each factor with its regression scores.}
+\item{\code{determinacy}}{The correlation of each factor with its regression scores. Under ranks,
+ratings or gaps it comes from scoring rows drawn from the fit, with the data's margins and
+shares of gaps.}
 }
 }
 \description{

@@ -172,16 +172,26 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_null_eigenvalues
-SEXP cpp_null_eigenvalues(double n, int p, int draws, int seed, bool reduced);
-RcppExport SEXP _loadstone_cpp_null_eigenvalues(SEXP nSEXP, SEXP pSEXP, SEXP drawsSEXP, SEXP seedSEXP, SEXP reducedSEXP) {
+SEXP cpp_null_eigenvalues(double n, int p, int first, int draws, bool reduced);
+RcppExport SEXP _loadstone_cpp_null_eigenvalues(SEXP nSEXP, SEXP pSEXP, SEXP firstSEXP, SEXP drawsSEXP, SEXP reducedSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< double >::type n(nSEXP);
     Rcpp::traits::input_parameter< int >::type p(pSEXP);
+    Rcpp::traits::input_parameter< int >::type first(firstSEXP);
     Rcpp::traits::input_parameter< int >::type draws(drawsSEXP);
-    Rcpp::traits::input_parameter< int >::type seed(seedSEXP);
     Rcpp::traits::input_parameter< bool >::type reduced(reducedSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_null_eigenvalues(n, p, draws, seed, reduced));
+    rcpp_result_gen = Rcpp::wrap(cpp_null_eigenvalues(n, p, first, draws, reduced));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_both_eigenvalues
+SEXP cpp_both_eigenvalues(SEXP r_correlation);
+RcppExport SEXP _loadstone_cpp_both_eigenvalues(SEXP r_correlationSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type r_correlation(r_correlationSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_both_eigenvalues(r_correlation));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -203,6 +213,18 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< SEXP >::type correlation(correlationSEXP);
     Rcpp::traits::input_parameter< SEXP >::type settings(settingsSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_factors(correlation, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_full_information_factors
+SEXP cpp_full_information_factors(SEXP table, SEXP r_moments, SEXP r_settings);
+RcppExport SEXP _loadstone_cpp_full_information_factors(SEXP tableSEXP, SEXP r_momentsSEXP, SEXP r_settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type r_moments(r_momentsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type r_settings(r_settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_full_information_factors(table, r_moments, r_settings));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -263,16 +285,18 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_bootstrap
-SEXP cpp_bootstrap(SEXP table, SEXP estimator, const Rcpp::List& model, int draws, int seed);
-RcppExport SEXP _loadstone_cpp_bootstrap(SEXP tableSEXP, SEXP estimatorSEXP, SEXP modelSEXP, SEXP drawsSEXP, SEXP seedSEXP) {
+SEXP cpp_bootstrap(SEXP table, SEXP estimator, SEXP counts, const Rcpp::List& model, int values, int draws, int seed);
+RcppExport SEXP _loadstone_cpp_bootstrap(SEXP tableSEXP, SEXP estimatorSEXP, SEXP countsSEXP, SEXP modelSEXP, SEXP valuesSEXP, SEXP drawsSEXP, SEXP seedSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
     Rcpp::traits::input_parameter< SEXP >::type estimator(estimatorSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type counts(countsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< int >::type values(valuesSEXP);
     Rcpp::traits::input_parameter< int >::type draws(drawsSEXP);
     Rcpp::traits::input_parameter< int >::type seed(seedSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_bootstrap(table, estimator, model, draws, seed));
+    rcpp_result_gen = Rcpp::wrap(cpp_bootstrap(table, estimator, counts, model, values, draws, seed));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -404,8 +428,8 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_leave_one_out
-SEXP cpp_leave_one_out(SEXP table, SEXP groups, SEXP moments, SEXP whitening, double freedom, SEXP prior, SEXP dimnames);
-RcppExport SEXP _loadstone_cpp_leave_one_out(SEXP tableSEXP, SEXP groupsSEXP, SEXP momentsSEXP, SEXP whiteningSEXP, SEXP freedomSEXP, SEXP priorSEXP, SEXP dimnamesSEXP) {
+SEXP cpp_leave_one_out(SEXP table, SEXP groups, SEXP moments, SEXP whitening, double freedom, SEXP prior, SEXP own_weights, SEXP dimnames);
+RcppExport SEXP _loadstone_cpp_leave_one_out(SEXP tableSEXP, SEXP groupsSEXP, SEXP momentsSEXP, SEXP whiteningSEXP, SEXP freedomSEXP, SEXP priorSEXP, SEXP own_weightsSEXP, SEXP dimnamesSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
@@ -414,8 +438,9 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< SEXP >::type whitening(whiteningSEXP);
     Rcpp::traits::input_parameter< double >::type freedom(freedomSEXP);
     Rcpp::traits::input_parameter< SEXP >::type prior(priorSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type own_weights(own_weightsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type dimnames(dimnamesSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_leave_one_out(table, groups, moments, whitening, freedom, prior, dimnames));
+    rcpp_result_gen = Rcpp::wrap(cpp_leave_one_out(table, groups, moments, whitening, freedom, prior, own_weights, dimnames));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -476,13 +501,50 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_distinct_counts
-std::vector<int> cpp_distinct_counts(SEXP table);
-RcppExport SEXP _loadstone_cpp_distinct_counts(SEXP tableSEXP) {
+// cpp_measured_columns
+std::vector<bool> cpp_measured_columns(SEXP table);
+RcppExport SEXP _loadstone_cpp_measured_columns(SEXP tableSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_distinct_counts(table));
+    rcpp_result_gen = Rcpp::wrap(cpp_measured_columns(table));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_redraw
+SEXP cpp_redraw(SEXP table, SEXP estimator, SEXP kind, int first, int count);
+RcppExport SEXP _loadstone_cpp_redraw(SEXP tableSEXP, SEXP estimatorSEXP, SEXP kindSEXP, SEXP firstSEXP, SEXP countSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type estimator(estimatorSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type kind(kindSEXP);
+    Rcpp::traits::input_parameter< int >::type first(firstSEXP);
+    Rcpp::traits::input_parameter< int >::type count(countSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_redraw(table, estimator, kind, first, count));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_uniforms
+SEXP cpp_uniforms(int count, int stream);
+RcppExport SEXP _loadstone_cpp_uniforms(SEXP countSEXP, SEXP streamSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< int >::type count(countSEXP);
+    Rcpp::traits::input_parameter< int >::type stream(streamSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_uniforms(count, stream));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_expected_values
+SEXP cpp_expected_values(SEXP low, SEXP high, SEXP precision);
+RcppExport SEXP _loadstone_cpp_expected_values(SEXP lowSEXP, SEXP highSEXP, SEXP precisionSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type low(lowSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type high(highSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type precision(precisionSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_expected_values(low, high, precision));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -558,6 +620,19 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< SEXP >::type rotation(rotationSEXP);
     Rcpp::traits::input_parameter< SEXP >::type dimnames(dimnamesSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_scores(table, center, scale, rotation, dimnames));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_held_out_distances
+SEXP cpp_held_out_distances(SEXP squares, SEXP values, SEXP pull, int k);
+RcppExport SEXP _loadstone_cpp_held_out_distances(SEXP squaresSEXP, SEXP valuesSEXP, SEXP pullSEXP, SEXP kSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type squares(squaresSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type pull(pullSEXP);
+    Rcpp::traits::input_parameter< int >::type k(kSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_held_out_distances(squares, values, pull, k));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -637,14 +712,16 @@ static const R_CallMethodDef CallEntries[] = {
     {"_loadstone_cpp_between_squares", (DL_FUNC) &_loadstone_cpp_between_squares, 5},
     {"_loadstone_cpp_describe", (DL_FUNC) &_loadstone_cpp_describe, 3},
     {"_loadstone_cpp_null_eigenvalues", (DL_FUNC) &_loadstone_cpp_null_eigenvalues, 5},
+    {"_loadstone_cpp_both_eigenvalues", (DL_FUNC) &_loadstone_cpp_both_eigenvalues, 1},
     {"_loadstone_cpp_retention_values", (DL_FUNC) &_loadstone_cpp_retention_values, 1},
     {"_loadstone_cpp_factors", (DL_FUNC) &_loadstone_cpp_factors, 2},
+    {"_loadstone_cpp_full_information_factors", (DL_FUNC) &_loadstone_cpp_full_information_factors, 3},
     {"_loadstone_cpp_wide_factors", (DL_FUNC) &_loadstone_cpp_wide_factors, 4},
     {"_loadstone_cpp_relations", (DL_FUNC) &_loadstone_cpp_relations, 1},
     {"_loadstone_cpp_precision", (DL_FUNC) &_loadstone_cpp_precision, 1},
     {"_loadstone_cpp_rotate", (DL_FUNC) &_loadstone_cpp_rotate, 2},
     {"_loadstone_cpp_arrange", (DL_FUNC) &_loadstone_cpp_arrange, 3},
-    {"_loadstone_cpp_bootstrap", (DL_FUNC) &_loadstone_cpp_bootstrap, 5},
+    {"_loadstone_cpp_bootstrap", (DL_FUNC) &_loadstone_cpp_bootstrap, 7},
     {"_loadstone_cpp_available_simd", (DL_FUNC) &_loadstone_cpp_available_simd, 0},
     {"_loadstone_cpp_reset_progress", (DL_FUNC) &_loadstone_cpp_reset_progress, 0},
     {"_loadstone_cpp_simd", (DL_FUNC) &_loadstone_cpp_simd, 0},
@@ -657,19 +734,23 @@ static const R_CallMethodDef CallEntries[] = {
     {"_loadstone_cpp_group_moments", (DL_FUNC) &_loadstone_cpp_group_moments, 3},
     {"_loadstone_cpp_discriminants", (DL_FUNC) &_loadstone_cpp_discriminants, 6},
     {"_loadstone_cpp_classify", (DL_FUNC) &_loadstone_cpp_classify, 4},
-    {"_loadstone_cpp_leave_one_out", (DL_FUNC) &_loadstone_cpp_leave_one_out, 7},
+    {"_loadstone_cpp_leave_one_out", (DL_FUNC) &_loadstone_cpp_leave_one_out, 8},
     {"_loadstone_cpp_moments", (DL_FUNC) &_loadstone_cpp_moments, 3},
     {"_loadstone_cpp_project", (DL_FUNC) &_loadstone_cpp_project, 4},
     {"_loadstone_cpp_cross", (DL_FUNC) &_loadstone_cpp_cross, 2},
     {"_loadstone_cpp_covmat_moments", (DL_FUNC) &_loadstone_cpp_covmat_moments, 1},
     {"_loadstone_cpp_estimate", (DL_FUNC) &_loadstone_cpp_estimate, 2},
-    {"_loadstone_cpp_distinct_counts", (DL_FUNC) &_loadstone_cpp_distinct_counts, 1},
+    {"_loadstone_cpp_measured_columns", (DL_FUNC) &_loadstone_cpp_measured_columns, 1},
+    {"_loadstone_cpp_redraw", (DL_FUNC) &_loadstone_cpp_redraw, 5},
+    {"_loadstone_cpp_uniforms", (DL_FUNC) &_loadstone_cpp_uniforms, 2},
+    {"_loadstone_cpp_expected_values", (DL_FUNC) &_loadstone_cpp_expected_values, 3},
     {"_loadstone_cpp_impute", (DL_FUNC) &_loadstone_cpp_impute, 3},
     {"_loadstone_cpp_pca", (DL_FUNC) &_loadstone_cpp_pca, 8},
     {"_loadstone_cpp_moment_components", (DL_FUNC) &_loadstone_cpp_moment_components, 3},
     {"_loadstone_cpp_eigen", (DL_FUNC) &_loadstone_cpp_eigen, 1},
     {"_loadstone_cpp_signs", (DL_FUNC) &_loadstone_cpp_signs, 1},
     {"_loadstone_cpp_scores", (DL_FUNC) &_loadstone_cpp_scores, 5},
+    {"_loadstone_cpp_held_out_distances", (DL_FUNC) &_loadstone_cpp_held_out_distances, 4},
     {"_loadstone_cpp_defining_variables", (DL_FUNC) &_loadstone_cpp_defining_variables, 2},
     {"_loadstone_cpp_place_labels", (DL_FUNC) &_loadstone_cpp_place_labels, 3},
     {"_loadstone_cpp_truncated_pca", (DL_FUNC) &_loadstone_cpp_truncated_pca, 5},

@@ -10,8 +10,19 @@ SEXP cpp_describe(SEXP table, double trim, SEXP probabilities) {
 }
 
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_null_eigenvalues(double n, int p, int draws, int seed, bool reduced) {
-  return to_r(null_eigenvalues(static_cast<Index>(n), p, draws, seed, reduced));
+SEXP cpp_null_eigenvalues(double n, int p, int first, int draws, bool reduced) {
+  return to_r(null_eigenvalues(static_cast<Index>(n), p, first, draws, reduced));
+}
+
+// The eigenvalues of a correlation matrix, and then those of its common part or NaNs.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_both_eigenvalues(SEXP r_correlation) {
+  const Matrix correlation = matrix_from(r_correlation);
+  const Vector reduced = reduced_eigenvalues(correlation);
+  Vector both = Vector::Constant(2 * correlation.rows(), std::nan(""));
+  both.head(correlation.rows()) = symmetric_eigenvalues(correlation);
+  both.tail(reduced.size()) = reduced;
+  return to_r(both);
 }
 
 // [[Rcpp::export(rng = false)]]

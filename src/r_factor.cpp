@@ -1,5 +1,6 @@
 // Factor extraction and rotation, and the bootstrap that repeats them.
 #include "methods/bootstrap.h"
+#include "methods/missing.h"
 #include "r_glue.h"
 
 using namespace loadstone;
@@ -51,6 +52,15 @@ SEXP cpp_factors(SEXP correlation, SEXP settings) {
 }
 
 // [[Rcpp::export(rng = false)]]
+SEXP cpp_full_information_factors(SEXP table, SEXP r_moments, SEXP r_settings) {
+  const Moments saturated = moments_from(r_moments);
+  const FactorSettings settings = factor_settings(r_settings);
+  const std::optional<FactorFit> start = extract_factors(saturated.correlation, settings);
+  if (!start) return R_NilValue;
+  return fit_to_r(full_information_factors(table_from(table), saturated, *start, settings));
+}
+
+// [[Rcpp::export(rng = false)]]
 SEXP cpp_wide_factors(SEXP table, SEXP center, SEXP spread, SEXP settings) {
   const Table data = table_from(table);
   const Scaling scaling{vector_from(center),
@@ -97,12 +107,13 @@ SEXP cpp_arrange(SEXP loadings, SEXP rotmat, SEXP order) {
 // `model` has `loadings` and `scale`; then `x_columns` for a CCA, or `rotmat`, `factors` and
 // `rotation` for factors.
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_bootstrap(SEXP table, SEXP estimator, const Rcpp::List& model, int draws, int seed) {
+SEXP cpp_bootstrap(SEXP table, SEXP estimator, SEXP counts, const Rcpp::List& model, int values,
+                   int draws, int seed) {
   const Matrix loadings = matrix_from(model["loadings"]);
   const Vector scale = vector_from(model["scale"]);
   const auto run = [&](const Refit& refit) {
-    return to_r(bootstrap(table_from(table), estimator_from(estimator), refit, loadings.size(),
-                          draws, seed));
+    return to_r(bootstrap(table_from(table), estimator_from(estimator), vector_from(counts), refit,
+                          values, draws, seed));
   };
   if (model.containsElementNamed("x_columns"))
     return run(refit_canonical(loadings, Rcpp::as<int>(model["x_columns"])));

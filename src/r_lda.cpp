@@ -57,10 +57,11 @@ SEXP cpp_classify(SEXP scores, SEXP centroids, SEXP prior, SEXP dimnames) {
 
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_leave_one_out(SEXP table, SEXP groups, SEXP moments, SEXP whitening, double freedom,
-                       SEXP prior, SEXP dimnames) {
+                       SEXP prior, SEXP own_weights, SEXP dimnames) {
   const Table data = table_from(table);
   return classified(data.rows, Rf_xlength(prior), dimnames, [&](Output posterior, int* best) {
     leave_one_out(data, labels_from(groups).data(), group_moments_from(moments),
-                  matrix_from(whitening), freedom, vector_from(prior), posterior, best);
+                  matrix_from(whitening), freedom, vector_from(prior), vector_from(own_weights),
+                  posterior, best);
   });
 }

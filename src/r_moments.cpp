@@ -1,5 +1,7 @@
 #include "methods/correlation.h"
+#include "methods/latent.h"
 #include "methods/missing.h"
+#include "methods/redraw.h"
 #include "r_glue.h"
 
 using namespace loadstone;
@@ -51,12 +53,34 @@ SEXP cpp_estimate(SEXP table, SEXP estimator) {
                      {"converged", Rf_ScalarLogical(static_cast<int>(found.converged))}});
 }
 
+// Whether polychoric estimates take each column as a measurement.
 // [[Rcpp::export(rng = false)]]
-std::vector<int> cpp_distinct_counts(SEXP table) {
+std::vector<bool> cpp_measured_columns(SEXP table) {
   const Table data = table_from(table);
-  std::vector<int> counts(data.cols());
-  for (Index j = 0; j < data.cols(); ++j) counts[j] = encode_column(data, j).levels;
-  return counts;
+  std::vector<bool> measured(data.cols());
+  for (Index j = 0; j < data.cols(); ++j) measured[j] = encode_column(data, j).levels > kMostLevels;
+  return measured;
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_redraw(SEXP table, SEXP estimator, SEXP kind, int first, int count) {
+  const auto draw = choice_from<decltype(&correlation_errors)>(
+      kind, {{"errors", correlation_errors}, {"shuffled", shuffled_correlations}});
+  return to_r(draw(table_from(table), estimator_from(estimator), first, count));
+}
+
+// From a private fixed seed.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_uniforms(int count, int stream) {
+  Random random(2, stream);
+  return to_r(Vector(Vector::NullaryExpr(count, [&] { return random.uniform(); })));
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_expected_values(SEXP low, SEXP high, SEXP precision) {
+  Rcpp::RObject means = new_matrix(Rf_nrows(low), Rf_ncols(low));
+  expected_values(matrix_from(low), matrix_from(high), matrix_from(precision), matrix_from(means));
+  return means;
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -1,4 +1,5 @@
 #include "linalg/dense.h"
+#include "methods/held_out.h"
 #include "methods/pca.h"
 #include "r_glue.h"
 
@@ -60,6 +61,11 @@ SEXP cpp_scores(SEXP table, SEXP center, SEXP scale, SEXP rotation, SEXP dimname
   project(rows_of(data, scaling), matrix_from(rotation), output(matrix_from(scores)),
           REAL(row_squares));
   return named_list({{"x", scores}, {"row_squares", row_squares}});
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_held_out_distances(SEXP squares, SEXP values, SEXP pull, int k) {
+  return to_r(held_out_distances(matrix_from(squares), vector_from(values), vector_from(pull), k));
 }
 
 // For each component, the correlations that are at least 3/4 of its strongest, from that one down.

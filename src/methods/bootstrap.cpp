@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "linalg/dense.h"
 #include "methods/cca.h"
 #include "methods/pca.h"
 #include "support/parallel.h"
@@ -10,23 +11,42 @@ namespace loadstone {
 namespace {
 
 // A draw may flip its columns or swap close ones. The most congruent pairs are matched first.
-Matrix aligned(const Matrix& found, const Matrix& reference) {
+// Returns the signed permutation that puts them back.
+Matrix alignment(const Matrix& found, const Matrix& reference) {
   const auto unit = [](Matrix columns) {
     for (auto column : columns.colwise()) column.normalize();
     return columns;
   };
   const Matrix congruence = cross(unit(found), unit(reference));
   Matrix open = congruence.cwiseAbs();
-  Matrix result(reference.rows(), reference.cols());
+  Matrix result = Matrix::Zero(found.cols(), reference.cols());
   for (Index step = 0; step < reference.cols(); ++step) {
     Index from = 0;
     Index to = 0;
     open.maxCoeff(&from, &to);
-    result.col(to) = std::copysign(1.0, congruence(from, to)) * found.col(from);
+    result(from, to) = std::copysign(1.0, congruence(from, to));
     open.row(from).setConstant(-1);
     open.col(to).setConstant(-1);
   }
   return result;
+}
+
+// The loadings by columns, and then some further values.
+Matrix strung(const Matrix& loadings, const Vector& further) {
+  Matrix all(loadings.size() + further.size(), 1);
+  all << Vector::Map(loadings.data(), loadings.size()), further;
+  return all;
+}
+
+// The correlations of the factors that this transform gives, by columns of the lower triangle.
+Vector factor_correlations(const Matrix& transform) {
+  const Index k = transform.cols();
+  const Matrix phi =
+      invert_definite(cross(transform, transform)).value_or(Matrix::Constant(k, k, std::nan("")));
+  Vector lower(k * (k - 1) / 2);
+  for (Index j = 0, at = 0; j < k; at += k - ++j)
+    lower.segment(at, k - j - 1) = phi.col(j).tail(k - j - 1);
+  return lower;
 }
 
 // An empty `scale` stands for each draw's own standard deviations.
@@ -37,8 +57,8 @@ MomentComponents components_of(const Moments& moments, const Vector& scale, Inde
 
 }  // namespace
 
-Matrix bootstrap(const Table& table, Estimator estimator, const Refit& refit, Index loadings,
-                 Index draws, std::uint64_t seed) {
+Matrix bootstrap(const Table& table, Estimator estimator, const Vector& counts, const Refit& refit,
+                 Index loadings, Index draws, std::uint64_t seed) {
   Matrix result = Matrix::Constant(draws, loadings, std::nan(""));
   const double flops = static_cast<double>(draws * table.cols()) *
                        static_cast<double>((table.rows + 1000) * (table.cols() + 100));
@@ -47,20 +67,17 @@ Matrix bootstrap(const Table& table, Estimator estimator, const Refit& refit, In
   const Index room = table.rows * (2 + copies) + table.cols() * (8 * table.cols() + 512);
   parallel_for(draws, team_size(draws, flops, room), [&](Index draw, int) {
     Random random(seed, draw);
-    Vector times = Vector::Zero(table.rows);
-    for (Index i = 0; i < table.rows; ++i) ++times[random.below(table.rows)];
-    std::vector<int> rows(table.rows + 1);
-    Table drawn = table;
-    drawn.rows = 0;
-    for (int i = 0; i < table.rows; ++i) {
-      rows[drawn.rows] = table.chosen_rows == nullptr ? i + 1 : table.chosen_rows[i];
-      const double count = times[drawn.rows] = times[i];
-      drawn.rows += static_cast<Index>(count > 0);
+    Vector weights(table.rows);
+    for (Index i = 0; i < table.rows; ++i) {
+      const double times = counts[i] == 1 ? -std::log(random.uniform())
+                                          : random.chi_square(2 * counts[i]) / (2 * counts[i]);
+      weights[i] = times * weight_of(table.weights, i);
     }
-    drawn.chosen_rows = rows.data();
-    drawn.weights = times.data();
+    weights *= table.count() / weights.sum();
+    Table drawn = table;
+    drawn.weights = weights.data();
 
-    const Estimate estimate = estimate_moments(drawn, estimator);
+    const Estimate estimate = estimate_moments(drawn, estimator, 1e-6);
     const Moments& found = estimate.moments;
     report_progress(static_cast<double>(draw) / static_cast<double>(draws));
     if (!(found.spread.array() > 0).all() || found.correlation.size() == 0 ||
@@ -74,7 +91,8 @@ Matrix bootstrap(const Table& table, Estimator estimator, const Refit& refit, In
 
 Refit refit_components(const Matrix& rotation, const Vector& scale) {
   return [&](const Moments& moments, double) {
-    return aligned(components_of(moments, scale, moments.spread.size()).rotation, rotation);
+    const Matrix found = components_of(moments, scale, moments.spread.size()).rotation;
+    return product(found, alignment(found, rotation));
   };
 }
 
@@ -93,9 +111,10 @@ Refit refit_factors(const Matrix& unrotated, const Matrix& transform, const Vect
     if (rotation.criterion != Criterion::kNone)
       loadings = product(loadings, procrustes(loadings, unrotated));
     const Rotation turn = rotate(loadings, rotation, transform);
-    return turn.converged && turn.transform.size() > 0
-               ? aligned(product(loadings, turn.transform), reference)
-               : Matrix();
+    if (!turn.converged || turn.transform.size() == 0) return Matrix();
+    const Matrix placed =
+        product(turn.transform, alignment(product(loadings, turn.transform), reference));
+    return strung(product(loadings, placed), factor_correlations(placed));
   };
 }
 
@@ -106,7 +125,8 @@ Refit refit_canonical(const Matrix& structure, Index x_columns) {
     if (pairs < structure.cols()) return Matrix();
     Matrix both(structure.rows(), pairs);
     both << fit.x.structure.leftCols(pairs), fit.y.structure.leftCols(pairs);
-    return aligned(both, structure);
+    return strung(product(both, alignment(both, structure)),
+                  fit.correlations.head(structure.cols()));
   };
 }
 

@@ -113,18 +113,37 @@ Matrix by_pairs(const Table& table, Index levels, const Pair& correlate) {
   return r;
 }
 
-Matrix ordinal_correlation(const Table& table, Estimator estimator, bool complete) {
+// `pearson` has the columns' own means and standard deviations, and perhaps their correlations.
+Matrix latent_correlation(const Table& table, const std::vector<Codes>& codes, Moments pearson) {
+  const auto measured = [&](Index j) { return codes[j].levels > kMostLevels; };
+  std::vector<Vector> cuts(table.cols());
+  for (Index j = 0; j < table.cols(); ++j) {
+    if (!measured(j)) cuts[j] = normal_cuts(codes[j], table.weights);
+    if (measured(j) && pearson.correlation.size() == 0)
+      pearson = pairwise_pearson(table, pearson).moments;
+  }
+  const double shrink = std::sqrt(1 - 1 / table.count());  // To the divisor n.
+  return by_pairs(table, 0, [&](Index i, Index j) {
+    if (!measured(i) && !measured(j))
+      return polychoric(codes[i], cuts[i], codes[j], cuts[j], table.weights);
+    if (measured(i) && measured(j)) return pearson.correlation(i, j);
+    if (measured(j)) std::swap(i, j);
+    Vector z(table.rows);
+    table.read(i, 0, table.rows, z.data(), pearson.center[i], 1 / (shrink * pearson.spread[i]));
+    return polyserial(z, codes[j], cuts[j], table.weights);
+  });
+}
+
+Matrix ordinal_correlation(const Table& table, Estimator estimator, bool complete,
+                           const Moments& pearson) {
   const Index p = table.cols();
   const bool ranked = estimator == Estimator::kSpearman && complete;
   std::vector<Codes> codes(p);
-  std::vector<Vector> cuts(p);
   std::vector<std::vector<int>> orders(p);
   Matrix ranks(ranked ? table.rows : 0, p);
   parallel_for(p, team_size(p, 2e3 * static_cast<double>(table.rows * p), 4 * table.rows),
                [&](Index j, int) {
                  codes[j] = encode_column(table, j);
-                 if (estimator == Estimator::kPolychoric)
-                   cuts[j] = normal_cuts(codes[j], table.weights);
                  if (estimator == Estimator::kKendall) orders[j] = sorted_rows(codes[j]);
                  if (!ranked) return;
                  const Vector by_level = centred_ranks(codes[j], codes[j], table.weights);
@@ -135,14 +154,13 @@ Matrix ordinal_correlation(const Table& table, Estimator estimator, bool complet
                  codes[j] = {};
                });
   if (ranked) return moments(table_of(ranks, table.weights), Vector::Zero(p)).correlation;
+  if (estimator == Estimator::kPolychoric) return latent_correlation(table, codes, pearson);
   int levels = 0;
   for (const Codes& column : codes) levels = std::max(levels, column.levels);
   return by_pairs(table, levels, [&](Index i, Index j) {
     if (estimator == Estimator::kKendall)
       return kendall(codes[i], orders[i], codes[j], table.weights);
-    return estimator == Estimator::kSpearman
-               ? pairwise_spearman(codes[i], codes[j], table.weights)
-               : polychoric(codes[i], cuts[i], codes[j], cuts[j], table.weights);
+    return pairwise_spearman(codes[i], codes[j], table.weights);
   });
 }
 
@@ -186,18 +204,18 @@ Codes encode_column(const Table& table, Index column) {
   return result;
 }
 
-Estimate estimate_moments(const Table& table, Estimator estimator) {
+Estimate estimate_moments(const Table& table, Estimator estimator, double tolerance) {
   if (estimator == Estimator::kPearson) {
     return {moments(table, Vector::Constant(table.cols(), std::nan(""))), table.count()};
   }
   Estimate result{available_moments(table), table.count()};
   if (!result.moments.spread.allFinite() || result.moments.spread.minCoeff() == 0) return result;
-  if (estimator == Estimator::kEm) return em_moments(table, result.moments);
+  if (estimator == Estimator::kEm) return em_moments(table, result.moments, tolerance);
   const bool complete = incomplete_rows(table).empty();
   if (!complete || estimator == Estimator::kPairwise)
     result = pairwise_pearson(table, result.moments);
   if (estimator != Estimator::kPairwise)
-    result.moments.correlation = ordinal_correlation(table, estimator, complete);
+    result.moments.correlation = ordinal_correlation(table, estimator, complete, result.moments);
   return result;
 }
 

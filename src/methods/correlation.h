@@ -15,7 +15,11 @@ struct Estimate {
   bool converged = true;
 };
 
-Estimate estimate_moments(const Table& table, Estimator estimator);
+// Under kPolychoric, a column with more distinct values than this is a measurement.
+constexpr int kMostLevels = 20;
+
+// `tolerance` is the change in a correlation at which EM stops.
+Estimate estimate_moments(const Table& table, Estimator estimator, double tolerance = 1e-11);
 
 // A column as positions among its sorted distinct values; missing is `levels`.
 struct Codes {
@@ -37,9 +41,12 @@ double polychoric(const Codes& x, const Vector& x_cuts, const Codes& y, const Ve
                   const double* weights);
 Vector normal_cuts(const Codes& column, const double* weights);
 
+// The same for a standardised measurement and a rating (Olsson, Drasgow and Dorans 1982).
+double polyserial(const Vector& z, const Codes& y, const Vector& y_cuts, const double* weights);
+
 // The normal maximum-likelihood estimate by EM (Dempster, Laird and Rubin 1977), with spreads
 // rescaled to the divisor n - 1. `start` holds the available-case moments. The correlations are
 // NaN if the estimate becomes singular.
-Estimate em_moments(const Table& table, const Moments& start);
+Estimate em_moments(const Table& table, const Moments& start, double tolerance);
 
 }  // namespace loadstone

@@ -69,6 +69,53 @@ FactorFit best_start(const Model& model, const Vector& unexplained,
   return fits[best];
 }
 
+// The x of length at most `reach` that makes x'Ax / 2 - b'x least: (A + shift I)^-1 b.
+Vector bounded_solution(const Matrix& a, const Vector& b, double reach) {
+  const Spectrum spectrum = symmetric_eigen(a);
+  const Eigen::ArrayXd along = spectrum.vectors.transpose() * b;
+  const Eigen::ArrayXd values = spectrum.values.cwiseMax(1e-12 * spectrum.values[0] + 1e-300);
+  double shift = 0;
+  // Newton's steps on 1 / |x| rise to the root (More and Sorensen 1983).
+  for (int step = 0; step < 100; ++step) {
+    const Eigen::ArrayXd x = along / (values + shift);
+    const double length = x.matrix().norm();
+    if (length <= reach * (1 + 1e-13)) break;
+    shift += (length / reach - 1) * length * length / (x.square() / (values + shift)).sum();
+  }
+  return spectrum.vectors * (along / (values + shift)).matrix();
+}
+
+// A bound on a uniqueness does not bound the communality under least squares. So each row of
+// loadings in turn is refitted within its bound (Harman and Fukuda 1966).
+FactorFit within_bounds(FactorFit fit, const Matrix& correlation, double lower) {
+  constexpr int kMostSweeps = 5000;
+  Matrix& loadings = fit.loadings;
+  if (loadings.rowwise().squaredNorm().maxCoeff() <= 1 - lower + 1e-9) return fit;
+  double change = 1;
+  for (int sweep = 0; sweep < kMostSweeps && change > 1e-9; ++sweep) {
+    checkpoint();
+    change = 0;
+    Matrix squares = cross(loadings, loadings);
+    for (Index i = 0; i < loadings.rows(); ++i) {
+      const Vector before = loadings.row(i);
+      squares -= before * before.transpose();
+      const Vector after = bounded_solution(
+          squares, loadings.transpose() * correlation.col(i) - before, std::sqrt(1 - lower));
+      squares += after * after.transpose();
+      loadings.row(i) = after;
+      change = std::max(change, (after - before).cwiseAbs().maxCoeff());
+    }
+  }
+  loadings = product(loadings, symmetric_eigen(cross(loadings, loadings)).vectors);
+  Matrix residual = correlation - product(loadings, loadings.transpose());
+  fit.uniquenesses =
+      (residual.diagonal().array() < lower + 1e-9).select(lower, residual.diagonal());
+  residual.diagonal().setZero();
+  fit.objective = residual.squaredNorm() / 2;
+  fit.converged = fit.converged && change < 1e-6;
+  return fit;
+}
+
 std::optional<FactorFit> component_factors(const Matrix& correlation, Index factors) {
   const MomentComponents found =
       moment_components(correlation, Vector::Ones(correlation.rows()), factors);
@@ -100,7 +147,8 @@ std::optional<FactorFit> extract_factors(const Matrix& correlation,
   if (settings.method != Extraction::kLikelihood) {
     const Vector unexplained =
         precision ? precision->unexplained : Vector::Constant(correlation.rows(), 0.5);
-    return best_start(LeastSquares(form, settings.factors), unexplained, settings);
+    return within_bounds(best_start(LeastSquares(form, settings.factors), unexplained, settings),
+                         correlation, settings.lower);
   }
   if (!precision) return std::nullopt;
   return best_start(Likelihood(form, settings.factors, precision->log_determinant),

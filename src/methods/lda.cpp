@@ -108,13 +108,14 @@ void classify(const RowSource& scores, const Matrix& centroids, const Vector& pr
 }
 
 // In whitened space, let u be a row less its group's mean, v the row less another mean, f the
-// degrees of freedom and c = n / (n - 1) for its group's size n. Without the row the covariance is
-// (f I - c uu') / (f - 1), so by Sherman and Morrison its squared distance to that mean is
-//   (f - 1) / f * (v'v + c (u'v)^2 / (f - c u'u)),
+// degrees of freedom, w the row's weight and c = n / (n - w) for its group's size n. Without the
+// row the covariance is (f I - cw uu') / (f - w), so by Sherman and Morrison its squared distance
+// is
+//   (f - w) / f * (v'v + cw (u'v)^2 / (f - cw u'u)),
 // and its own group's mean moves so that v = c u.
 void leave_one_out(const Table& table, const int* groups, const GroupMoments& moments,
-                   const Matrix& whitening, double freedom, const Vector& prior, Output posterior,
-                   int* best) {
+                   const Matrix& whitening, double freedom, const Vector& prior,
+                   const Vector& own_weights, Output posterior, int* best) {
   const Index count = prior.size();
   const Index rank = whitening.cols();
   const Scaling scaling{moments.means.row(0), Vector::Ones(table.cols())};
@@ -135,10 +136,11 @@ void leave_one_out(const Table& table, const int* groups, const GroupMoments& mo
     kernels().row_squares(white, own);
     for (Index i = 0; i < block.rows; ++i) {
       const int a = groups[first + i];
-      const bool alone = moments.sizes[a] <= 1;
-      const double c = alone ? 0 : moments.sizes[a] / (moments.sizes[a] - 1);
-      const double shrink = alone ? 1 : (freedom - 1) / freedom;
-      const double lever = c / std::max(freedom - c * own[i], 1e-12 * freedom);
+      const double w = own_weights[first + i];
+      const bool alone = moments.sizes[a] <= w * (1 + 1e-9);
+      const double c = alone ? 0 : moments.sizes[a] / (moments.sizes[a] - w);
+      const double shrink = alone ? 1 : std::max(freedom - w, 1.0) / freedom;
+      const double lever = c * w / std::max(freedom - c * w * own[i], 1e-12 * freedom);
       for (Index j = 0; j < count; ++j) {
         const double lean = along.column(a)[i] - along.column(j)[i];
         const double uv = j == a ? c * own[i] : own[i] + lean;

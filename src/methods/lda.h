@@ -32,9 +32,10 @@ Discriminants discriminants(const GroupMoments& moments, double freedom, const V
 void classify(const RowSource& scores, const Matrix& centroids, const Vector& prior,
               Output posterior, int* best);
 
-// The same for each row of the table under the rule fitted to all the others. O(n p^2).
+// The same for each row of the table under the rule fitted to all the others, which takes
+// `own_weights` out of the moments. O(n p^2).
 void leave_one_out(const Table& table, const int* groups, const GroupMoments& moments,
-                   const Matrix& whitening, double freedom, const Vector& prior, Output posterior,
-                   int* best);
+                   const Matrix& whitening, double freedom, const Vector& prior,
+                   const Vector& own_weights, Output posterior, int* best);
 
 }  // namespace loadstone

@@ -19,9 +19,10 @@ struct Pattern {
   std::vector<Index> rows;
 };
 
-std::vector<Pattern> patterns_of(const Matrix& values) {
+std::vector<Pattern> patterns_of(const MatrixView& values) {
   std::map<std::vector<Index>, std::vector<Index>> rows_by_gaps;
   for (Index i = 0; i < values.rows(); ++i) {
+    checkpoint_at(i);
     std::vector<Index> gaps;
     for (Index j = 0; j < values.cols(); ++j) {
       if (std::isnan(values(i, j))) gaps.push_back(j);
@@ -60,58 +61,70 @@ bool settle(Vector& x, double tolerance, const Step& step) {
   return false;
 }
 
+// Inverts a small positive definite matrix by sweeping, and returns its log-determinant.
+double sweep(MatrixSlot a) {
+  double log_determinant = 0;
+  for (Index k = 0; k < a.rows(); ++k) {
+    const double pivot = a(k, k);
+    log_determinant += std::log(pivot);
+    for (Index j = 0; j < a.cols(); ++j) {
+      if (j == k) continue;
+      const double share = a(k, j) / pivot;
+      for (Index i = 0; i < a.rows(); ++i) a(i, j) -= share * a(i, k);
+      a(k, j) = share;
+    }
+    a.col(k) /= -pivot;
+    a(k, k) = 1 / pivot;
+  }
+  return log_determinant;
+}
+
 // One EM step on standardised rows, for `state` = the mean and then the covariance. With precision
 // P, the missing part m of a row has covariance P_mm^-1 and mean mu_m - P_mm^-1 P_mo (x_o - mu_o).
+// Its observed part has log|S_oo| = log|S| + log|P_mm|, and the filled row's distance from mu.
 class EmStep {
  public:
-  EmStep(const Matrix& values, const double* weights)
-      : p_(values.cols()), sums_(Matrix::Zero(p_ + 1, p_ + 1)) {
-    for (Pattern& pattern : patterns_of(values)) {
-      Matrix rows(p_ + 1, pattern.rows.size());
-      for (Index i = 0; i < rows.cols(); ++i) {
-        rows.col(i) << values.row(pattern.rows[i]).transpose(), 1;
-        if (weights != nullptr) rows.col(i) *= std::sqrt(weights[pattern.rows[i]]);
-      }
-      if (pattern.columns.empty()) {
-        sums_ = product(rows, rows.transpose());
-      } else {
-        groups_.push_back({pattern.columns, gappy_rows_, rows.transpose()});
-        gappy_rows_ += rows.cols();
+  EmStep(const Table& table, const Moments& unit) : p_(table.cols()) {
+    const Scaling scaling{unit.center, unit.spread.cwiseInverse()};
+    Matrix values(table.rows, p_ + 1);
+    rows_of(table, scaling).fill(0, output(values.leftCols(p_)));
+    patterns_ = patterns_of(values.leftCols(p_));
+    values.col(p_).setOnes();
+    if (table.weights != nullptr) values.array().colwise() *= table.weight_roots().array();
+    Index gappy = 0;
+    for (const Pattern& pattern : patterns_)
+      gappy += pattern.columns.empty() ? 0 : static_cast<Index>(pattern.rows.size());
+    rows_.resize(p_ + 1, gappy);
+    gappy = 0;
+    for (const Pattern& pattern : patterns_) {
+      if (pattern.columns.empty()) continue;
+      for (const Index row : pattern.rows) {
+        rows_.col(gappy++) = values.row(row).array().isNaN().select(0, values.row(row));
+        values.row(row).setZero();
       }
     }
+    complete_ = gram(rows_of(values));
   }
 
-  Vector operator()(const Vector& state) const {
-    const Vector mean = state.head(p_);
-    const std::optional<Matrix> precision = invert_definite(Matrix::Map(&state[p_], p_, p_));
+  // `deviance`, unless null, gets -2 times the log-likelihood of `state`, less a constant.
+  Vector operator()(const Vector& state, double* deviance = nullptr) const {
+    const Matrix covariance = Matrix::Map(&state[p_], p_, p_);
+    const std::optional<Matrix> precision = invert_definite(covariance);
     if (!precision || precision->diagonal().maxCoeff() > 1e10) return {};
-    Matrix filled(gappy_rows_, p_ + 1);
-    Matrix sums = sums_;
-    for (const Group& group : groups_) {
-      checkpoint();
-      const auto m = static_cast<Index>(group.columns.size());
-      auto rows = filled.middleRows(group.first, group.rows.rows());
-      rows = group.rows;
-      Matrix pull(p_ + 1, m);
-      Matrix block(m, m);
-      for (Index a = 0; a < m; ++a) {
-        rows.col(group.columns[a]).setZero();
-        pull.col(a) << -precision->col(group.columns[a]),
-            precision->col(group.columns[a]).dot(mean);
-        for (Index b = 0; b < m; ++b)
-          block(b, a) = (*precision)(group.columns[b], group.columns[a]);
-      }
-      const Matrix spread = invert_definite(block).value_or(block);
-      const Matrix guesses = product(product(rows, pull), spread);
-      const double weight = rows.col(p_).squaredNorm();
-      for (Index a = 0; a < m; ++a) {
-        rows.col(group.columns[a]) = guesses.col(a);
-        for (Index b = 0; b < m; ++b)
-          sums(group.columns[b], group.columns[a]) += weight * spread(b, a);
-      }
+    Matrix pull(p_ + 1, p_);  // Row times column j is (P (mu - x))_j.
+    pull << -*precision, (*precision * state.head(p_)).transpose();
+    Matrix filled = rows_;
+    Matrix unseen = Matrix::Zero(p_ + 1, p_ + 1);
+    const double gap_logs = fill(*precision, pull, filled, unseen);
+    Matrix sums = complete_;
+    if (filled.size() > 0) sums += gram(rows_of(Matrix(filled.transpose())));
+    const double n = sums(p_, p_);
+    if (deviance != nullptr) {
+      const double distances = cross(pull, product(sums, pull)).cwiseProduct(covariance).sum();
+      *deviance = 2 * n * cholesky(covariance).value_or(covariance).diagonal().array().log().sum() +
+                  gap_logs + distances;
     }
-    if (gappy_rows_ > 0) sums += gram(rows_of(filled));
-    sums /= double{sums(p_, p_)};
+    sums = (sums + unseen) / n;
     Vector next(state.size());
     next.head(p_) = sums.col(p_).head(p_);
     for (Index j = 0; j < p_; ++j)
@@ -120,28 +133,65 @@ class EmStep {
   }
 
  private:
-  struct Group {
-    std::vector<Index> columns;
-    Index first;
-    Matrix rows;  // With a last column of ones, all times the root of the weight.
-  };
+  // Fills the gaps, adds their covariances to `unseen`, and returns the weighted sum of log|P_mm|.
+  double fill(const Matrix& precision, const Matrix& pull, Matrix& filled, Matrix& unseen) const {
+    Matrix space(p_, p_);
+    Vector pulled(p_);
+    double logs = 0;
+    Index at = 0;
+    for (const Pattern& pattern : patterns_) {
+      const std::vector<Index>& gaps = pattern.columns;
+      const auto m = static_cast<Index>(gaps.size());
+      if (m == 0) continue;
+      if (m > kQuickGaps) checkpoint();
+      auto block = space.topLeftCorner(m, m);
+      for (Index a = 0; a < m; ++a) {
+        for (Index b = 0; b < m; ++b) block(b, a) = precision(gaps[b], gaps[a]);
+      }
+      const double log_determinant = sweep(block);
+      double weight = 0;
+      for (const Index end = at + static_cast<Index>(pattern.rows.size()); at < end; ++at) {
+        checkpoint_at(at);
+        auto row = filled.col(at);
+        for (Index a = 0; a < m; ++a) pulled[a] = pull.col(gaps[a]).dot(row);
+        for (Index a = 0; a < m; ++a) row[gaps[a]] = block.col(a).dot(pulled.head(m));
+        weight += row[p_] * row[p_];
+      }
+      logs += weight * log_determinant;
+      for (Index a = 0; a < m; ++a) {
+        for (Index b = 0; b < m; ++b) unseen(gaps[b], gaps[a]) += weight * block(b, a);
+      }
+    }
+    return logs;
+  }
 
+  static constexpr Index kQuickGaps = 10;
   Index p_;
-  Matrix sums_;  // Of the complete rows.
-  std::vector<Group> groups_;
-  Index gappy_rows_ = 0;
+  std::vector<Pattern> patterns_;
+  // Incomplete rows as columns, by pattern, with 0 in the gaps and a last 1, all times the root of
+  // the weight.
+  Matrix rows_;
+  Matrix complete_;  // The other rows' cross-products.
 };
+
+Vector state_of(const Matrix& covariance) {
+  Vector state = Vector::Zero(covariance.size() + covariance.rows());
+  state.tail(covariance.size()) = Vector::Map(covariance.data(), covariance.size());
+  return state;
+}
+
+Matrix implied_correlation(const FactorFit& fit) {
+  Matrix implied = product(fit.loadings, fit.loadings.transpose());
+  implied.diagonal() += fit.uniquenesses;
+  return implied;
+}
 
 }  // namespace
 
-Estimate em_moments(const Table& table, const Moments& start) {
+Estimate em_moments(const Table& table, const Moments& start, double tolerance) {
   const Index p = table.cols();
-  const Scaling scaling{start.center, start.spread.cwiseInverse()};
-  Matrix values(table.rows, p);
-  rows_of(table, scaling).fill(0, output(values));
-  Vector state = Vector::Zero(p * (p + 1));
-  Matrix::Map(&state[p], p, p).setIdentity();
-  const bool converged = settle(state, 1e-11, EmStep(values, table.weights));
+  Vector state = state_of(Matrix::Identity(p, p));
+  const bool converged = settle(state, tolerance, EmStep(table, start));
 
   const double n = table.count();
   Moments result = start;
@@ -151,6 +201,38 @@ Estimate em_moments(const Table& table, const Moments& start) {
   result.spread =
       to_cosines(result.correlation).cwiseProduct(start.spread) * std::sqrt(n / (n - 1));
   return {result, n, converged};
+}
+
+// Each step fits the factors to the moments that the gaps are expected to have under the last.
+FactorFit full_information_factors(const Table& table, Moments saturated, FactorFit fit,
+                                   FactorSettings settings) {
+  const Index p = table.cols();
+  const double n = table.count();
+  saturated.spread *= std::sqrt((n - 1) / n);
+  const EmStep expect(table, saturated);
+  settings.own_starts = 0;
+  const Vector by_start = fit.objective_by_start;
+  Vector state = state_of(implied_correlation(fit));
+  const bool settled = settle(state, 1e-7, [&](const Vector& now) {
+    Vector next = expect(now);
+    if (next.size() == 0) return next;
+    Matrix correlation = Matrix::Map(&next[p], p, p);
+    const Vector sd = to_cosines(correlation);
+    settings.starts = fit.uniquenesses;
+    const std::optional<FactorFit> found = extract_factors(correlation, settings);
+    if (!found) return Vector();
+    fit = *found;
+    Matrix::Map(&next[p], p, p) = sd.asDiagonal() * implied_correlation(fit) * sd.asDiagonal();
+    return next;
+  });
+  double model = std::nan("");
+  double best = std::nan("");
+  if (state.allFinite()) expect(state, &model);
+  expect(state_of(saturated.correlation), &best);
+  fit.objective = (model - best) / n;
+  fit.converged = fit.converged && settled;
+  fit.objective_by_start = by_start;
+  return fit;
 }
 
 bool impute_by_components(MatrixSlot values, const double* weights, Index components, bool scale) {

@@ -2,14 +2,12 @@
 
 #include "linalg/eigen.h"
 #include "methods/correlation.h"
+#include "support/normal.h"
 
 namespace loadstone {
 namespace {
 
-constexpr double kPi = 3.141592653589793;
 constexpr double kMostCorrelation = 0.9999;
-
-double normal_below(double z) { return std::erfc(-z / std::sqrt(2.0)) / 2; }
 
 // From 0, Newton's steps approach the quantile from one side.
 double normal_quantile(double share) {
@@ -95,6 +93,38 @@ class CutGrid {
   double angle_ = 0;
 };
 
+// The slope of a log-likelihood at some angle, and its expected curvature.
+struct Score {
+  double slope;
+  double information;
+  bool too_far;  // Something that was seen has a chance that is lost in rounding.
+};
+
+// The correlation sin(angle) at which the slope is 0. Fisher scoring, then the secant rule; a
+// bracket on the slope's sign keeps both safe.
+template <class ScoreAt>
+double likeliest_correlation(const ScoreAt& score_at) {
+  double high = std::asin(kMostCorrelation);
+  double low = -high;
+  double angle = 0;
+  double last_angle = 0;
+  double last_slope = 0;
+  for (int step = 0; step < 100; ++step) {
+    const Score score = score_at(angle);
+    const bool too_far = step > 0 && score.too_far;
+    const double slope = too_far ? -angle : score.slope;
+    (slope > 0 ? low : high) = angle;
+    const double bend = step < 2 ? score.information : (last_slope - slope) / (angle - last_angle);
+    double next = angle + slope / bend;
+    if (too_far || !(next >= low && next <= high) || step > 20) next = (low + high) / 2;
+    last_angle = angle;
+    last_slope = slope;
+    angle = next;
+    if (std::abs(angle - last_angle) < 1e-9) break;
+  }
+  return std::sin(angle);
+}
+
 }  // namespace
 
 Vector normal_cuts(const Codes& column, const double* weights) {
@@ -108,8 +138,6 @@ Vector normal_cuts(const Codes& column, const double* weights) {
   return cuts;
 }
 
-// Fisher scoring, then the secant rule, on the angle; a bracket on the score's sign keeps both
-// safe.
 double polychoric(const Codes& x, const Vector& x_cuts, const Codes& y, const Vector& y_cuts,
                   const double* weights) {
   Eigen::ArrayXXd all = Eigen::ArrayXXd::Zero(x.levels + 1, y.levels + 1);
@@ -122,30 +150,38 @@ double polychoric(const Codes& x, const Vector& x_cuts, const Codes& y, const Ve
   if (counts.size() == 4) counts = (counts == 0).select(0.5, counts);
 
   CutGrid grid(x_cuts, y_cuts);
-  double high = std::asin(kMostCorrelation);
-  double low = -high;
-  double angle = 0;
-  double last_angle = 0;
-  double last_score = 0;
-  for (int step = 0; step < 100; ++step) {
+  return likeliest_correlation([&](double angle) {
     grid.move_to(angle);
     const Eigen::ArrayXXd chances = grid.cell_probabilities();
     const Eigen::ArrayXXd slopes = grid.cell_slopes();
     const Eigen::ArrayXXd ratios = slopes / chances.max(1e-15);
-    // A seen cell whose chance is lost in rounding means that the angle has gone too far.
-    const bool too_far = step > 0 && (counts > 0 && chances < 1e-14).any();
-    const double score = too_far ? -angle : (counts * ratios).sum();
-    (score > 0 ? low : high) = angle;
-    const double bend = step < 2 ? counts.sum() * (ratios * slopes).sum()
-                                 : (last_score - score) / (angle - last_angle);
-    double next = angle + score / bend;
-    if (too_far || !(next >= low && next <= high) || step > 20) next = (low + high) / 2;
-    last_angle = angle;
-    last_score = score;
-    angle = next;
-    if (std::abs(angle - last_angle) < 1e-9) break;
-  }
-  return std::sin(angle);
+    return Score{(counts * ratios).sum(), counts.sum() * (ratios * slopes).sum(),
+                 (counts > 0 && chances < 1e-14).any()};
+  });
+}
+
+// Given z, a cut c lies at (c - z sin) / cos, whose slope in the angle is (c sin - z) / cos^2.
+double polyserial(const Vector& z, const Codes& y, const Vector& y_cuts, const double* weights) {
+  constexpr double kFar = 1e3;
+  Vector cuts(y_cuts.size() + 2);
+  cuts << -kFar, y_cuts, kFar;
+  return likeliest_correlation([&](double angle) {
+    const double sin = std::sin(angle);
+    const double cos = std::cos(angle);
+    Score score{0, 0, false};
+    for (Index i = 0; i < z.size(); ++i) {
+      if (std::isnan(z[i]) || y.codes[i] == y.levels) continue;
+      const Eigen::Array2d ends = cuts.segment<2>(y.codes[i]);
+      const Eigen::Array2d at = (ends - z[i] * sin) / cos;
+      const Eigen::Array2d pull = at.unaryExpr(&normal_density) * (ends * sin - z[i]) / (cos * cos);
+      const double chance = normal_between(at[0], at[1]);
+      const double slope = (pull[1] - pull[0]) / chance;
+      score.too_far = score.too_far || chance < 1e-300;
+      score.slope += weight_of(weights, i) * slope;
+      score.information += weight_of(weights, i) * slope * slope;
+    }
+    return score;
+  });
 }
 
 }  // namespace loadstone

@@ -23,14 +23,14 @@ Matrix null_correlation_root(Index n, Index p, Random& random) {
 
 }  // namespace
 
-Matrix null_eigenvalues(Index n, Index p, Index draws, std::uint64_t seed, bool reduced) {
+Matrix null_eigenvalues(Index n, Index p, Index first, Index draws, bool reduced) {
   const Index rank = std::min(p, n - 1);
   Matrix values = Matrix::Zero(rank, draws);
   const double flops =
       static_cast<double>(draws * p * rank) * (2e3 + 10.0 * static_cast<double>(rank));
   parallel_for(draws, team_size(draws, flops, 4 * p * rank), [&](Index draw, int) {
     report_progress(static_cast<double>(draw) / static_cast<double>(draws));
-    Random random(seed, draw);
+    Random random(1, first + draw);
     Matrix root = null_correlation_root(n, p, random);
     if (reduced) root.transposeInPlace();
     const Matrix squares = cross(root, root);

@@ -10,7 +10,7 @@ namespace loadstone {
 // Eigenvalues of the correlation matrix of n independent normal rows of p variables: a column for
 // each draw. With `reduced`, squared multiple correlations replace the diagonal, which needs n > p.
 // The cost does not depend on n.
-Matrix null_eigenvalues(Index n, Index p, Index draws, std::uint64_t seed, bool reduced);
+Matrix null_eigenvalues(Index n, Index p, Index first, Index draws, bool reduced);
 
 // The eigenvalues with squared multiple correlations on the diagonal; empty if there are none.
 Vector reduced_eigenvalues(const Matrix& correlation);

@@ -1,0 +1,92 @@
+# The test that the factors are enough.
+
+# The multiplier that makes the discrepancy nearly chi-square (Bartlett 1950).
+bartlett_rows <- function(n, p, k = 0) n - 1 - (2 * p + 5) / 6 - 2 * k / 3
+
+#' What of a symmetric D no change in the loadings L or the uniquenesses could fit (Browne 1984)
+#'
+#' With P = W - WL (L'WL)^-1 L'W, M = PDP and d = diag(M), it is (sum(M o D) - d' (P o P)^-1 d) / 2.
+#' @param loadings Numeric matrix.
+#' @param metric Numeric matrix W: the inverse of the fitted matrix, or the identity.
+#' @noRd
+misfit_form <- function(loadings, metric) {
+  weighted <- metric %*% loadings
+  rest <- metric - weighted %*% tcrossprod(pseudo_inverse(crossprod(loadings, weighted)), weighted)
+  diagonal <- pseudo_inverse(rest^2)
+  function(d) {
+    m <- cpp_cross(cpp_cross(d, rest), rest)
+    max(sum(m * d) - sum(diag(m) * diagonal %*% diag(m)), 0) / 2
+  }
+}
+
+#' @param found List from `extract_factors()`.
+#' @param input,moments Lists from `read_input()` and `input_moments()`.
+#' @param draws Whole number.
+#' @return `NULL` if the model has no test. Otherwise a list of its `name` and `statistic`, and
+#'   `scaled`, a statistic for the fit indices whose mean under the model is its degrees of freedom;
+#'   or of `lacking`, the reason that there is none.
+#' @noRd
+factor_test <- function(found, input, moments, draws) {
+  p <- moments$p
+  k <- ncol(found$loadings)
+  df <- factor_dof(p, k)
+  if (found$method == "pc" || df <= 0 || is.null(moments$correlation) ||
+    !isTRUE(observations(input) > p)) {
+    return(NULL)
+  }
+  if (moments$plain && found$method == "mle") {
+    statistic <- bartlett_rows(moments$n, p, k) * found$objective
+    return(list(name = "likelihood ratio with Bartlett's correction", statistic = statistic))
+  }
+  if (isTRUE(found$full_information) && !input$sampled) {
+    # The correction is that for as many rows as a pair of columns has in common, less their gaps.
+    seen <- mean(column_statistics(input)$n) / input$n
+    ratio <- moments$n * found$objective
+    statistic <- ratio * max(bartlett_rows(moments$n * seen^2, p, k) / (moments$n * seen^2), 0.5)
+    name <- sprintf("full-information likelihood ratio, %.2f before Bartlett's correction", ratio)
+    return(list(name = name, statistic = statistic, scaled = statistic))
+  }
+  implied <- tcrossprod(found$loadings) + diag(found$uniquenesses, p)
+  likelihood <- misfit_form(found$loadings, cpp_precision(implied)$inverse %||% diag(p))
+  residuals <- moments$correlation - implied
+  if (moments$plain) {
+    return(
+      list(name = "Browne's residual test", statistic = (moments$n - 1) * likelihood(residuals))
+    )
+  }
+  squares <- misfit_form(found$loadings, diag(p))
+  tests <- redrawn_tests(input, function(d) c(squares(d), likelihood(d)), residuals, df, draws)
+  if (is.null(tests)) {
+    return(list(lacking = if (draws == 0) "`draws` is 0" else needs_rows_note))
+  }
+  own <- getOption("own", 1)
+  list(
+    name = paste("residual test,", adjusted_for(input)), statistic = tests$statistic[own],
+    scaled = df * tests$ratio[2]
+  )
+}
+
+cat_factor_test <- function(fit) {
+  cat("\n")
+  if (fit$method == "mle" && !isTRUE(fit$n.obs <= length(fit$uniquenesses))) {
+    cat_wrapped(sprintf(
+      "The discrepancy is %.4f on %s of freedom.", fit$criteria[["objective"]],
+      count_of(fit$dof, "degree")
+    ))
+  }
+  test <- fit$test %||% if (is_plain(fit)) {
+    list(name = "likelihood ratio with Bartlett's correction")
+  } else if (!is.null(fit$STATISTIC)) {
+    list(lacking = "the one that was saved does not allow for weights, gaps or ranks. Fit it again")
+  }
+  if (!is.null(test$lacking)) {
+    cat_wrapped(paste0("There is no test: ", test$lacking, "."))
+  } else if (!is.null(fit$STATISTIC)) {
+    cat_wrapped(sprintf(
+      "Test that %s enough (%s): chi-square %.2f on %s of freedom, p-value %s.",
+      paste(count_of(fit$factors, "factor"), if (fit$factors == 1) "is" else "are"), test$name,
+      fit$STATISTIC, count_of(fit$dof, "degree"), format.pval(fit$PVAL, digits = 3)
+    ))
+  }
+  if (!fit$converged) cat("The fit did not converge.\n")
+}

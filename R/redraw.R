@@ -1,0 +1,98 @@
+# Reference distributions from data like the user's. Normal theory holds only for plain moments:
+# Pearson's, on complete rows without sampling weights.
+
+# A sample of this many rows gives the mean of a statistic to about 1%.
+most_redrawn_rows <- 50000
+
+#' The rows to draw from, one for each observation and in an order that their values set
+#' @param input List from `read_input()`.
+#' @param most Whole number: the most rows to take.
+#' @return An input, whose errors times its `shrink` are those of all the rows; `NULL` without rows.
+#' @noRd
+redrawable <- function(input, most = most_redrawn_rows) {
+  if (!has_rows(input) || !is.null(input$moments)) {
+    return(NULL)
+  }
+  n <- observations(input)
+  rows <- spaced(n, most)
+  if (!is.null(input$counts)) rows <- findInterval(rows - 0.5, cumsum(input$counts)) + 1
+  some <- keep_rows(input, rows)
+  weights <- if (input$sampled) own_weights(some)
+  values <- input_values(some)
+  z <- cbind(values, weights)
+  z <- scale(z / rep(pmax(apply(abs(z), 2, max, 0, na.rm = TRUE), 1e-300), each = nrow(z)))
+  order <- order(replace(z, is.na(z), pi) %*% key_weights(ncol(z))[, 1])
+  new_input(
+    list(values[order, , drop = FALSE]), length(rows), input$p, input$names,
+    weights = if (input$sampled) weights[order] / mean(weights), sampled = input$sampled,
+    estimator = input$estimator, shrink = sqrt(length(rows) / n)
+  )
+}
+
+#' @param rows List from `redrawable()`.
+#' @param kind String: `"errors"` for draws of the correlations' sampling error, or `"shuffled"` for
+#'   the correlations of independent columns.
+#' @param draws Integer vector: the numbers of the draws, which are the same on every run.
+#' @param measure Function: from a p x p matrix to a numeric vector.
+#' @return A matrix with a column for each draw that could be made, or `NULL` if most could not.
+#' @noRd
+redraw <- function(rows, kind, draws, measure) {
+  batches <- split(draws, (draws - draws[1]) %/% max(4e6 %/% rows$p^2, 2))
+  found <- with_progress("Redrawing", lapply(batches, function(batch) {
+    drawn <- cpp_redraw(rows, rows$estimator, kind, batch[1], length(batch))
+    lapply(which(is.finite(colSums(drawn))), function(j) {
+      x <- matrix(drawn[, j] * rows$shrink, rows$p)
+      measure(`diag<-`(x, as.numeric(kind == "shuffled")))
+    })
+  }))
+  found <- unlist(found, recursive = FALSE, use.names = FALSE)
+  if (length(found) > length(draws) / 2) do.call(cbind, found)
+}
+
+test_draws <- 200
+
+#' Tests of quadratic forms in the correlations
+#'
+#' Each is compared with a scaled chi-square that has the mean and variance of its draws
+#' (Satterthwaite 1946).
+#' @param input List from `read_input()`.
+#' @param forms Function: from a symmetric matrix of residuals or errors to the forms' values.
+#' @param residuals Numeric matrix.
+#' @param df Numeric vector: each form's degrees of freedom under normal theory.
+#' @param draws Whole number.
+#' @return `NULL` if there are no rows to draw from. Otherwise a list of `p.value`; `statistic`, the
+#'   chi-square on `df` that has it; and `ratio`, each form over its expectation.
+#' @noRd
+redrawn_tests <- function(input, forms, residuals, df, draws = test_draws) {
+  rows <- if (draws > 0) redrawable(input)
+  null <- if (!is.null(rows)) redraw(rows, "errors", seq_len(draws), forms)
+  if (is.null(null) || !isTRUE(all(apply(null, 1, var) > 0))) {
+    return(NULL)
+  }
+  observed <- forms(residuals)
+  mean <- rowMeans(null)
+  unit <- apply(null, 1, var) / (2 * mean)
+  log_p <- pchisq(observed / unit, mean / unit, lower.tail = FALSE, log.p = TRUE)
+  list(
+    statistic = qchisq(log_p, df, lower.tail = FALSE, log.p = TRUE), p.value = exp(log_p),
+    ratio = observed / mean
+  )
+}
+
+# What a redrawn test allows for, in words.
+adjusted_for <- function(input) {
+  causes <- c(
+    if (input$estimator %in% ordinal_estimators) estimator_names[[input$estimator]],
+    if (input$sampled) "weights", if (input$gaps && length(incomplete_rows(input)) > 0) "gaps"
+  )
+  paste("mean and variance adjusted for", enumerate(causes))
+}
+
+needs_rows_note <- "it must allow for weights, gaps or ranks, which takes the rows themselves"
+
+pseudo_inverse <- function(x) {
+  spectrum <- cpp_eigen((x + t(x)) / 2)
+  kept <- spectrum$values > 1e-10 * spectrum$values[1]
+  root <- t(spectrum$vectors[, kept, drop = FALSE]) / sqrt(spectrum$values[kept])
+  crossprod(root)
+}

@@ -1,0 +1,77 @@
+# Parallel analysis (Horn 1965; Buja and Eyuboglu 1992).
+
+# A call is close if an eigenvalue lies within this many of the draws' standard deviations of its
+# cut-off.
+close_call <- 0.7
+thorough_draws <- 1000
+
+#' @param input,found Lists from `read_input()` and `correlation_spectrum()`.
+#' @param draws,level As for `mv_retain()`.
+#' @param factors Flag: whether the recommendation is for common factors.
+#' @return A list of the cut-offs for the eigenvalues, `values`, and for those of the common part,
+#'   `reduced`; `n`, the plain rows that would be as noisy; and the `rival` number in a close call.
+#' @noRd
+parallel_analysis <- function(input, found, draws, level, factors) {
+  common <- length(found$reduced) > 0 && isTRUE(found$n > found$p + 1)
+  draw <- null_drawer(input, found, common)
+  null <- if (!is.null(draw)) draw(seq_len(draws))
+  if (is.null(null)) {
+    return(list(values = NA_real_, n = NA_real_))
+  }
+  common <- common && mean(is.na(null$reduced)) < 0.5
+  deciding <- if (factors && common) "reduced" else "values"
+  # Few draws place the cut-off roughly, so more are made wherever they might change the answer.
+  if (draws < thorough_draws && found$p <= 100 &&
+    !is.null(rival_count(found[[deciding]], null[[deciding]], level, 1))) {
+    null <- Map(cbind, null, draw(seq(draws + 1, thorough_draws)) %||% list(NULL))
+  }
+  cutoffs <- function(draws) column_quantiles(t(draws), level)[, 1]
+  # The squared eigenvalues add up to p and the squared correlations, each of which is 1 / (n - 1).
+  noise <- (mean(colSums(null$values^2)) - found$p) / (found$p * (found$p - 1))
+  list(
+    values = cutoffs(null$values), reduced = if (common) cutoffs(null$reduced),
+    n = if (found$plain) found$n else 1 + 1 / noise,
+    rival = rival_count(found[[deciding]], null[[deciding]], level, close_call)
+  )
+}
+
+# A function from the numbers of some draws to their `values` and `reduced`, with a column for each.
+null_drawer <- function(input, found, common) {
+  p <- found$p
+  rows <- if (!found$plain || has_heavy_tails(input)) redrawable(input)
+  if (!is.null(rows)) {
+    function(draws) {
+      both <- redraw(rows, "shuffled", draws, cpp_both_eigenvalues)
+      if (!is.null(both)) {
+        list(values = both[seq_len(p), , drop = FALSE], reduced = both[-seq_len(p), , drop = FALSE])
+      }
+    }
+  } else if (found$plain && !is.na(found$n)) {
+    function(draws) {
+      wishart <- function(reduced) {
+        cpp_null_eigenvalues(round(found$n), p, draws[1], length(draws), reduced)
+      }
+      with_progress(
+        "Parallel analysis", list(values = wishart(FALSE), reduced = if (common) wishart(TRUE))
+      )
+    }
+  }
+}
+
+# The correlation of independent columns of kurtosis K has an excess kurtosis near K^2 / n.
+has_heavy_tails <- function(input) {
+  if (!has_rows(input) || input$n > 20000 || input$p > min(input$n, 200)) {
+    return(FALSE)
+  }
+  kurtosis <- mean(column_statistics(input)$kurtosis) + 3
+  isTRUE(kurtosis > 4.5 && kurtosis^2 > 0.1 * observations(input))
+}
+
+# The other number that a cut-off moved by `slack` standard deviations would keep, or NULL.
+rival_count <- function(values, draws, level, slack) {
+  statistics <- column_statistics(read_columns(t(draws), quiet = TRUE), 0, level)
+  counts <- vapply(c(0, -slack, slack), function(by) {
+    leading_run(values > pmax(statistics$quantiles[, 1] + by * statistics$sd, 0)[seq_along(values)])
+  }, 0L)
+  if (any(counts != counts[1], na.rm = TRUE)) counts[counts != counts[1]][1]
+}
