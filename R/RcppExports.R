@@ -169,8 +169,12 @@ cpp_measured_columns <- function(table) {
     .Call(`_loadstone_cpp_measured_columns`, table)
 }
 
-cpp_redraw <- function(table, estimator, kind, first, count) {
-    .Call(`_loadstone_cpp_redraw`, table, estimator, kind, first, count)
+cpp_correlation_errors <- function(table, estimator, fitted, first, count) {
+    .Call(`_loadstone_cpp_correlation_errors`, table, estimator, fitted, first, count)
+}
+
+cpp_shuffled_correlations <- function(table, estimator, first, count) {
+    .Call(`_loadstone_cpp_shuffled_correlations`, table, estimator, first, count)
 }
 
 cpp_uniforms <- function(count, stream) {

@@ -121,11 +121,14 @@ confint.mv_cca <- function(object, parm = NULL, level = 0.95, data = NULL, draws
   new_confint(found, NULL, parm)
 }
 
-# On Fisher's scale, turned about the estimate, which takes away the bias that the draws show. A
-# correlation of 0 has more bias than they show, so the test decides whether that is in.
+# On Fisher's scale, less the bias that the draws show. Few rows understate the standard error, so
+# it is at least that of normal data. A correlation of 0 has more bias than the draws show, so the
+# test decides whether that is in.
 canonical_limits <- function(fit, draws, tails, level) {
   fisher <- function(r) atanh(pmin(r, 1 - 1e-15))
-  limits <- pmax(tanh(2 * fisher(fit$cor) - column_quantiles(fisher(draws), rev(tails))), 0)
+  drawn <- column_statistics(read_columns(fisher(draws), quiet = TRUE))
+  error <- pmax(drawn$sd, 1 / sqrt(max(fit$n.obs - ncol(fit$xcoef) - ncol(fit$ycoef), 1)))
+  limits <- pmax(tanh(2 * fisher(fit$cor) - drawn$mean + outer(error, qnorm(tails))), 0)
   p <- cca_tests(fit)$p.value %||% rep(1, length(fit$cor))
   limits[!cummax(replace(p, is.na(p), 1)) < (1 - level) / 2, 1] <- 0
   limits[, 2] <- pmax(limits[, 2], fit$cor)

@@ -38,13 +38,8 @@ factor_test <- function(found, input, moments, draws) {
     statistic <- bartlett_rows(moments$n, p, k) * found$objective
     return(list(name = "likelihood ratio with Bartlett's correction", statistic = statistic))
   }
-  if (isTRUE(found$full_information) && !input$sampled) {
-    # The correction is that for as many rows as a pair of columns has in common, less their gaps.
-    seen <- mean(column_statistics(input)$n) / input$n
-    ratio <- moments$n * found$objective
-    statistic <- ratio * max(bartlett_rows(moments$n * seen^2, p, k) / (moments$n * seen^2), 0.5)
-    name <- sprintf("full-information likelihood ratio, %.2f before Bartlett's correction", ratio)
-    return(list(name = name, statistic = statistic, scaled = statistic))
+  if (input$estimator == "em" && !input$sampled) {
+    return(full_information_test(found, input, moments))
   }
   implied <- tcrossprod(found$loadings) + diag(found$uniquenesses, p)
   likelihood <- misfit_form(found$loadings, cpp_precision(implied)$inverse %||% diag(p))
@@ -55,15 +50,31 @@ factor_test <- function(found, input, moments, draws) {
     )
   }
   squares <- misfit_form(found$loadings, diag(p))
-  tests <- redrawn_tests(input, function(d) c(squares(d), likelihood(d)), residuals, df, draws)
+  tests <- redrawn_tests(input, function(d) c(squares(d), likelihood(d)), residuals, df, k, draws)
   if (is.null(tests)) {
     return(list(lacking = if (draws == 0) "`draws` is 0" else needs_rows_note))
   }
-  own <- getOption("own", 1)
+  # Equal weights give the steadier test; the likelihood's put the indices on their usual scale.
   list(
-    name = paste("residual test,", adjusted_for(input)), statistic = tests$statistic[own],
+    name = paste("residual test,", adjusted_for(input)), statistic = tests$statistic[1],
     scaled = df * tests$ratio[2]
   )
+}
+
+# Whether k factors are enough is the same question whichever way they were extracted.
+full_information_test <- function(found, input, moments) {
+  k <- ncol(found$loadings)
+  if (found$method != "mle") {
+    control <- list(nstart = 1L, lower = found$lower, maxit = 500L)
+    settings <- factor_settings("ml", k, found$uniquenesses, control, moments$p)
+    found <- cpp_full_information_factors(input, moments, settings) %||% fail_singular(moments)
+  }
+  ratio <- moments$n * max(found$objective, 0)
+  # Bartlett's correction is that for the rows that three columns have in common.
+  rows <- moments$n * (mean(column_statistics(input)$n) / input$n)^3
+  statistic <- ratio * max(bartlett_rows(rows, moments$p, k) / rows, 0.5)
+  name <- sprintf("full-information likelihood ratio, %.2f before Bartlett's correction", ratio)
+  list(name = name, statistic = statistic, scaled = statistic)
 }
 
 cat_factor_test <- function(fit) {

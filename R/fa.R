@@ -187,13 +187,7 @@ extract_factors <- function(input, moments, factors, method, start, control) {
   if (method != "pc") {
     warn_heywood(moment_names(moments)[found$uniquenesses <= control$lower], control$lower)
   }
-  c(
-    found,
-    list(
-      method = if (method == "ml") "mle" else method, lower = control$lower,
-      full_information = full_information
-    )
-  )
+  c(found, list(method = if (method == "ml") "mle" else method, lower = control$lower))
 }
 
 warn_heywood <- function(names, lower) {

@@ -2,8 +2,15 @@
 # has no dip. So clusters are made on half the rows, and a dip between them is sought in the rest.
 
 # A uniform cloud, which comes nearest to having dips, passes this in under 5% of samples.
-dip_threshold <- 2.1
+dip_threshold <- 2.2
 most_dip_clusters <- 8
+
+# Where each window lies, how far it reaches, and how far those at the ends do. The last is for a
+# few rows in tight groups.
+dip_windows <- list(
+  list(at = 0.36, reach = 0.18, ends = 0.18), list(at = 0.5, reach = 0.18, ends = 0.18),
+  list(at = 0.64, reach = 0.18, ends = 0.18), list(at = 0.5, reach = 0.36, ends = 0.14)
+)
 
 #' @param points Numeric matrix.
 #' @param weights Numeric vector or `NULL`: sampling weights.
@@ -63,18 +70,26 @@ spanning_edges <- function(points) {
   edges
 }
 
-# Rows in a tube about the line from a, at 0, to b, at 1, are counted in windows of one width.
-# Without a dip, one between the ends holds at least as many as the emptier end.
+# Rows in a tube about the line from a, at 0, to b, at 1, are counted in windows. Without a dip, one
+# between the ends is at least as dense as the emptier end.
 dip_between <- function(a, b, points, weights, members) {
   offsets <- points - rep(a, each = nrow(points))
   along <- drop(offsets %*% (b - a)) / sum((b - a)^2)
   across <- rowSums(offsets^2) / sum((b - a)^2) - along^2
   tube <- across <= max(quantile(across[members], 0.95), 0, na.rm = TRUE) + 1e-12
-  windows <- abs(outer(along[tube], c(0, 1, 0.36, 0.5, 0.64), "-")) < 0.18
-  totals <- colSums(windows * weights[tube])
-  squares <- colSums(windows * weights[tube]^2)
-  dips <- outer(totals[1:2], totals[-(1:2)], "-") / sqrt(outer(squares[1:2], squares[-(1:2)], "+"))
-  max(pmin(dips[1, ], dips[2, ]), 0, na.rm = TRUE)
+  along <- along[tube]
+  # Sampling weights are scaled so that their sums vary as counts do.
+  weights <- weights[tube] * sum(weights[tube]) / sum(weights[tube]^2)
+  count <- function(at, reach) sum(weights[abs(along - at) < reach])
+  max(vapply(dip_windows, function(window) {
+    end <- min(count(0, window$ends), count(1, window$ends))
+    share <- window$ends / (window$ends + window$reach)
+    # The binomial chance of so many of the two windows' rows at the end.
+    chance <- if (end > 0) pbeta(
+      share, end, count(window$at, window$reach) + 1, log.p = TRUE
+    ) else 0
+    qnorm(chance, lower.tail = FALSE, log.p = TRUE)
+  }, 0), 0)
 }
 
 # Points with about these distances, by classical scaling (Torgerson 1952).

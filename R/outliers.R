@@ -38,7 +38,7 @@ mv_outliers <- function(fit, k = NULL, level = 0.975, data = NULL, ...) {
   usual <- if (!is.null(data) && records_distances(fit)) row_distances(fit, k, NULL) else found
   cutoffs <- c(
     score = sqrt(qchisq(level, found$k)),
-    orthogonal = orthogonal_cutoff(usual$orthogonal, fit$weights, level)
+    orthogonal = orthogonal_cutoff(usual$orthogonal, fit$weights, qnorm(level))
   )
   if (!identical(usual, found) && anyNA(match_rows(found, usual))) {
     cutoffs <- cutoffs * held_out_growth(as_mv_pca(fit), usual, level)
@@ -59,8 +59,8 @@ match_rows <- function(found, usual) {
 }
 
 # By how much the two cut-offs grow for new rows. It is found from each fitted row's distances to
-# the components of the others. Past the kept components, a row's share of each is taken to be its
-# share of them all.
+# the components of the others. A row's length past the kept components is shared among them at
+# random.
 held_out_growth <- function(fit, usual, level) {
   n <- fit$n.obs
   k <- usual$k
@@ -75,7 +75,9 @@ held_out_growth <- function(fit, usual, level) {
   }
   later <- values[-seq_len(ncol(squares))]
   left <- pmax((usual$length[rows] / fit$sdev[1])^2 - rowSums(squares), 0)
-  squares <- cbind(squares, outer(left, later / max(sum(later), 1e-300)))
+  shares <- matrix(qnorm(cpp_uniforms(length(rows) * length(later), 0))^2, length(rows))
+  shares <- shares * rep(later, each = length(rows))
+  squares <- cbind(squares, shares * (left / pmax(rowSums(shares), 1e-300)))
   own <- rep_len((fit$weights %||% 1) / (fit$row_counts %||% 1), length(usual$score))[rows]
   held <- cpp_held_out_distances(squares, values * (n - 1), own * n / (n - own), k)
   # A row's mean, and perhaps its standard deviations, are then the others' too.
@@ -84,10 +86,12 @@ held_out_growth <- function(fit, usual, level) {
   tail <- qf(
     level, k, max(n - k, 1)
   ) / qf(0.5, k, max(n - k, 1)) * qchisq(0.5, k) / qchisq(level, k)
+  # A new row also meets the error in the median and the MAD, whose efficiencies are 0.64 and 0.37.
+  predictive <- qt(level, 0.37 * n) * sqrt(1 + 1 / (0.64 * n))
   growth <- c(
     sqrt(tail * median(held[, 1] * (n - 1)) / median(usual$score[rows]^2)),
-    orthogonal_cutoff(sqrt(held[, 2]) * fit$sdev[1], weights, level) /
-      orthogonal_cutoff(usual$orthogonal[rows], weights, level)
+    orthogonal_cutoff(sqrt(held[, 2]) * fit$sdev[1], weights, predictive) /
+      orthogonal_cutoff(usual$orthogonal[rows], weights, qnorm(level))
   )
   ifelse(is.finite(growth), growth, 1)
 }
@@ -107,7 +111,7 @@ row_distances <- function(fit, k, data) {
   )
 }
 
-orthogonal_cutoff <- function(distances, weights, level) {
+orthogonal_cutoff <- function(distances, weights, quantile) {
   x <- distances^(2 / 3)
   if (length(weights) == length(x)) {
     middle <- weighted_median(x, weights)
@@ -115,7 +119,7 @@ orthogonal_cutoff <- function(distances, weights, level) {
   } else {
     usual <- column_statistics(read_columns(x))
   }
-  max(usual$median + usual$mad * qnorm(level), 0)^1.5
+  max(usual$median + usual$mad * quantile, 0)^1.5
 }
 
 # For whole-number weights, the median of the repeated values.

@@ -34,12 +34,16 @@ redrawable <- function(input, most = most_redrawn_rows) {
 #'   the correlations of independent columns.
 #' @param draws Integer vector: the numbers of the draws, which are the same on every run.
 #' @param measure Function: from a p x p matrix to a numeric vector.
+#' @param fitted Number: for errors, the coefficients by which each column was fitted to the rows.
 #' @return A matrix with a column for each draw that could be made, or `NULL` if most could not.
 #' @noRd
-redraw <- function(rows, kind, draws, measure) {
+redraw <- function(rows, kind, draws, measure, fitted = 1) {
   batches <- split(draws, (draws - draws[1]) %/% max(4e6 %/% rows$p^2, 2))
   found <- with_progress("Redrawing", lapply(batches, function(batch) {
-    drawn <- cpp_redraw(rows, rows$estimator, kind, batch[1], length(batch))
+    drawn <- switch(kind,
+      errors = cpp_correlation_errors(rows, rows$estimator, fitted, batch[1], length(batch)),
+      shuffled = cpp_shuffled_correlations(rows, rows$estimator, batch[1], length(batch))
+    )
     lapply(which(is.finite(colSums(drawn))), function(j) {
       x <- matrix(drawn[, j] * rows$shrink, rows$p)
       measure(`diag<-`(x, as.numeric(kind == "shuffled")))
@@ -53,30 +57,42 @@ test_draws <- 200
 
 #' Tests of quadratic forms in the correlations
 #'
-#' Each is compared with a scaled chi-square that has the mean and variance of its draws
-#' (Satterthwaite 1946).
+#' Each is compared with a scaled and shifted chi-square that has the mean and variance of its
+#' draws.
 #' @param input List from `read_input()`.
 #' @param forms Function: from a symmetric matrix of residuals or errors to the forms' values.
 #' @param residuals Numeric matrix.
 #' @param df Numeric vector: each form's degrees of freedom under normal theory.
-#' @param draws Whole number.
+#' @param axes,draws Whole numbers: the factors that were fitted to get the residuals, and the
+#'   draws.
 #' @return `NULL` if there are no rows to draw from. Otherwise a list of `p.value`; `statistic`, the
 #'   chi-square on `df` that has it; and `ratio`, each form over its expectation.
 #' @noRd
-redrawn_tests <- function(input, forms, residuals, df, draws = test_draws) {
+redrawn_tests <- function(input, forms, residuals, df, axes = 0, draws = test_draws) {
   rows <- if (draws > 0) redrawable(input)
-  null <- if (!is.null(rows)) redraw(rows, "errors", seq_len(draws), forms)
+  null <- if (!is.null(rows)) {
+    redraw(rows, "errors", seq_len(draws), forms, 1 + axes + filling_cost(rows))
+  }
   if (is.null(null) || !isTRUE(all(apply(null, 1, var) > 0))) {
     return(NULL)
   }
   observed <- forms(residuals)
   mean <- rowMeans(null)
-  unit <- apply(null, 1, var) / (2 * mean)
-  log_p <- pchisq(observed / unit, mean / unit, lower.tail = FALSE, log.p = TRUE)
+  variance <- apply(null, 1, var)
+  # A quadratic form is at least as skewed as a chi-square on its degrees of freedom.
+  shape <- pmin(2 * mean^2 / variance, df)
+  shifted <- shape + (observed - mean) * sqrt(2 * shape / variance)
+  log_p <- pchisq(shifted, shape, lower.tail = FALSE, log.p = TRUE)
   list(
     statistic = qchisq(log_p, df, lower.tail = FALSE, log.p = TRUE), p.value = exp(log_p),
     ratio = observed / mean
   )
+}
+
+# EM fills the share m of a column by its regression on the others, fitted to the rest.
+filling_cost <- function(rows) {
+  m <- if (rows$estimator == "em") mean(is.na(input_values(rows))) else 0
+  rows$p * m / (1 - m)^2
 }
 
 # What a redrawn test allows for, in words.

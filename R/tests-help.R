@@ -12,13 +12,14 @@
 #' | [mv_cca()] | See [mv_cca_tests] | Adjusted Pillai's trace |
 #'
 #' An adjusted test draws the correlations' sampling error 200 times, as the sum of the rows'
-#' influences with random signs. The statistic is compared with a scaled chi-square that has the
-#' mean and variance of its draws, and reported as the chi-square on the usual degrees of freedom
-#' that has the same p-value. The draws are the same on every run, and use at most 50,000 rows.
+#' influences with random signs. The statistic is compared with a scaled, shifted chi-square that
+#' has the mean and variance of its draws, and reported as the chi-square on the usual degrees of
+#' freedom that has the same p-value. The draws are the same on every run, and use at most 50,000
+#' rows.
 #'
-#' Maximum likelihood with `use = "em"` and no sampling weights has the full-information likelihood
-#' ratio. That is `n.obs` times the objective, as lavaan reports it. The test applies Bartlett's
-#' correction, as it does on complete rows.
+#' Factors with `use = "em"` and no sampling weights have the full-information likelihood ratio. For
+#' maximum likelihood that is `n.obs` times the objective, as lavaan reports it. The test applies
+#' Bartlett's correction, as it does on complete rows.
 #'
 #' Moments or a fit hold no rows, so if they were weighted or ordinal there is no test. A bare
 #' correlation matrix with `n.obs` is taken to be Pearson's. Rows are taken to be independent: there

@@ -511,17 +511,30 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_redraw
-SEXP cpp_redraw(SEXP table, SEXP estimator, SEXP kind, int first, int count);
-RcppExport SEXP _loadstone_cpp_redraw(SEXP tableSEXP, SEXP estimatorSEXP, SEXP kindSEXP, SEXP firstSEXP, SEXP countSEXP) {
+// cpp_correlation_errors
+SEXP cpp_correlation_errors(SEXP table, SEXP estimator, double fitted, int first, int count);
+RcppExport SEXP _loadstone_cpp_correlation_errors(SEXP tableSEXP, SEXP estimatorSEXP, SEXP fittedSEXP, SEXP firstSEXP, SEXP countSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
     Rcpp::traits::input_parameter< SEXP >::type estimator(estimatorSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type kind(kindSEXP);
+    Rcpp::traits::input_parameter< double >::type fitted(fittedSEXP);
     Rcpp::traits::input_parameter< int >::type first(firstSEXP);
     Rcpp::traits::input_parameter< int >::type count(countSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_redraw(table, estimator, kind, first, count));
+    rcpp_result_gen = Rcpp::wrap(cpp_correlation_errors(table, estimator, fitted, first, count));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_shuffled_correlations
+SEXP cpp_shuffled_correlations(SEXP table, SEXP estimator, int first, int count);
+RcppExport SEXP _loadstone_cpp_shuffled_correlations(SEXP tableSEXP, SEXP estimatorSEXP, SEXP firstSEXP, SEXP countSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type estimator(estimatorSEXP);
+    Rcpp::traits::input_parameter< int >::type first(firstSEXP);
+    Rcpp::traits::input_parameter< int >::type count(countSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_shuffled_correlations(table, estimator, first, count));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -741,7 +754,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_loadstone_cpp_covmat_moments", (DL_FUNC) &_loadstone_cpp_covmat_moments, 1},
     {"_loadstone_cpp_estimate", (DL_FUNC) &_loadstone_cpp_estimate, 2},
     {"_loadstone_cpp_measured_columns", (DL_FUNC) &_loadstone_cpp_measured_columns, 1},
-    {"_loadstone_cpp_redraw", (DL_FUNC) &_loadstone_cpp_redraw, 5},
+    {"_loadstone_cpp_correlation_errors", (DL_FUNC) &_loadstone_cpp_correlation_errors, 5},
+    {"_loadstone_cpp_shuffled_correlations", (DL_FUNC) &_loadstone_cpp_shuffled_correlations, 4},
     {"_loadstone_cpp_uniforms", (DL_FUNC) &_loadstone_cpp_uniforms, 2},
     {"_loadstone_cpp_expected_values", (DL_FUNC) &_loadstone_cpp_expected_values, 3},
     {"_loadstone_cpp_impute", (DL_FUNC) &_loadstone_cpp_impute, 3},

@@ -63,10 +63,14 @@ std::vector<bool> cpp_measured_columns(SEXP table) {
 }
 
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_redraw(SEXP table, SEXP estimator, SEXP kind, int first, int count) {
-  const auto draw = choice_from<decltype(&correlation_errors)>(
-      kind, {{"errors", correlation_errors}, {"shuffled", shuffled_correlations}});
-  return to_r(draw(table_from(table), estimator_from(estimator), first, count));
+SEXP cpp_correlation_errors(SEXP table, SEXP estimator, double fitted, int first, int count) {
+  return to_r(
+      correlation_errors(table_from(table), estimator_from(estimator), fitted, first, count));
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_shuffled_correlations(SEXP table, SEXP estimator, int first, int count) {
+  return to_r(shuffled_correlations(table_from(table), estimator_from(estimator), first, count));
 }
 
 // From a private fixed seed.

@@ -34,7 +34,8 @@ run_on_spark <- function() {
   }
   expect_engine(
     connection, c(big = "BIGINT", decimal = "DECIMAL(12, 4)"), "CAST('NaN' AS DOUBLE)", "RAND()",
-    as_source, function() sparklyr::spark_disconnect(connection)
+    as_source, function() sparklyr::spark_disconnect(connection),
+    takes_subset = FALSE
   )
 }
 

@@ -26,17 +26,20 @@ Matrix draws_of(const Table& table, Index first, Index count, const Draw& estima
 
 }  // namespace
 
-Matrix correlation_errors(const Table& table, Estimator estimator, Index first, Index count) {
+Matrix correlation_errors(const Table& table, Estimator estimator, double fitted, Index first,
+                          Index count) {
   constexpr double kStep = 0.02;
   constexpr double kTolerance = 1e-7;
+  constexpr double kMostLeverage = 0.3;
   const Matrix base = estimate_moments(table, estimator, kTolerance).moments.correlation;
   const double total = table.count();
   return draws_of(table, first, count, [&](Random& random) {
     Vector weights(table.rows);
     for (Index i = 0; i < table.rows; ++i) {
-      // A row pulls the estimate towards itself by its share of the weight, and so looks tamer.
+      // A row of leverage H pulls the fit towards itself. Its product of two residuals then has
+      // (1 - H)^2 of its variance in a statistic, but (1 - H)^4 here.
       const double weight = weight_of(table.weights, i);
-      const double step = kStep / std::sqrt(1 - std::min(weight / total, 0.9));
+      const double step = kStep / (1 - std::min(fitted * weight / total, kMostLeverage));
       weights[i] = weight * (1 + (random.uniform() < 0.5 ? -step : step));
     }
     Table moved = table;

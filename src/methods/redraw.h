@@ -11,7 +11,9 @@ namespace loadstone {
 // Draws of the estimate's sampling error. Each is the sum of the rows' influences with random
 // signs, found by moving each weight a little up or down. Unlike a bootstrap's, these leave a row's
 // square the same in every draw, as it is in the statistic that they are compared with.
-Matrix correlation_errors(const Table& table, Estimator estimator, Index first, Index count);
+// `fitted` counts the coefficients, a mean among them, by which each column was fitted to the rows.
+Matrix correlation_errors(const Table& table, Estimator estimator, double fitted, Index first,
+                          Index count);
 
 // Estimates for independent columns: each column's values change places, and its gaps stay.
 Matrix shuffled_correlations(const Table& table, Estimator estimator, Index first, Index count);

@@ -14,6 +14,7 @@ example_fits <- function() {
     lda = loadstone::mv_lda(anywhere("cyl ~ hp + wt"), cars),
     hclust = loadstone::mv_hclust(cars, "ward"),
     moments = loadstone::mv_moments(cars, by = "cyl"),
+    weighted = loadstone::mv_fa(cars, 1, weights = cars$qsec, cor = "spearman"),
     scaled_kmeans = loadstone::mv_kmeans(cars, 3, scale. = TRUE),
     items = loadstone::mv_pca(replace(cars, "cyl", list(ordered(cars$cyl))), cor = "kendall")
   )

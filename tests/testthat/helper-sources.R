@@ -39,7 +39,7 @@ awkward_tables <- function() {
   )
 }
 
-expect_source <- function(as_source, holds_infinities = TRUE) {
+expect_source <- function(as_source, holds_infinities = TRUE, takes_subset = TRUE) {
   data <- source_data()
   data$w <- rep_len(c(1, 0, 2.5, 4), 3000)
   source <- as_source(data)
@@ -47,11 +47,15 @@ expect_source <- function(as_source, holds_infinities = TRUE) {
   same(function(x) mv_pca(x, scale. = TRUE), c("sdev", "rotation", "center", "scale", "n.obs"))
   same(function(x) mv_fa(x, 2), c("correlation", "loadings", "PVAL"))
   same(function(x) mv_cca(v1 + v4 ~ v5 + whole + flag, x), c("cor", "xcoef", "ycoef"))
-  same(function(x) mv_pca(~ . - flag, x, subset = whole > 2 & group != "c", weights = "w"))
+  same(function(x) mv_pca(~ . - flag, x, weights = "w", counts = "whole"))
+  chosen <- rlang::parse_expr("!group %in% 'c' & as.integer(v4) == 0")
+  if (takes_subset) same(function(x) mv_pca(x, subset = !!chosen))
   rule <- c("prior", "counts", "means", "scaling", "svd", "lev")
   same(function(x) mv_lda(x, "group", prior = c(0.7, 0.2, 0.1), weights = "w"), rule)
   same(function(x) mv_lda(whole ~ v1 + v4, x), rule)
 
+  data$tier <- c(a = 19.99, b = 0.1, c = 0.3)[data$group]
+  expect_fault(mv_lda(group ~ v1 + tier, as_source(data)), "constant", "`tier`")
   data$group <- rep_len(c("b", "B", "", "a ", " ", NA, "a", "10", "9"), 3000)
   source <- as_source(data)
   same(function(x) mv_lda(group ~ v1 + v4, x), rule)

@@ -83,7 +83,7 @@ test_that("each kind of input gives the matrix's answer, or is refused", {
   }
 })
 
-test_that("subset, na.action and weights mean the same everywhere", {
+test_that("subset, na.action, weights and counts mean the same everywhere", {
   gappy <- cbind(frame, w = counts)
   gappy$v2[c(4, 77)] <- NA
   for (name in names(methods)) {
@@ -103,9 +103,9 @@ test_that("subset, na.action and weights mean the same everywhere", {
       if ("weights" %in% options) {
         repeated <- call(x[rep(1:120, counts), ])
         expect_equal(
-          form(cbind(frame, w = counts), weights = w), repeated, tolerance = 1e-6, info = name
+          form(cbind(frame, w = counts), counts = w), repeated, tolerance = 1e-6, info = name
         )
-        expect_equal(form(cbind(frame, w = counts), weights = "w"), repeated, tolerance = 1e-6)
+        expect_equal(form(cbind(frame, w = counts), counts = "w"), repeated, tolerance = 1e-6)
       }
     }
   }
@@ -114,8 +114,8 @@ test_that("subset, na.action and weights mean the same everywhere", {
   }
   relative <- cbind(frame, w = counts / 7 + (1:120 > 60))
   expect_equal(
-    quietly(mv_fa(split(relative, 1:3), 2, weights = w)$STATISTIC),
-    quietly(mv_fa(relative, 2, weights = w)$STATISTIC)
+    quietly(mv_fa(split(relative, 1:3), 2, weights = w)$loadings),
+    quietly(mv_fa(relative, 2, weights = w)$loadings)
   )
 })
 
@@ -177,7 +177,7 @@ test_that("a discriminant rule takes every kind of input", {
     expect_equal(predict(fit, frame)$posterior, predict(truth, frame)$posterior, ignore_attr = TRUE)
   }
   expect_equal(
-    mv_lda(pca, "group", subset = 21:120, weights = counts)$svd,
+    mv_lda(pca, "group", subset = 21:120, counts = counts)$svd,
     mv_lda(x[rep(21:120, counts[21:120]), ], group[rep(21:120, counts[21:120])])$svd
   )
 })

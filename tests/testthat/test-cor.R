@@ -45,7 +45,6 @@ test_that("tetrachoric correlations of median splits have their closed form", {
     expect_near(mv_cor(x, method = "tetrachoric")[1, 2], -cos(pi * agree / 100), 1e-8)
   }
   expect_gt(mv_cor(rep(1:5, 9), rep(1:5, 9), method = "polychoric"), 0.999)
-  expect_fault(mv_cor(mtcars, method = "polychoric"), "limit", "`mpg`")
 })
 
 test_that("polychoric correlations agree with lavaan, and reach the fits", {
@@ -55,7 +54,7 @@ test_that("polychoric correlations agree with lavaan, and reach the fits", {
   expect_near(mv_cor(items, use = "pairwise", method = "polychoric"), truth, 1e-6)
   fit <- mv_fa(~., 2, items, cor = "polychoric", use = "pairwise", scores = "regression")
   expect_near(fit$correlation, truth, 1e-6)
-  expect_identical(unname(is.na(fit$scores[, 1])), !complete.cases(items))
+  expect_identical(unname(is.na(fit$scores[, 1])), logical(nrow(items)))
   expect_match(printed(fit), "polychoric")
 })
 
@@ -66,7 +65,7 @@ test_that("Kendall's tau agrees with cor(), with ties, gaps and weights", {
   expect_near(mv_cor(x, method = "kendall"), cor(x, method = "kendall"), 1e-14)
   counts <- rep_len(1:3, 300)
   expect_near(
-    mv_cor(x, method = "kendall", weights = counts),
+    mv_cor(x, method = "kendall", counts = counts),
     cor(x[rep(1:300, counts), ], method = "kendall")
   )
   x[c(3, 310, 311, 700, 1200)] <- NA

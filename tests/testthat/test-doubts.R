@@ -94,5 +94,5 @@ test_that("following an error's advice solves the problem", {
     mv_pca(lifts, scale. = TRUE, na.action = na.omit), "constant", "19 rows left.*`lift`"
   )
   few <- data.frame(a = rep(1:3, 20), b = rep(0:1, 30))
-  expect_identical(mv_choose_k(few)$table$k, 2:5)
+  expect_identical(mv_choose_k(few)$table$k, 1:5)
 })

@@ -42,9 +42,13 @@ iterative_jobs <- function() {
     pairs = lapply(
       c("pearson", "spearman", "kendall", "polychoric"), mv_cor, x = ratings, y = NULL, use = "pair"
     ),
-    permuted = pair$permutation, intervals = confint(pair, data = tall[1:150, ], draws = 300),
+    permuted = pair$permutation,
+    intervals = quietly(confint(pair, data = tall[1:150, ], draws = 300)),
     ridge = mv_cca(large[1:200, 1:60], large[1:200, 61:120], ridge = "cv")$ridge,
     retain = mv_retain(large[, 1:80], draws = 20)$eigenvalues, describe = mv_describe(tall),
+    redrawn = mv_fa(
+      ratings[1:400, 1:6], 1, cor = "poly", use = "pair", scores = "reg", draws = 50
+    )[c("PVAL", "scores")],
     silhouettes = mv_choose_k(tall[1:1500, ], 2:3)$table
   )
 }

@@ -100,7 +100,7 @@ test_that("the loan rule beats refusing everyone", {
 
 test_that("a rule is printed, tidied and drawn", {
   fit <- mv_lda(Species ~ ., iris)
-  expect_match(printed(summary(fit)), "98.0% are assigned right")
+  expect_match(printed(summary(fit)), "98.0% of the rows are assigned right.*33.3%")
   within <- residuals(lm(cbind(as.matrix(iris[1:4]), fit$scores) ~ iris$Species))
   expect_near(generics::tidy(fit)$correlation, t(cor(within[, 1:4], within[, 5:6])))
   expect_identical(generics::augment(fit, iris)$.class, predict(fit)$class)
@@ -126,7 +126,7 @@ test_that("very many groups need no table of groups by groups", {
     short <- predict(fit, x[1:500, ], prior = prior), class = "loadstone_warning_limit"
   )
   expect_identical(short$class, full$class)
-  expect_equal(summary(fit)$accuracy, mean(quietly(predict(fit))$class == groups))
+  expect_equal(summary(fit)$fitted_accuracy, mean(quietly(predict(fit))$class == groups))
   expect_fault(mv_lda(x, groups, CV = TRUE), "limit", "3,000 groups")
   expect_fault(mv_lda(x[rep(1:2, 300), 1], rep(1:300, each = 2)), "groups", "same means")
 })

@@ -110,7 +110,7 @@ test_that("running out of memory is an error that says what was being made", {
       fails(mv_cor(cbind(wide, wide)), "correlations"),
       fails(predict(mv_lda(rnorm(5e4), rep(1:1e4, 5))), "posteriors"),
       # Each draw allocates on its own thread.
-      fails(loadstone:::cpp_null_eigenvalues(2e4, 19000L, 2L, 1L, FALSE), "draws"),
+      fails(loadstone:::cpp_null_eigenvalues(2e4, 19000L, 1L, 2L, FALSE), "draws"),
       length(mv_pca(wide)$sdev)
     )
   })))

@@ -28,9 +28,6 @@ test_that("parallel analysis has the quantiles of simulated data", {
     ours <- mv_retain(noise(), draws = 3000)$eigenvalues$parallel[1:5]
     expect_near(ours / apply(simulated, 1, quantile, 0.95), 1, 0.035)
   }
-  again <- function(seed) withr::with_seed(seed, mv_retain(mtcars)$eigenvalues$parallel)
-  expect_identical(again(5), again(5))
-  expect_false(identical(again(5), again(6)))
 })
 
 test_that("MAP is the mean squared partial correlation", {

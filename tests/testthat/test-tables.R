@@ -36,7 +36,9 @@ test_that("new rows are judged by the cut-offs of the fitted ones", {
   odd <- transform(USArrests[1:3, ], Murder = 15:17, Assault = 20)
   for (fit in list(theirs, mv_pca(USArrests, scale. = TRUE, rank. = 2))) {
     found <- mv_outliers(fit, 2, data = odd)
-    expect_near(attr(found, "cutoffs")[["orthogonal"]], qnorm(0.975, median(root), mad(root))^1.5)
+    own <- attr(mv_outliers(fit, 2, data = USArrests[9:1, ]), "cutoffs")[["orthogonal"]]
+    expect_near(own, qnorm(0.975, median(root), mad(root))^1.5)
+    expect_near(attr(found, "cutoffs")[["orthogonal"]] / own, 1.12, 0.1)
     expect_identical(as.character(found$kind), rep("off the space", 3))
   }
 })
