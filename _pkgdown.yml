@@ -21,6 +21,7 @@ reference:
       - residuals.mv_fa
       - predict.mv_fa
       - confint.mv_fa
+      - mv_tests
   - title: Relate two sets of variables
     contents: [mv_cca, coef.mv_cca, mv_cca_tests]
   - title: Find groups and assign to them

@@ -66,6 +66,13 @@ factor_jobs <- list(
       lavaan = peer(function() lavaan::lavCor(x, ordered = names(x)), 2, "lavaan")
     )
   },
+  "Ordinal factors with a test, 2,436 x 25, k = 5" = function() {
+    x <- na.omit(mv_example("personality"))
+    compare(
+      function() mv_fa(x, 5, cor = "polychoric", rotation = "oblimin"),
+      lavaan = peer(function() lavaan::efa(x, 5, ordered = names(x)), 20, "lavaan")
+    )
+  },
   "Bootstrap of 5 oblimin factors, 2,436 x 25, 200 draws" = function() {
     x <- na.omit(mv_example("personality"))
     theirs <- function() {

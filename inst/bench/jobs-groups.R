@@ -39,6 +39,11 @@ grouped <- function(n, p, k, apart) {
 }
 
 group_jobs <- list(
+  "Choosing k with a test of one cloud, 5,000 x 10" = function() {
+    x <- synthetic(5000, 10)
+    theirs <- function() suppressWarnings(cluster::clusGap(x, kmeans, 10, B = 50, verbose = FALSE))
+    compare(function() mv_choose_k(x), clusGap = peer(theirs, 50, "cluster"))
+  },
   "Ward, King County" = function() {
     x <- scale(king_county())
     vector <- function() fastcluster::hclust.vector(x, "ward")
