@@ -45,13 +45,13 @@ mv_adequacy <- function(x = NULL, data = NULL, covmat = NULL, n.obs = NA, na.act
   plain <- colSums(r^2) - 1
   partial <- colSums(cov2cor(precision$inverse)^2) - 1
   df <- p * (p - 1) / 2
-  statistic <- if (moments$plain) {
-    -bartlett_rows(n, p) * precision$log_determinant
+  test <- if (moments$plain) {
+    list(statistic = -bartlett_rows(n, p) * precision$log_determinant)
   } else {
     squares <- function(d) sum(d^2) / 2
-    redrawn_tests(choose_columns(input, which(kept)), squares, r - diag(p), df)$statistic %||%
-      NA_real_
+    redrawn_tests(choose_columns(input, which(kept)), squares, r - diag(p), df)
   }
+  statistic <- test$statistic %||% NA_real_
   result <- list(
     kmo = sum(plain) / sum(plain + partial),
     kmo_by_variable = setNames(plain / (plain + partial), names[kept]),
@@ -59,7 +59,7 @@ mv_adequacy <- function(x = NULL, data = NULL, covmat = NULL, n.obs = NA, na.act
       statistic = statistic, df = df, p.value = pchisq(statistic, df, lower.tail = FALSE)
     ),
     dependencies = as.character(found$equations), redundant = names[!kept], n.obs = n,
-    estimator = moments$estimator,
+    estimator = moments$estimator, lacking = test$lacking,
     adjusted = if (!moments$plain && !is.na(statistic)) adjusted_for(input)
   )
   structure(result, class = "mv_adequacy")
@@ -85,7 +85,7 @@ print.mv_adequacy <- function(x, ...) {
       format.pval(x$bartlett[["p.value"]], digits = 3)
     )))
   } else if (!is.na(x$n.obs)) {
-    cat_wrapped(c("", paste0("There is no test: ", needs_rows_note, ".")))
+    cat_wrapped(c("", paste0("There is no test: ", x$lacking %||% needs_rows_note, ".")))
   }
   invisible(x)
 }

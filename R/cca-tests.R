@@ -71,8 +71,8 @@ redrawn_cca_tests <- function(found, input, moments) {
   }
   df <- (ncol(weights$x) - pairs + 1) * (ncol(weights$y) - pairs + 1)
   tests <- redrawn_tests(input, traces, moments$correlation, df)
-  if (is.null(tests)) {
-    return(list(lacking = needs_rows_note))
+  if (!is.null(tests$lacking)) {
+    return(tests)
   }
   list(
     name = paste("Pillai's trace,", adjusted_for(input)), statistic = tests$statistic,

@@ -28,7 +28,7 @@
 #'   held-out correlations, from five folds that each choose their own penalties. The field `ridge`
 #'   has them as `cor`, with the `penalty`, the `criterion` that orders the pairs and, after a
 #'   search, each penalty's `held_out` score. The fit's own `cor` is that of its variates on the
-#'   rows fitted.
+#'   rows fitted. A ridge, like `permutations`, needs complete rows without weights or counts.
 #' @inheritParams mv_pca
 #' @return A list of class `"mv_cca"`:
 #' \describe{

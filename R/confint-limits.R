@@ -40,7 +40,7 @@ bootstrap_limits <- function(fit, input, model, loadings, further, level, draws)
       i = "Fit fewer axes, or drop columns that vary in only a few rows."
     )
   }
-  tails <- widened_tails(level, observations(input)^2 / sum(counts * own_weights(input)^2))
+  tails <- widened_tails(level, effective_rows(input))
   limits <- column_quantiles(found, tails)
   dimnames(limits) <- list(
     names(estimate), paste(format(50 + c(-50, 50) * level, trim = TRUE, digits = 3), "%")
@@ -81,7 +81,8 @@ new_confint <- function(found, count, parm) {
   if (length(rows) == 0) {
     fail_argument("parm", "names of axes, or names or positions of loadings", parm)
   }
-  loose <- intersect(names(which(found$loose)), axes[rows])
+  shown <- c(axes[rows], unlist(strsplit(sub("^cor:", "", names[rows][axes[rows] == "cor"]), "~")))
+  loose <- intersect(names(which(found$loose)), shown)
   if (length(loose) > 0) inform("undetermined", loose_note(loose))
   structure(
     found$limits[rows, , drop = FALSE],

@@ -20,8 +20,9 @@
 #' @param parm Character or numeric vector: the rows of the result to keep, the names of axes, or
 #'   `"cor"`.
 #' @param level Number: the confidence level.
-#' @param data The data that was fitted; for a CCA, one table or `list(x, y)`. It can be left out if
-#'   the fit's call names it, or for a PCA that kept every component. It is checked against the fit.
+#' @param data The data that was fitted; for a CCA, one table or `list(x, y)`. It is checked against
+#'   the fit. It can be left out if the fit's `call` names it, as those of [mv_fa()] and of formulas
+#'   do, or for a PCA of Pearson correlations or covariances that kept every component.
 #' @param draws Whole number: how many resamples.
 #' @param ... Must be empty.
 #' @return A matrix of class `"mv_confint"` with the two limits as columns and rows named like
@@ -131,7 +132,7 @@ canonical_limits <- function(fit, draws, tails, level) {
   limits <- pmax(tanh(2 * fisher(fit$cor) - drawn$mean + outer(error, qnorm(tails))), 0)
   p <- cca_tests(fit)$p.value %||% rep(1, length(fit$cor))
   limits[!cummax(replace(p, is.na(p), 1)) < (1 - level) / 2, 1] <- 0
-  limits[, 2] <- pmax(limits[, 2], fit$cor)
+  limits[, 2] <- rev(cummax(rev(pmax(limits[, 2], fit$cor))))
   limits
 }
 

@@ -8,7 +8,8 @@
 #' is left alone in larger ones, where psych adds to it by default.
 #'
 #' Under that method a column with over 20 values is a measurement. It gets polyserial correlations
-#' with ratings, by the same two steps, and Pearson's with other measurements.
+#' with ratings, by the same two steps, and Pearson's with other measurements. A polyserial
+#' correlation takes the measurement to be normal, so transform a skewed one first.
 #'
 #' A matrix made pair by pair may not be positive definite. That is a warning; it is never mended.
 #'

@@ -11,6 +11,11 @@ format_relations <- function(relations, moments, names) {
     if (length(involved) == 1) {
       return(paste(tick(names[involved]), "is constant."))
     }
+    if (isTRUE(moments$estimator %in% ordinal_estimators)) {
+      return(paste0(
+        "The order of ", name_list(names[involved]), " gives them exactly dependent correlations."
+      ))
+    }
     b <- relations[involved, j] / moments$sd[involved]
     # A total is the only term of its sign, and reads best on the left.
     alone <- which(vapply(sign(b), function(s) sum(sign(b) == s) == 1, NA))

@@ -7,7 +7,8 @@
 #'
 #' Under another correlation than Pearson's, or with gaps, Z holds the values that [mv_input]
 #' describes and R is the fitted matrix. A regression score is then the factor's expected value
-#' given the items that were answered.
+#' given the items that were answered. Ten Berge's scores correlate as `Phi` only so far as those
+#' values correlate as R.
 #'
 #' @param object A fit from [mv_fa()], or components rotated by [mv_rotate()].
 #' @param type String: `"regression"`, `"Bartlett"` or `"tenBerge"`. The default is the fit's own

@@ -51,8 +51,8 @@ factor_test <- function(found, input, moments, draws) {
   }
   squares <- misfit_form(found$loadings, diag(p))
   tests <- redrawn_tests(input, function(d) c(squares(d), likelihood(d)), residuals, df, k, draws)
-  if (is.null(tests)) {
-    return(list(lacking = if (draws == 0) "`draws` is 0" else needs_rows_note))
+  if (!is.null(tests$lacking)) {
+    return(tests)
   }
   # Equal weights give the steadier test; the likelihood's put the indices on their usual scale.
   list(

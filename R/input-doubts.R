@@ -56,7 +56,8 @@ id_doubt <- function(input, extremes) {
     }
   }
   ids <- names[Filter(is_id, utils::head(whole, most_suspects))]
-  if (length(ids) > 0) {
+  # Where every column has that look, the table is one of ranks.
+  if (length(ids) > 0 && length(ids) < max(min(input$p, most_suspects), 2)) {
     list(kind = "row_counter", columns = ids, text = paste0(
       "Analysed, but with the look of an ID or row number: ", name_list(ids),
       ". Drop it unless it is a measurement."

@@ -106,7 +106,9 @@ print.mv_lda <- function(x, digits = max(3, getOption("digits") - 3), ...) {
   if (inherits(x, "mv_lda")) checked_fit(x)
   cat_heading("Linear discriminants", nrow(x$scaling), x, n = x$N)
   cat("\nGroups:\n")
-  print_corner(cbind(rows = x$counts, prior = x$prior, x$means), digits, "means")
+  groups <- cbind(rows = x$counts, prior = x$prior, x$means)
+  if (!is_plain(x)) colnames(groups)[1] <- "weight"
+  print_corner(groups, digits, "means")
   cat("\nWeights:\n")
   print_corner(x$scaling, digits, "scaling")
   if (length(x$svd) > 1) {
@@ -124,6 +126,7 @@ print.summary.mv_lda <- function(x, digits = max(3, getOption("digits") - 3), ..
     cat_wrapped(c("", paste0(
       "Left out in turn, ", percent(x$accuracy), " of ",
       if (is.null(x$sampled)) "the rows" else count_of(x$sampled, "sampled row"),
+      if (!is_plain(x)) ", by weight,",
       " are assigned right. Always naming the largest group gets ", percent(x$chance), "."
     )))
     print_corner(zapsmall(x$confusion, digits), field = "confusion")

@@ -54,6 +54,7 @@ redraw <- function(rows, kind, draws, measure, fitted = 1) {
 }
 
 test_draws <- 200
+least_tested_rows <- 25
 
 #' Tests of quadratic forms in the correlations
 #'
@@ -65,28 +66,45 @@ test_draws <- 200
 #' @param df Numeric vector: each form's degrees of freedom under normal theory.
 #' @param axes,draws Whole numbers: the factors that were fitted to get the residuals, and the
 #'   draws.
-#' @return `NULL` if there are no rows to draw from. Otherwise a list of `p.value`; `statistic`, the
-#'   chi-square on `df` that has it; and `ratio`, each form over its expectation.
+#' @return A list of `p.value`; `statistic`, the chi-square on `df` that has it; and `ratio`, each
+#'   form over its expectation. Or of `lacking`, the reason that there is no test.
 #' @noRd
 redrawn_tests <- function(input, forms, residuals, df, axes = 0, draws = test_draws) {
-  rows <- if (draws > 0) redrawable(input)
-  null <- if (!is.null(rows)) {
-    redraw(rows, "errors", seq_len(draws), forms, 1 + axes + filling_cost(rows))
+  rows <- redrawable(input)
+  if (draws == 0 || is.null(rows)) {
+    return(list(lacking = if (draws == 0) "`draws` is 0" else needs_rows_note))
   }
+  worth <- effective_rows(rows) / rows$shrink^2
+  if (worth < least_tested_rows - 1e-6) {
+    return(list(lacking = paste0(
+      "one that allows for weights, gaps or ranks needs ", least_tested_rows, " rows, and ",
+      if (rows$sampled) "these weights make the rows worth " else "there are ", floor(worth + 1e-6)
+    )))
+  }
+  # A heavy row also pulls the two standard deviations, unless a factor model absorbs them.
+  pulled <- 1 + (if (axes == 0 && rows$sampled) 2 else axes) + filling_cost(rows)
+  null <- redraw(rows, "errors", seq_len(draws), forms, pulled)
   if (is.null(null) || !isTRUE(all(apply(null, 1, var) > 0))) {
-    return(NULL)
+    return(list(lacking = "the correlations' sampling error could not be estimated"))
   }
   observed <- forms(residuals)
   mean <- rowMeans(null)
   variance <- apply(null, 1, var)
   # A quadratic form is at least as skewed as a chi-square on its degrees of freedom.
   shape <- pmin(2 * mean^2 / variance, df)
-  shifted <- shape + (observed - mean) * sqrt(2 * shape / variance)
-  log_p <- pchisq(shifted, shape, lower.tail = FALSE, log.p = TRUE)
+  spread <- ifelse(observed > mean, sqrt(variance * shape / 2), mean)
+  # The variance of a product, whose kurtosis is 9, is known to a quarter of the rows.
+  known <- if (axes == 0) shape * worth / 4 else Inf
+  log_p <- pf(1 + (observed - mean) / spread, shape, known, lower.tail = FALSE, log.p = TRUE)
   list(
     statistic = qchisq(log_p, df, lower.tail = FALSE, log.p = TRUE), p.value = exp(log_p),
     ratio = observed / mean
   )
+}
+
+# How many equal rows would be as precise (Kish 1965).
+effective_rows <- function(input) {
+  observations(input)^2 / sum((input$counts %||% 1) * own_weights(input)^2)
 }
 
 # EM fills the share m of a column by its regression on the others, fitted to the rest.

@@ -14,8 +14,10 @@
 #' An adjusted test draws the correlations' sampling error 200 times, as the sum of the rows'
 #' influences with random signs. The statistic is compared with a scaled, shifted chi-square that
 #' has the mean and variance of its draws, and reported as the chi-square on the usual degrees of
-#' freedom that has the same p-value. The draws are the same on every run, and use at most 50,000
-#' rows.
+#' freedom that has the same p-value. A test of no correlation uses the matching F distribution. The
+#' draws are the same on every run, and use at most 50,000 rows. There is no adjusted test on fewer
+#' than 25 rows, or on weights so uneven that the rows are worth fewer: the squared sum of the
+#' weights over the sum of their squares.
 #'
 #' Factors with `use = "em"` and no sampling weights have the full-information likelihood ratio. For
 #' maximum likelihood that is `n.obs` times the objective, as lavaan reports it. The test applies

@@ -20,8 +20,9 @@
 
 \item{level}{Number: the confidence level.}
 
-\item{data}{The data that was fitted; for a CCA, one table or \code{list(x, y)}. It can be left out if
-the fit's call names it, or for a PCA that kept every component. It is checked against the fit.}
+\item{data}{The data that was fitted; for a CCA, one table or \code{list(x, y)}. It is checked against
+the fit. It can be left out if the fit's \code{call} names it, as those of \code{\link[=mv_fa]{mv_fa()}} and of formulas
+do, or for a PCA of Pearson correlations or covariances that kept every component.}
 
 \item{draws}{Whole number: how many resamples.}
 

@@ -70,7 +70,7 @@ correlation, which follows \code{\link[=set.seed]{set.seed()}}. \code{print()}, 
 held-out correlations, from five folds that each choose their own penalties. The field \code{ridge}
 has them as \code{cor}, with the \code{penalty}, the \code{criterion} that orders the pairs and, after a
 search, each penalty's \code{held_out} score. The fit's own \code{cor} is that of its variates on the
-rows fitted.}
+rows fitted. A ridge, like \code{permutations}, needs complete rows without weights or counts.}
 
 \item{formula}{Formula with the y variables on the left and the x variables on the right, as in
 \code{y1 + y2 ~ x1 + x2} or \code{cbind(y1, y2) ~ x1 + x2}. A factor that it names becomes indicator

@@ -40,7 +40,7 @@ For a matrix, a list of \code{loadings}, \code{rotmat}, \code{Phi} and \code{con
 For a fit, an \code{\link[=mv_fa]{mv_fa()}} fit whose \code{loadings}, \code{rotmat}, \code{Phi} and \code{scores} agree. The loadings
 of a PCA are its weights times its standard deviations. Rotated components are no longer
 principal ones, so they come back as the principal-component factors \code{RC1}, \code{RC2} and so on,
-with unit-variance scores in both \code{scores} and \code{x}.
+with scores in both \code{scores} and \code{x}. Under Pearson correlations those have unit variance.
 }
 \description{
 Stands in for \code{\link[=varimax]{varimax()}}, \code{\link[=promax]{promax()}} and the package GPArotation, and also rotates whole fits.

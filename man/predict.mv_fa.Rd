@@ -31,7 +31,8 @@ standardised with the fit's means and standard deviations.
 \details{
 Under another correlation than Pearson's, or with gaps, Z holds the values that \link{mv_input}
 describes and R is the fitted matrix. A regression score is then the factor's expected value
-given the items that were answered.
+given the items that were answered. Ten Berge's scores correlate as \code{Phi} only so far as those
+values correlate as R.
 }
 \examples{
 fit <- mv_fa(mtcars[1:28, ], 2)

@@ -255,3 +255,32 @@ test_that("descriptives take counts and weights", {
     found$se, sqrt(32 / 31 * sum((weights * (mtcars$mpg - found$mean))^2)) / sum(weights)
   )
 })
+
+test_that("there is no adjusted test on rows that are worth too few", {
+  withr::local_seed(6)
+  tiny <- mv_adequacy(data.frame(a = 1:5, b = c(1, 2, 3, 5, 4)), cor = "spearman")
+  expect_identical(tiny$bartlett[["p.value"]], NA_real_)
+  expect_match(tiny$lacking, "there are 5$")
+  x <- rows_of(400, diag(6))
+  dominant <- c(1000, rep(1, 399))
+  expect_match(mv_adequacy(x, weights = dominant)$lacking, "worth 1$")
+  expect_null(summary(mv_cca(x[, 1:3], x[, 4:6], weights = dominant))$tests)
+})
+
+test_that("nearly equal weights give nearly the classical p-values, large ones too", {
+  withr::local_seed(7)
+  for (sample in 1:10) {
+    x <- rows_of(1000, diag(4))
+    p <- function(...) summary(mv_cca(x[, 1:2], x[, 3:4], ...))$tests$p.value
+    expect_near(p(weights = 1 + runif(1000) / 1000), p(), 0.1)
+  }
+})
+
+test_that("printed sentences hold under ranks and weights", {
+  twins <- data.frame(mtcars[c("mpg", "hp", "wt")], log_hp = log(mtcars$hp))
+  expect_match(mv_adequacy(twins, cor = "spearman")$dependencies, "^The order of `hp` and `log_hp`")
+  weighted <- mv_lda(Species ~ ., iris, weights = rep(c(1, 5, 20), each = 50))
+  expect_output(print(summary(weighted)), "weight +prior.*by\\s+weight")
+  expect_output(print(mv_lda(Species ~ ., iris, counts = rep(2, 150))), "rows +prior")
+  expect_silent(mv_pca(apply(rows_of(500, diag(3)), 2, rank)))
+})
