@@ -1,5 +1,5 @@
-# Size of the classical CCA tests, and factor analysis at every feasible number of factors on example
-# matrices:
+# Size of the classical CCA tests, and factor analysis at every feasible number of factors on
+# example matrices:
 #
 #   Rscript inst/bench/simulate.R [results.csv]
 library(loadstone)
