@@ -16,7 +16,7 @@ with_progress <- function(label, code) {
 # The core calls this about 20 times a second, so a quick job never reads the clock.
 show_progress <- function(share) {
   job <- machine$job
-  if (is.null(job)) {
+  if (is.null(job) || isTRUE(getOption("knitr.in.progress"))) {
     return()
   }
   job$start <- job$start %||% proc.time()[[3]]

@@ -93,9 +93,14 @@ redrawn_tests <- function(input, forms, residuals, df, axes = 0, draws = test_dr
   # A quadratic form is at least as skewed as a chi-square on its degrees of freedom.
   shape <- pmin(2 * mean^2 / variance, df)
   spread <- ifelse(observed > mean, sqrt(variance * shape / 2), mean)
-  # The variance of a product, whose kurtosis is 9, is known to a quarter of the rows.
-  known <- if (axes == 0) shape * worth / 4 else Inf
-  log_p <- pf(1 + (observed - mean) / spread, shape, known, lower.tail = FALSE, log.p = TRUE)
+  shifted <- shape * (1 + (observed - mean) / spread)
+  if (axes == 0) {
+    # The variance of a product, whose kurtosis is 9, is known to a quarter of the rows. Bartlett's
+    # form takes the resulting F to a chi-square, since pf() underflows far out in its tail.
+    known <- shape * worth / 4
+    shifted <- (known + shape / 2 - 1) * log1p(shifted / known)
+  }
+  log_p <- pchisq(shifted, shape, lower.tail = FALSE, log.p = TRUE)
   list(
     statistic = qchisq(log_p, df, lower.tail = FALSE, log.p = TRUE), p.value = exp(log_p),
     ratio = observed / mean

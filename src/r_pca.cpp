@@ -47,7 +47,7 @@ SEXP cpp_eigen(SEXP symmetric) {
 std::vector<double> cpp_signs(SEXP matrix) {
   std::vector<double> signs;
   const auto columns = matrix_from(matrix);
-  for (const auto column : columns.colwise()) signs.push_back(sign_of_largest(column));
+  for (const auto& column : columns.colwise()) signs.push_back(sign_of_largest(column));
   return signs;
 }
 

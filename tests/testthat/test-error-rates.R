@@ -284,3 +284,8 @@ test_that("printed sentences hold under ranks and weights", {
   expect_output(print(mv_lda(Species ~ ., iris, counts = rep(2, 150))), "rows +prior")
   expect_silent(mv_pca(apply(rows_of(500, diag(3)), 2, rank)))
 })
+
+test_that("an overwhelming adjusted statistic is finite", {
+  expect_silent(found <- mv_adequacy(na.omit(mv_example("personality")), cor = "spearman"))
+  expect_true(is.finite(found$bartlett[["statistic"]]) && found$bartlett[["p.value"]] < 1e-100)
+})
