@@ -81,9 +81,7 @@ redrawn_tests <- function(input, forms, residuals, df, axes = 0, draws = test_dr
       if (rows$sampled) "these weights make the rows worth " else "there are ", floor(worth + 1e-6)
     )))
   }
-  # A heavy row also pulls the two standard deviations, unless a factor model absorbs them.
-  pulled <- 1 + (if (axes == 0 && rows$sampled) 2 else axes) + filling_cost(rows)
-  null <- redraw(rows, "errors", seq_len(draws), forms, pulled)
+  null <- redraw(rows, "errors", seq_len(draws), forms, fitted_coefficients(rows, axes))
   if (is.null(null) || !isTRUE(all(apply(null, 1, var) > 0))) {
     return(list(lacking = "the correlations' sampling error could not be estimated"))
   }
@@ -112,10 +110,19 @@ effective_rows <- function(input) {
   observations(input)^2 / sum((input$counts %||% 1) * own_weights(input)^2)
 }
 
-# EM fills the share m of a column by its regression on the others, fitted to the rest.
-filling_cost <- function(rows) {
-  m <- if (rows$estimator == "em") mean(is.na(input_values(rows))) else 0
-  rows$p * m / (1 - m)^2
+# A row's leverage is its share of the weight times this. It pulls the mean and the factors; without
+# factors to absorb them, a heavy row also pulls two standard deviations. With the share m missing,
+# a pair rests on (1 - m)^2 of the rows, and EM also fits each column's regression on the others.
+fitted_coefficients <- function(rows, axes) {
+  m <- mean(is.na(input_values(rows)))
+  own <- 1 + if (axes == 0 && rows$sampled) 2 else axes
+  if (rows$estimator == "em") {
+    own + rows$p * m / (1 - m)^2
+  } else if (axes == 0) {
+    own / (1 - m)^2
+  } else {
+    own
+  }
 }
 
 # What a redrawn test allows for, in words.
