@@ -11,8 +11,8 @@
 #'
 #' An axis that points another way from draw to draw, as components of nearly equal variance do, is
 #' not determined by the data. A message names it, and its intervals run over all possible values.
-#' Canonical correlations are corrected for their upward bias, and reach down to 0 unless the pair's
-#' test rules that out.
+#' Limits for correlations are corrected for the bias that the draws show. Canonical ones reach down
+#' to 0 unless the pair's test rules that out.
 #'
 #' Fits with imputed values, a ridge, a given centre or your own rotation function are refused.
 #'
@@ -65,8 +65,12 @@ confint.mv_fa <- function(object, parm = NULL, level = 0.95, data = NULL, draws 
     fit$Phi[pairs], paste0(names[pairs[, 2]], "~", names[pairs[, 1]], recycle0 = TRUE)
   )
   found <- bootstrap_limits(fit, input, model, loadings, further, level, draws)
+  # Rotation shrinks factor correlations, and the draws shrink them again.
+  rows <- length(loadings) + seq_along(further)
+  bias <- colMeans(found$draws[, rows, drop = FALSE]) - further
+  found$limits[rows, ] <- pmax(pmin(found$limits[rows, , drop = FALSE] - 2 * bias, 1), -1)
   loose <- found$loose[pairs[, 1]] | found$loose[pairs[, 2]]
-  found$limits[length(loadings) + which(loose), ] <- rep(c(-1, 1), each = sum(loose))
+  found$limits[rows[loose], ] <- rep(c(-1, 1), each = sum(loose))
   new_confint(found, if (!is_oblique(fit$Phi)) length(loadings), parm)
 }
 

@@ -46,8 +46,8 @@ threads. A draw that cannot be fitted is left out, with a warning if over 5\% ar
 
 An axis that points another way from draw to draw, as components of nearly equal variance do, is
 not determined by the data. A message names it, and its intervals run over all possible values.
-Canonical correlations are corrected for their upward bias, and reach down to 0 unless the pair's
-test rules that out.
+Limits for correlations are corrected for the bias that the draws show. Canonical ones reach down
+to 0 unless the pair's test rules that out.
 
 Fits with imputed values, a ridge, a given centre or your own rotation function are refused.
 }
