@@ -70,8 +70,8 @@ least_tested_rows <- 25
 #'   form over its expectation. Or of `lacking`, the reason that there is no test.
 #' @noRd
 redrawn_tests <- function(input, forms, residuals, df, axes = 0, draws = test_draws) {
-  rows <- redrawable(input)
-  if (draws == 0 || is.null(rows)) {
+  rows <- if (draws > 0) redrawable(input)
+  if (is.null(rows)) {
     return(list(lacking = if (draws == 0) "`draws` is 0" else needs_rows_note))
   }
   worth <- effective_rows(rows) / rows$shrink^2
@@ -82,12 +82,12 @@ redrawn_tests <- function(input, forms, residuals, df, axes = 0, draws = test_dr
     )))
   }
   null <- redraw(rows, "errors", seq_len(draws), forms, fitted_coefficients(rows, axes))
-  if (is.null(null) || !isTRUE(all(apply(null, 1, var) > 0))) {
+  variance <- if (!is.null(null)) apply(null, 1, var)
+  if (is.null(null) || !isTRUE(all(variance > 0))) {
     return(list(lacking = "the correlations' sampling error could not be estimated"))
   }
   observed <- forms(residuals)
   mean <- rowMeans(null)
-  variance <- apply(null, 1, var)
   # A quadratic form is at least as skewed as a chi-square on its degrees of freedom.
   shape <- pmin(2 * mean^2 / variance, df)
   spread <- ifelse(observed > mean, sqrt(variance * shape / 2), mean)
