@@ -2,11 +2,11 @@
 #'
 #' The kernels are compiled for several instruction sets, and the fastest that the CPU has is chosen
 #' when the package loads. Set the environment variable `LOADSTONE_SIMD` to `baseline`, `avx2` or
-#' `avx512` beforehand to choose a lower one. Windows and Arm have only the baseline.
+#' `avx512` beforehand to choose a lower one. Arm has only the baseline, which there is NEON.
 #'
 #' Each call uses up to `getOption("loadstone.threads")` threads, or else
 #' what [parallelly::availableCores()] allots at that time, or one in a forked worker such as
-#' `mclapply()` makes. Small jobs use one, and threads share a fixed allowance of memory. Results
+#' `mclapply()` makes, or two at most under `R CMD check`. Small jobs use one, and threads share a fixed allowance of memory. Results
 #' are the same to the bit for any number of threads, and agree to rounding error between
 #' instruction sets.
 #'
@@ -47,7 +47,7 @@ allotment_options <- c(
 )
 allotment_variables <- c(
   "_R_CHECK_LIMIT_CORES_", "SLURM_CPUS_PER_TASK", "NSLOTS", "NCPUS", "PBS_NUM_PPN",
-  "LSB_DJOB_NUMPROC"
+  "LSB_DJOB_NUMPROC", "_R_CHECK_PACKAGE_NAME_"
 )
 
 # Asking takes milliseconds, so an answer stands while those settings do, and for a second at most.
@@ -58,6 +58,7 @@ allotted_cores <- function() {
   )
   if (!identical(settings, machine$settings)) {
     machine$cores <- if (parallelly::isForkedChild()) 1L else parallelly::availableCores()
+    if (nzchar(Sys.getenv("_R_CHECK_PACKAGE_NAME_"))) machine$cores <- min(machine$cores, 2L)
     machine$settings <- settings
   }
   machine$cores

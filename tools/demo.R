@@ -1,6 +1,6 @@
 # Installs what is missing, builds the package and analyses the King County house sales.
 source("tools/setup.R")
-install_loadstone()
+install_loadstone(c("base64enc", "htmltools"))
 library(loadstone)
 
 heading <- function(text) cat("\n== ", text, " ", strrep("=", 76 - nchar(text)), "\n\n", sep = "")
@@ -31,8 +31,7 @@ print(
 )
 
 heading("Report")
-install_lacking(requirements("Suggests")[c("base64enc", "htmltools")])
-page <- file.path(dirname(project_library), "king-county.html")
+page <- file.path(getwd(), ".lib", "king-county.html")
 mv_report(
   houses[names(houses) != "zipcode"], page,
   title = "King County house sales", overwrite = TRUE

@@ -1,4 +1,5 @@
-# Checks too slow or large for every run. They need about 12 GB of memory:
+# Checks too slow or large for every run. They need about 12 GB of memory, and the last a
+# Unix shell:
 #
 #   Rscript tools/stress.R [cells] [torture] [interrupts]
 if (!nzchar(Sys.getenv("LOADSTONE_INSTALLED"))) {

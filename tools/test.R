@@ -3,8 +3,7 @@
 #
 #   Rscript tools/test.R [pattern of test files]
 source("tools/setup.R")
-install_loadstone()
-install_lacking(requirements("Suggests")[c("testthat", "withr", "callr")])
+install_loadstone(c("testthat", "withr", "callr"))
 
 run_suite <- function(filter) {
   results <- as.data.frame(testthat::test_dir(

@@ -1,6 +1,8 @@
 #include "kernels/prelude.h"
 
-#ifdef LOADSTONE_HAS_AVX_BUILDS
+#ifdef LOADSTONE_HAS_AVX2
+#include "kernels/unaligned.h"
+
 #ifdef __clang__
 #pragma clang attribute push(__attribute__((target("avx2,fma"))), apply_to = function)
 #else

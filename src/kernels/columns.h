@@ -16,12 +16,11 @@ inline void standardise_real(const double* x, Index n, double shift, double mult
 }
 
 inline void standardise_whole(const int* x, Index n, double shift, double multiplier, double* out) {
-  using Ints = int __attribute__((vector_size(kLanes * sizeof(int))));
   constexpr double kMissing = std::numeric_limits<int>::min();
   constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
   Index i = 0;
   for (; i + kLanes <= n; i += kLanes) {
-    const Lanes value = __builtin_convertvector(load<Ints>(x + i), Lanes);
+    const Lanes value = load_whole(x + i);
     store(out + i, value == kMissing ? Lanes{} + kNan : (value - shift) * multiplier);
   }
   for (; i < n; ++i) out[i] = x[i] == kMissing ? kNan : (x[i] - shift) * multiplier;
@@ -95,7 +94,7 @@ LOADSTONE_INLINE void update_columns(Output a, const double* v, const double* w,
 
 inline void update_and_apply(Output a, const double* v, const double* w, const double* u,
                              double* y) {
-  constexpr Index kWidth = kLanes == 8 ? 4 : 2;
+  constexpr Index kWidth = kRegisters / 8;
   std::memset(y, 0, a.rows * sizeof(double));
   Index j = 0;
   for (; j + kWidth <= a.cols; j += kWidth) update_columns<kWidth>(a, v, w, u, y, j);

@@ -9,13 +9,13 @@ const Kernels* chosen = &kBaselineKernels;
 
 std::vector<const Kernels*> available_kernels() {
   std::vector<const Kernels*> builds{&kBaselineKernels};
-#ifdef LOADSTONE_HAS_AVX_BUILDS
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
-    builds.push_back(&kAvx2Kernels);
-    if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq")) {
-      builds.push_back(&kAvx512Kernels);
-    }
-  }
+#ifdef LOADSTONE_HAS_AVX2
+  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) return builds;
+  builds.push_back(&kAvx2Kernels);
+#endif
+#ifdef LOADSTONE_HAS_AVX512
+  if (!__builtin_cpu_supports("avx512f") || !__builtin_cpu_supports("avx512dq")) return builds;
+  builds.push_back(&kAvx512Kernels);
 #endif
   return builds;
 }

@@ -6,9 +6,13 @@
 
 #include "support/index.h"
 
-// MinGW misaligns AVX values on the stack (GCC bug 54412), so Windows stays on the baseline.
-#if defined(__x86_64__) && !defined(_WIN32)
-#define LOADSTONE_HAS_AVX_BUILDS
+#ifdef __x86_64__
+#define LOADSTONE_HAS_AVX2
+// The GCC 8 of R 4.1 for Windows writes unwind data for AVX-512 that won't assemble (GCC bug
+// 65782).
+#if !defined(_WIN32) || defined(__clang__) || __GNUC__ >= 10
+#define LOADSTONE_HAS_AVX512
+#endif
 #endif
 
 namespace loadstone {

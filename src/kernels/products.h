@@ -7,11 +7,12 @@
 namespace loadstone {
 namespace {
 
-// AVX-512 has 32 registers and the others 16, which sets the tile sizes.
-constexpr Index kCrossTileRows = kLanes == 8 ? 4 : 3;
-constexpr Index kCrossTileCols = kLanes == 8 ? 6 : kLanes == 4 ? 4 : 3;
-constexpr Index kProductTileCols = kLanes == 8 ? 8 : 4;
-constexpr Index kProductTileRegisters = kLanes == 2 ? 2 : 3;
+// A tile's sums, one operand and a value of the other must fit in the registers. SSE2 has no fused
+// multiply-add, so needs one more.
+constexpr Index kCrossTileRows = kRegisters == 32 ? 4 : 3;
+constexpr Index kCrossTileCols = kRegisters == 32 ? 6 : kLanes == 4 ? 4 : 3;
+constexpr Index kProductTileCols = kRegisters / 4;
+constexpr Index kProductTileRegisters = kRegisters == 32 || kLanes == 4 ? 3 : 2;
 
 // The part of the left operand that is reused from the second-level cache.
 constexpr Index kCrossDepth = 512;
@@ -70,6 +71,7 @@ LOADSTONE_INLINE void cross_tile(Input a, Input b, Output c, Index i, Index j, I
           const Lanes y = load(right[s] + k);
           LOADSTONE_UNROLL
           for (Index r = 0; r < kCrossTileRows; ++r) sums[s][r] += x[r] * y;
+          keep_order();
         }
       });
   LOADSTONE_UNROLL
@@ -115,6 +117,7 @@ LOADSTONE_INLINE void product_tile(Input a, Input b, Output c, Index i, bool add
           const double y = b.data[s * b.stride + k];
           LOADSTONE_UNROLL
           for (Index r = 0; r < Height; ++r) sums[s][r] += x[r] * y;
+          keep_order();
         }
       });
   LOADSTONE_UNROLL

@@ -11,6 +11,11 @@ namespace loadstone {
 namespace {
 
 constexpr Index kLanes = LOADSTONE_LANES;
+#if LOADSTONE_LANES == 8 || defined(__aarch64__)
+constexpr Index kRegisters = 32;
+#else
+constexpr Index kRegisters = 16;
+#endif
 using Lanes = double __attribute__((vector_size(kLanes * sizeof(double))));
 using Pair = double __attribute__((vector_size(2 * sizeof(double))));
 
@@ -27,6 +32,14 @@ LOADSTONE_INLINE Value load(const void* from) {
 template <class Value>
 LOADSTONE_INLINE void store(void* to, Value value) {
   std::memcpy(to, &value, sizeof value);
+}
+
+// GCC for Arm moves all of a tile's loads to the top, and then lacks the registers to hold them. It
+// moves nothing across this.
+LOADSTONE_INLINE void keep_order() {
+#if defined(__aarch64__) && !defined(__clang__)
+  __asm__ volatile("");
+#endif
 }
 
 LOADSTONE_INLINE double total(double value) { return value; }
@@ -71,6 +84,17 @@ LOADSTONE_INLINE Lanes root(Lanes value) {
   return _mm_sqrt_pd(value);
 #else
   return Lanes{root(value[0]), root(value[1])};
+#endif
+}
+
+// A register of doubles from ints. GCC before 9 has no __builtin_convertvector().
+LOADSTONE_INLINE Lanes load_whole(const int* from) {
+#if LOADSTONE_LANES == 8
+  return _mm512_maskz_cvtepi32_pd(0xff, load<__m256i>(from));
+#elif LOADSTONE_LANES == 4
+  return _mm256_cvtepi32_pd(load<__m128i>(from));
+#else
+  return Lanes{static_cast<double>(from[0]), static_cast<double>(from[1])};
 #endif
 }
 

@@ -10,7 +10,7 @@ namespace loadstone {
 namespace {
 
 constexpr double kTolerance = 1e-7;  // An eigenvalue's error is near the square of this.
-constexpr int kMostSteps = 2000;
+constexpr int kMostRestarts = 2000;
 
 // Orthonormal columns, orthogonal to `basis`, that span `block`. Where it is dependent, as when an
 // invariant subspace has been found, the noise supplies new directions.
@@ -98,7 +98,7 @@ LeadingPairs leading_pairs(const Operator& a, Index size, Index wanted, const Op
     next = product(image.leftCols(used), ritz.vectors.leftCols(width)) -
            found.vectors * found.values.asDiagonal();
     LeadingPairs result = judged(found, next, wanted);
-    if (result.converged || step == kMostSteps) return result;
+    if (result.converged || step == kMostRestarts) return result;
     report_progress(std::clamp(std::log(result.residual) / std::log(kTolerance), 0.0, 1.0));
 
     if (used == room) {

@@ -1,8 +1,9 @@
 // Eigen's dense types, and their products on our kernels.
 #pragma once
 
+#include <Eigen/Core>
+
 #include "kernels/kernels.h"
-#include "support/eigen_core.h"
 #include "support/random.h"
 
 namespace loadstone {

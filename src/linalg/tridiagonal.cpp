@@ -13,7 +13,7 @@
 namespace loadstone {
 namespace {
 
-constexpr Index kLeaf = 24;
+constexpr Index kSmallestPart = 24;
 constexpr Index kRootsPerTask = 64;
 
 std::vector<Index> increasing_order(const Eigen::Ref<const Vector>& values) {
@@ -190,7 +190,7 @@ void sort_decreasing(Spectrum& spectrum) {
 Spectrum tridiagonal_eigen(Vector diagonal, const Vector& below) {
   const Index p = diagonal.size();
   Index parts = 1;
-  while (parts * kLeaf < p) parts *= 2;
+  while (parts * kSmallestPart < p) parts *= 2;
   for (Index part = 1; part < parts; ++part) {
     const Index cut = part * p / parts;
     diagonal.segment(cut - 1, 2).array() -= std::abs(below[cut - 1]);

@@ -11,7 +11,7 @@
 namespace loadstone {
 namespace {
 
-constexpr int kMostSteps = 5000;
+constexpr int kMostEmSteps = 5000;
 
 // Rows that lack the same columns share one conditional distribution.
 struct Pattern {
@@ -41,7 +41,7 @@ std::vector<Pattern> patterns_of(const MatrixView& values) {
 template <class Step>
 bool settle(Vector& x, double tolerance, const Step& step) {
   Vector once = step(x);
-  for (int steps = 0; steps < kMostSteps && once.size() > 0; steps += 3) {
+  for (int steps = 0; steps < kMostEmSteps && once.size() > 0; steps += 3) {
     checkpoint();
     const Vector first = once - x;
     x = once;

@@ -14,7 +14,7 @@
 namespace loadstone {
 namespace {
 
-constexpr int kMostSteps = 20000;
+constexpr int kMostRotationSteps = 20000;
 constexpr double kTolerance = 1e-10;
 
 // The criteria take fourth powers, which must not overflow.
@@ -49,7 +49,7 @@ class Search {
     std::array<double, 10> recent{};
     recent.fill(point.value);
     double length = 0.1 / point.slope.norm();
-    for (int step = 0; step < kMostSteps; ++step) {
+    for (int step = 0; step < kMostRotationSteps; ++step) {
       checkpoint();
       const double squares = point.slope.squaredNorm();
       point.converged = std::sqrt(squares) <= kTolerance * size;

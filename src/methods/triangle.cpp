@@ -10,8 +10,10 @@ namespace {
 
 constexpr Index kAhead = 24;  // Reads down a column miss the cache, so are asked for early.
 
+}  // namespace
+
 // The distance from cluster k to the union of a and b.
-struct Update {
+struct LanceWilliams {
   Linkage linkage;
   double size_a;
   double size_b;
@@ -39,8 +41,6 @@ struct Update {
   }
 };
 
-}  // namespace
-
 // A pair's union takes the later of its two positions. Then the pass reads only its own row and
 // rows that are dropped, so threads can rewrite rows in place.
 struct Triangle::Round {
@@ -48,7 +48,7 @@ struct Triangle::Round {
     int early;
     int late;
     int to;  // The new position.
-    Update update;
+    LanceWilliams update;
   };
   std::vector<int> kept;     // Old positions, by new.
   std::vector<int> pair_of;  // By new position, or -1.
@@ -95,7 +95,7 @@ Triangle::Round Triangle::mutual_pairs() {
     if (mutual && i < other) continue;
     round.pair_of.push_back(mutual ? static_cast<int>(round.pairs.size()) : -1);
     if (mutual) {
-      const Update update{linkage_, sizes_[other], sizes_[i], nearest_[i].cost};
+      const LanceWilliams update{linkage_, sizes_[other], sizes_[i], nearest_[i].cost};
       round.pairs.push_back({other, i, static_cast<int>(round.kept.size()), update});
     }
     round.kept.push_back(i);
@@ -130,7 +130,7 @@ void Triangle::rewrite_row(const Round& round, Index row, double* spare) const {
   if (own == nullptr) {
     for (Index j = row + 1; j < n; ++j) out[j] = old[kept[j]];
   } else {
-    const Update update = own->update;
+    const LanceWilliams update = own->update;
     const double* partner = rows_[own->early];
     for (Index j = row + 1; j < n; ++j)
       out[j] = update(partner[kept[j]], old[kept[j]], sizes_[kept[j]]);
@@ -208,7 +208,7 @@ void Triangle::join(int cluster) {
   checkpoint();
   const int a = std::min(cluster, nearest_[cluster].to);
   const int b = std::max(cluster, nearest_[cluster].to);
-  const Update update{linkage_, sizes_[a], sizes_[b], rows_[a][b]};
+  const LanceWilliams update{linkage_, sizes_[a], sizes_[b], rows_[a][b]};
   merges_.push_back({names_[a], names_[b], update.between});
   names_[a] = std::min(names_[a], names_[b]);
   nearest_.merged(a, b);

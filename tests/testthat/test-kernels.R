@@ -74,9 +74,21 @@ test_that("cross-products that threads share are right, with weights too", {
 
 test_that("the thread count follows the allotment at the time of the call", {
   withr::local_options(loadstone.threads = NULL, mc.cores = NULL)
+  withr::local_envvar("_R_CHECK_PACKAGE_NAME_" = NA)
   expect_identical(mv_info()$threads, as.integer(parallelly::availableCores()))
   withr::local_options(mc.cores = 1)
   expect_identical(mv_info()$threads, 1L)
+})
+
+test_that("R CMD check gets two threads on a machine with more", {
+  withr::local_options(
+    loadstone.threads = NULL, parallelly.availableCores.methods = "custom",
+    parallelly.availableCores.custom = function() 8L
+  )
+  withr::local_envvar("_R_CHECK_PACKAGE_NAME_" = NA, "_R_CHECK_LIMIT_CORES_" = NA)
+  expect_identical(mv_info()$threads, 8L)
+  withr::local_envvar("_R_CHECK_PACKAGE_NAME_" = "loadstone")
+  expect_identical(mv_info()$threads, 2L)
 })
 
 test_that("the instruction sets agree", {

@@ -1,0 +1,11 @@
+// The methods that find groups or place names, as one translation unit.
+#include "methods/kmeans.cpp"
+#include "methods/kmeans_start.cpp"
+#include "methods/labels.cpp"
+#include "methods/linkage.cpp"
+#include "methods/linkage_matrix.cpp"
+#include "methods/linkage_points.cpp"
+#include "methods/linkage_single.cpp"
+#include "methods/linkage_ward.cpp"
+#include "methods/silhouette.cpp"
+#include "methods/triangle.cpp"
