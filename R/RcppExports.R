@@ -145,6 +145,18 @@ cpp_leave_one_out <- function(table, groups, moments, whitening, freedom, prior,
     .Call(`_loadstone_cpp_leave_one_out`, table, groups, moments, whitening, freedom, prior, own_weights, dimnames)
 }
 
+cpp_mixed_moments <- function(table) {
+    .Call(`_loadstone_cpp_mixed_moments`, table)
+}
+
+cpp_mixed_scores <- function(table, center, scale, rotation, by_level, dimnames) {
+    .Call(`_loadstone_cpp_mixed_scores`, table, center, scale, rotation, by_level, dimnames)
+}
+
+cpp_mixed_null_eigenvalues <- function(numbers, shares, weights, shrink, first, draws) {
+    .Call(`_loadstone_cpp_mixed_null_eigenvalues`, numbers, shares, weights, shrink, first, draws)
+}
+
 cpp_moments <- function(table, center, with_correlation) {
     .Call(`_loadstone_cpp_moments`, table, center, with_correlation)
 }

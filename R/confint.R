@@ -79,6 +79,7 @@ confint.mv_fa <- function(object, parm = NULL, level = 0.95, data = NULL, draws 
 confint.mv_pca <- function(object, parm = NULL, level = 0.95, data = NULL, draws = 1000, ...) {
   check_no_dots(...)
   fit <- as_mv_pca(object, "object")
+  refuse_mixed(fit, "The bootstrap")
   if (is.null(data) && !is.null(fit[["x"]]) && ncol(fit$x) == nrow(fit$rotation) &&
     is.null(fit$estimator)) {
     data <- fitted(fit)

@@ -4,6 +4,7 @@
 core_products <- c(
   cpp_moments = "the correlations", cpp_estimate = "the correlations",
   cpp_group_moments = "the groups' moments", cpp_covmat_moments = "the correlations",
+  cpp_mixed_moments = "the counts of the levels", cpp_mixed_scores = "the scores",
   cpp_pca = "the components", cpp_moment_components = "the components",
   cpp_truncated_pca = "the components", cpp_impute = "the imputed table",
   cpp_project = "the scores", cpp_scores = "the scores", cpp_sparse_project = "the scores",

@@ -19,10 +19,10 @@ mv_importance <- function(fit, k = NULL, ...) {
   if (is.null(k) && is_pca(fit) && keeps_all(fit)) k <- worth_keeping(as_mv_pca(fit))
   k <- check_count(k %||% length(axes$names), "k", 1, length(axes$names))
   # Rounding lets loadings that differ only by rounding error tie.
-  size <- signif(abs(leading(axes$arrows, k)), 10)
+  size <- signif(abs(leading(axes$ratios %||% axes$arrows, k)), 10)
   ranks <- matrix(apply(-size, 2, rank), ncol = k, dimnames = list(NULL, axes$names[seq_len(k)]))
   result <- data.frame(
-    variable = rownames(axes$correlations), mean_rank = rowMeans(ranks),
+    variable = rownames(axes$ratios %||% axes$correlations), mean_rank = rowMeans(ranks),
     median_rank = column_quantiles(t(ranks), 0.5)[, 1], ranks
   )
   result <- result[order(result$mean_rank), ]
@@ -31,7 +31,7 @@ mv_importance <- function(fit, k = NULL, ...) {
 }
 
 worth_keeping <- function(pca) {
-  p <- nrow(pca$rotation)
+  p <- dimensions_of(pca)
   values <- p * variance_share(pca)
   max(
     leading_run(values > empirical_kaiser(values, p, if (is.na(pca$n.obs)) Inf else pca$n.obs)), 1

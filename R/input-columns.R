@@ -4,9 +4,13 @@
 #' @param arg String: what to call it in errors.
 #' @param aside Character vector: columns that are labels whatever they hold.
 #' @param quiet Flag: whether to keep empty columns and say nothing.
+#' @param mixed List from `mixed_plan()`, or `NULL`.
 #' @noRd
-read_columns <- function(x, arg = "x", aside = NULL, quiet = FALSE) {
+read_columns <- function(x, arg = "x", aside = NULL, quiet = FALSE, mixed = NULL) {
   if (isS4(x) && inherits(x, "denseMatrix")) x <- as.matrix(x)
+  if (!is.null(mixed)) {
+    return(read_mixed(x, arg, aside, mixed))
+  }
   input <- if (is.data.frame(x)) read_frame(x, aside, quiet) else read_matrix(x, arg, aside, quiet)
   if (input$p == 0) fail_no_numbers(input$labels, arg)
   input
@@ -44,7 +48,7 @@ read_frame <- function(x, aside, quiet) {
   if (quiet) role[role == "empty"] <- "number"
   check_text_columns(parts[role == "label"], names[role == "label"], sum(role != "label"))
   used <- role == "number"
-  if (!quiet && any(used)) inform_labels(parts[role == "label"], names[role == "label"])
+  if (!quiet && (any(used) || length(aside) > 0)) inform_labels(parts[role == "label"], names[role == "label"])
   inform_empty_columns(names[role == "empty"])
 
   labels <- label_frame(setNames(parts, names)[role == "label" | role == "aside"], height)
@@ -168,7 +172,12 @@ items_hint <- "Ordered factors are analysed under a polychoric, Spearman or Kend
 
 inform_labels <- function(columns, names = base::names(columns)) {
   if (length(names) > 0) {
-    hint <- if (sum(vapply(columns, is.ordered, NA)) > 1) paste0(" ", items_hint)
+    repeats <- function(column) holds_categories(column) && anyDuplicated(utils::head(column, 200))
+    hint <- if (sum(vapply(columns, is.ordered, NA)) > 1) {
+      paste0(" ", items_hint)
+    } else if (any(vapply(columns, repeats, NA))) {
+      " `mv_famd()` lets categories take part."
+    }
     inform("labels", paste0("Set aside as labels: ", name_list(names), ".", hint), names)
   }
 }
@@ -184,6 +193,8 @@ fail_no_numbers <- function(labels, arg) {
   fail(
     "no_numbers", paste0(tick(arg), " has no numeric column."),
     x = if (length(labels) > 0) paste0("It has only ", name_list(names(labels)), "."),
-    i = if (any(vapply(labels, is.ordered, NA))) items_hint, columns = names(labels)
+    i = if (any(vapply(labels, is.ordered, NA))) items_hint,
+    i = if (any(vapply(labels, holds_categories, NA))) "`mv_mca()` analyses categories.",
+    columns = names(labels)
   )
 }

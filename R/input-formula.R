@@ -59,7 +59,7 @@ formula_blocks <- function(request, data, aside) {
     # A factor that a block names is meant as a variable; one that its dot takes in is a label.
     indicators <- request$left == "groups" || (request$left == "block" && !has_dot(sides[[side]]))
     terms <- formula_terms(sides[[side]], data, c(aside, others, names(pca$labels)))
-    input <- formula_columns(terms, data, indicators, request$ordinal)
+    input <- formula_columns(terms, data, indicators, request$ordinal, request$mixed)
     on_scores(input, pca)
   })
 }
@@ -87,8 +87,9 @@ formula_terms <- function(formula, data, aside) {
 #' @param data Data frame, list or `NULL`.
 #' @param indicators Flag: whether factors become indicator columns, or else are labels.
 #' @param ordinal Flag: whether ordered factors are items.
+#' @param mixed List from `mixed_plan()`, or `NULL`.
 #' @noRd
-formula_columns <- function(terms, data, indicators, ordinal) {
+formula_columns <- function(terms, data, indicators, ordinal, mixed = NULL) {
   frame <- in_formula(model.frame(terms, data, na.action = na.pass))
   terms <- attr(frame, "terms")
   if (attr(terms, "response") > 0) frame[[1]] <- NULL
@@ -97,8 +98,8 @@ formula_columns <- function(terms, data, indicators, ordinal) {
   if (indicators) attr(terms, "xlevels") <- predictor_levels(frame)
 
   columns <- term_columns(frame, terms)
-  input <- read_columns(columns, "data")
-  used <- names(frame) %in% input$names | vapply(frame, NCOL, 0L) > 1
+  input <- read_columns(columns, "data", mixed = mixed)
+  used <- names(frame) %in% c(input$names, names(input$categories)) | vapply(frame, NCOL, 0L) > 1
   if (is.data.frame(columns) && !all(used)) terms <- terms[which(used)]
   attr(terms, "contrasts") <- attr(columns, "contrasts")
   attr(terms, "per_row") <- per_row_variables(delete.response(terms), data, input$height)

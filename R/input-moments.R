@@ -10,13 +10,15 @@
 #' @param plain Flag: whether they are Pearson's, of complete rows without sampling weights.
 #' @param sizes,means Numeric vector and matrix, named by group, or `NULL`. With them, `sd` and
 #'   `correlation` are pooled within the groups; the divisor is still n - 1.
+#' @param indicators List from `new_indicators()`, or `NULL`.
 #' @noRd
 new_moments <- function(n, names, center, sd, correlation = NULL, standardised = FALSE,
-                        estimator = NULL, plain = is.null(estimator), sizes = NULL, means = NULL) {
+                        estimator = NULL, plain = is.null(estimator), sizes = NULL, means = NULL,
+                        indicators = NULL) {
   list(
     n = n, p = length(sd), names = names, center = center, sd = sd,
     correlation = if (length(correlation) > 0) correlation, standardised = standardised,
-    estimator = estimator, plain = plain, sizes = sizes, means = means
+    estimator = estimator, plain = plain, sizes = sizes, means = means, indicators = indicators
   )
 }
 
@@ -52,6 +54,9 @@ row_moments <- function(input, center = rep(NA_real_, input$p), correlation = TR
     return(estimated_moments(input))
   }
   need_rows(input, 2)
+  if (!is.null(input$categories)) {
+    return(mixed_moments(input))
+  }
   if (correlation) check_order(input$p)
   found <- if (!is.null(input$sparse)) {
     cpp_sparse_moments(input$sparse, center)
@@ -181,6 +186,7 @@ inform_measured <- function(input) {
 }
 
 fit_correlation <- function(fit) {
+  refuse_mixed(fit, "This")
   if (is_pca(fit) && keeps_all(fit)) {
     check_order(nrow(fit$rotation))
     r <- pmin(pmax(tcrossprod(variable_correlations(as_mv_pca(fit, "x"))), -1), 1)

@@ -96,7 +96,7 @@ project_new <- function(fit, newdata, center, weights) {
   if (is_lazy(newdata) || is_sparse(newdata)) {
     plain <- is.null(fit$terms) || identical(attr(fit$terms, "per_row"), rownames(weights))
     if (!plain || !is.null(fit$items) || any(lengths(fit$latent$margins) > 0)) {
-      fail("argument", "A fit with formula terms, factors or ranks can score only a data frame.")
+      fail_needs_frame()
     }
     score <- if (is_lazy(newdata)) lazy_scores else sparse_scores
     center <- rep_len(center + 0, nrow(weights))
@@ -105,8 +105,15 @@ project_new <- function(fit, newdata, center, weights) {
   input <- read_new(fit, newdata, rownames(weights), nrow(weights))
   check_not_scaled(input, center)
   input <- latent_rows(input, fit$latent)
-  scores <- project_rows(input, center, weights)
-  # Any value that is not finite reaches every score of its row.
+  missing_where_lost(project_rows(input, center, weights), input)
+}
+
+fail_needs_frame <- function() {
+  fail("argument", "A fit with formula terms, factors or ranks can score only a data frame.")
+}
+
+# Any value that is not finite reaches every score of its row.
+missing_where_lost <- function(scores, input) {
   lost <- if (ncol(scores) > 0) cpp_not_finite_rows(scores)
   if (length(lost) > 0) {
     fail_not_finite(keep_rows(input, lost), allow_missing = TRUE)

@@ -18,6 +18,7 @@ input_kinds <- list(
     hint = c(no_rows, "If the table does hold rows of data, wrap it in `I()`.")
   ),
   fit = list(noun = "a fit", options = "formula", hint = no_rows),
+  mixed = list(noun = "a fit with categories", hint = "Pass its coordinates, `predict(fit)`."),
   moments = list(noun = "moments", options = "formula", hint = no_rows),
   source = list(
     noun = "a source that is read in pieces",
@@ -46,19 +47,24 @@ moment_kinds <- c("covariance", "moments", "source")
 #' @param accepts Character vector: the names in `input_kinds` that the method takes besides rows,
 #'   and `"impute"` if it takes that `use`.
 #' @param left String: whether a formula's left side is `"none"`, a `"block"` or the `"groups"`.
+#' @param mixed List from `mixed_plan()`, or `NULL` if categories are only labels.
 #' @return A list from `new_input()`.
 #' @noRd
 read_input <- function(x, data = NULL, subset = NULL, na.action = NULL, weights = NULL,
                        cor = "pearson", use = "everything", covmat = NULL, n.obs = NA,
                        counts = NULL, y = NULL,
-                       groups = NULL, supplementary = NULL, accepts = NULL, left = "none") {
+                       groups = NULL, supplementary = NULL, accepts = NULL, left = "none",
+                       mixed = NULL) {
+  if (!is.null(supplementary) && !is_names(supplementary)) {
+    fail_argument("supplementary", "names of columns", supplementary)
+  }
   given <- formula_and_data(if (!missing(x)) x, data)
   request <- c(
     list(
       formula = given$formula, subset = rlang::enquo(subset), weights = rlang::enquo(weights),
       counts = rlang::enquo(counts),
       covmat = if (!is.null(given$x)) covmat, n.obs = if (!identical(n.obs, NA)) n.obs, y = y,
-      groups = groups, supplementary = supplementary, left = left
+      groups = groups, supplementary = supplementary, left = left, mixed = mixed
     ),
     estimation_plan(cor, use, na.action, intersect("impute", accepts))
   )
@@ -71,14 +77,17 @@ read_input <- function(x, data = NULL, subset = NULL, na.action = NULL, weights 
   if (!is.null(request$formula) && !isTRUE(attr(request$formula, "by_name"))) {
     request$na.action <- request$na.action %||% getOption("na.action")
   }
-  switch(kind,
+  input <- switch(kind,
     rows = ,
     scores = read_rows(x, request),
     scored = beside_covmat(read_rows(x, request), covmat_moments(covmat, request$n.obs)),
+    mixed = new_input(NULL, 0L, 0L, mixed = checked_fit(x)),
     sparse = read_sparse(x, request),
     distances = read_distances(x, request),
     read_moments(x, kind, request)
   )
+  input$refuses_gaps <- !is.null(request$na.action) && check_na_action(request$na.action) == "fail"
+  input
 }
 
 formula_and_data <- function(x, data) {
@@ -99,7 +108,7 @@ input_kind <- function(x, formula, accepts, is_covmat = FALSE) {
   } else if (is_covmat || (is.list(x) && !is.object(x) && is.matrix(x[["cov"]]))) {
     "covariance"
   } else if (inherits(x, c(pca_classes, "factanal"))) {
-    if (is_pca(x) && "scores" %in% accepts) "scores" else "fit"
+    if (is_pca(x) && "scores" %in% accepts) "scores" else if (is_mixed(x)) "mixed" else "fit"
   } else if (is_sparse(x)) {
     "sparse"
   } else if (is_source(x) || (is_chunk_list(x) && !any(all.vars(formula) %in% names(x)))) {
@@ -142,7 +151,7 @@ read_rows <- function(x, request) {
   aside <- c(request$supplementary, by_row$columns, grouping_columns(x))
   blocks <- if (is.null(request$formula)) {
     c(
-      list(read_table(pca %||% x, "x", aside, request$ordinal)),
+      list(read_table(pca %||% x, "x", aside, request$ordinal, request$mixed)),
       if (!is.null(request$y)) list(read_table(request$y, "y", aside, request$ordinal))
     )
   } else {
@@ -168,7 +177,7 @@ on_scores <- function(input, pca) {
 holds_padding <- function(block) pads_rows(block$pca)
 
 # One block of columns: a table, or a PCA's scores.
-read_table <- function(x, arg, aside, ordinal) {
+read_table <- function(x, arg, aside, ordinal, mixed = NULL) {
   if (is_pca(x)) {
     pca <- as_mv_pca(x, arg)
     scores <- read_columns(predict(pca), quiet = TRUE)
@@ -178,7 +187,7 @@ read_table <- function(x, arg, aside, ordinal) {
   if (ordinal && is.ordered(x)) x <- coded_items(list(x = x), item_levels(list(x = x)))$x
   aside <- c(aside, grouping_columns(x))
   items <- if (ordinal && is.data.frame(x)) item_levels(x, aside)
-  with_fields(read_columns(coded_items(x, items), arg, aside), items = items)
+  with_fields(read_columns(coded_items(x, items), arg, aside, mixed = mixed), items = items)
 }
 
 read_moments <- function(x, kind, request) {
@@ -188,6 +197,9 @@ read_moments <- function(x, kind, request) {
     fit = fit_moments(x),
     sums_moments(source_sums(x, wanted, request), grouped = request$left == "groups")
   )
+  if (!is.null(request$mixed)) {
+    return(new_input(NULL, moments$n, moments$p, moments$names, moments = moments))
+  }
   names <- moment_names(moments)
   rest <- setdiff(names, c(wanted$aside, unlist(wanted$blocks)))
   blocks <- lapply(wanted$blocks, function(block) block %||% rest)

@@ -146,13 +146,22 @@ check_na_action <- function(na.action) {
 
 incomplete_rows <- function(input) {
   rows <- cpp_incomplete_rows(input)
-  if (anyNA(input$groups)) sort(union(rows, which(is.na(input$groups)))) else rows
+  others <- c(
+    which(is.na(input$groups)),
+    unlist(lapply(input$categories, missing_category, input), use.names = FALSE)
+  )
+  if (length(others) > 0) sort(union(rows, others)) else rows
 }
 
 # Spreadsheets leave rows with nothing in them. Such a row is missing in the first column too, so
 # one column's scan usually settles it.
 empty_rows <- function(input, labels) {
-  rows <- cpp_incomplete_rows(choose_columns(input, 1L))
+  rows <- if (input$p > 0) {
+    cpp_incomplete_rows(choose_columns(input, 1L))
+  } else {
+    missing_category(input$categories[[1]], input)
+  }
+  for (column in input$categories) rows <- rows[is.na(column[input$rows[rows] %||% rows])]
   for (label in labels) if (!is.null(label)) rows <- rows[is_blank(label[rows])]
   for (j in seq_len(input$p)[-1]) {
     if (length(rows) == 0) break

@@ -15,9 +15,10 @@ scale_attributes <- function(input) {
 # For columns that came from scale(), or have its means and standard deviations: their `mean` and
 # `sd` as fitted, and its `center` and `scale` if those are known. Otherwise NULL.
 prescaled <- function(input, moments) {
-  if (!has_rows(input) || !is.null(input$pca)) {
+  if (!has_rows(input) || !is.null(input$pca) || input$p == 0) {
     return(NULL)
   }
+  if (moments$p > input$p) moments <- choose_moments(moments, seq_len(input$p))
   standard <- isTRUE(all(abs(moments$center) < 1e-8 & moments$sd < 1.05))
   known <- scale_attributes(input)
   if (standard || !is.null(known)) {

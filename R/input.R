@@ -11,8 +11,11 @@ new_input <- function(parts, height, p, names = NULL, row_names = NULL, ...) {
     # The numbers. `columns` and `rows` are the positions in use, or NULL for all; `n` counts them.
     parts = parts, height = height, columns = NULL, rows = NULL, n = height, p = p,
     names = distinct_names(names), is_frame = FALSE,
-    # What stands in for them: a dgCMatrix, a `dist`, or the result of new_moments().
-    sparse = NULL, distances = NULL, moments = NULL,
+    # A named list of factors that take part beside them, and whether a missing one is an error.
+    categories = NULL, refuses_gaps = FALSE,
+    # What stands in for them: a dgCMatrix, a `dist`, the result of new_moments(), or a fit with
+    # categories.
+    sparse = NULL, distances = NULL, moments = NULL, mixed = NULL,
     # For each row of a result, padded ones included.
     row_names = row_names, labels = NULL,
     # For each row in use. `weights` are sampling weights times `counts`, and add up to the number

@@ -12,6 +12,7 @@
 #' | Posteriors, rows times groups | 8 GB, or the same option; `predict()` then gives classes only |
 #' | Confusion table | 1,000 groups; past that only the accuracy |
 #' | Bootstrap | 2e8 draws times loadings |
+#' | Categories | 5,000 levels in all |
 #' | Lazy tables | 1,000 numeric columns |
 #' | Correlation plot, heat map, report | 1,000, 2,000 and 500 columns |
 #' | Animation | 200 frames |

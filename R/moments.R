@@ -36,9 +36,14 @@
 #'   a lazy table's rows are then fetched; `dplyr::filter()` keeps the work in the engine.
 #' @param weights,counts The name of a column of sampling weights, or of counts; see [mv_input].
 #'   Fits from moments with sampling weights have no tests, which need the rows.
+#' @param categories Flag: whether to count the categorical columns too, for [mv_famd()], [mv_mca()]
+#'   and [mv_ca()]. Or a character vector, of numeric columns that are categories as well. An engine
+#'   is asked for each column's levels, and then for a cross-table of every few columns. In chunks,
+#'   a column must hold a category in the first chunk, or be named here.
 #' @return A list of class `"mv_moments"` with `n`, `means` and `comoments`, the sums of centred
 #'   products. With `by`, `groups` has the same for each group. With `weights` or `counts`, `n` is
-#'   the total weight and `rows` the number of observations.
+#'   the total weight and `rows` the number of observations. With `categories`, the last columns
+#'   are the levels' 0/1 indicators, and `indicators` has the `variable` and `level` of each.
 #' @examples
 #' moments <- c(mv_moments(mtcars[1:20, ]), mv_moments(mtcars[21:32, ]))
 #' moments
@@ -47,7 +52,7 @@
 #' mv_lda(mv_moments(split(iris, 1:3), by = "Species"))
 #' @export
 mv_moments <- function(source, columns = NULL, by = NULL, na.action = NULL, ..., data = NULL,
-                       subset = NULL, weights = NULL, counts = NULL) {
+                       subset = NULL, weights = NULL, counts = NULL, categories = FALSE) {
   check_no_dots(...)
   if (is.null(data) && (inherits(source, "formula") || inherits(columns, "formula"))) {
     data <- columns
@@ -59,10 +64,14 @@ mv_moments <- function(source, columns = NULL, by = NULL, na.action = NULL, ...,
     formula = formula, left = if (length(formula) == 3) "groups" else "none",
     na.action = na.action %||% if (!is.null(formula)) getOption("na.action"),
     subset = rlang::enquo(subset), weights = rlang::enquo(weights), counts = rlang::enquo(counts),
-    dropped_by = "na.action"
+    dropped_by = "na.action",
+    mixed = if (!isFALSE(categories)) mixed_plan(if (!isTRUE(categories)) categories)
   )
   wanted <- wanted_names(request)
   if (!is.null(by)) wanted$by <- check_string(by, "by")
+  if (!is.null(wanted$by) && !is.null(request$mixed)) {
+    fail("argument", "Give groups or `categories`, not both.")
+  }
   if (!is.null(columns)) {
     if (!is.null(formula) || !is_names(columns) || length(columns) == 0 || anyNA(columns)) {
       fail_argument("columns", "column names", columns)
@@ -88,12 +97,15 @@ is_chunk_list <- function(x) {
 source_sums <- function(source, wanted, request) {
   columns <- if (all(lengths(wanted$blocks) > 0)) unique(unlist(wanted$blocks, use.names = FALSE))
   if (inherits(source, "mv_moments")) {
-    rest <- if (length(wanted$aside) > 0) setdiff(names(source$means), wanted$aside)
-    return(chosen_sums(source, columns %||% rest, wanted$by))
+    checked_fit(source)
+    columns <- columns %||% setdiff(sums_variables(source), wanted$aside)
+    need_columns(columns, sums_variables(source))
+    return(chosen_sums(source, usable_variables(source, columns, request$mixed), wanted$by))
   }
   request <- with_fields(request, columns = columns, aside = wanted$aside, by = wanted$by)
   found <- (if (is_lazy(source)) lazy_sums else streamed_sums)(source, request)
-  new_sums(found$groups, wanted$by, found$values)
+  sums <- new_sums(found$groups, wanted$by, found$values)
+  if (is.null(sums$indicators)) sums else without_unique(sums, request$mixed$named)
 }
 
 # Moments hold squares, which halves the range of exponents.
@@ -117,12 +129,16 @@ new_sums <- function(groups, by, values = NULL) {
 
 # Chan, Golub and LeVeque (1979).
 merge_sums <- function(a, b) {
+  indicators <- if (!is.null(a$indicators)) merge_indicators(a$indicators, b$indicators)
+  a <- with_indicators(a, indicators)
+  b <- with_indicators(b, indicators)
   n <- a$n + b$n
   apart <- b$means - a$means
   merged <- list(
     n = n, means = a$means + apart * (b$n / n),
     comoments = a$comoments + b$comoments + tcrossprod(apart) * (a$n / n * b$n)
   )
+  merged$indicators <- indicators
   if (!is.null(a$rows %||% b$rows)) {
     merged$rows <- (a$rows %||% a$n) + (b$rows %||% b$n)
     merged$sampled <- isTRUE(a$sampled) || isTRUE(b$sampled)
@@ -146,7 +162,7 @@ merge_values <- function(a, b) {
 }
 
 groups_of <- function(sums) {
-  own <- intersect(c("n", "means", "comoments", "rows", "sampled"), names(sums))
+  own <- intersect(c("n", "means", "comoments", "rows", "sampled", "indicators"), names(sums))
   sums$groups %||% list(all = unclass(sums)[own])
 }
 
@@ -157,7 +173,10 @@ checked_fit.mv_moments <- function(fit) {
       is.double(part$comoments) &&
       identical(dim(part$comoments), rep(length(fit$means), 2)) && !anyNA(part$comoments)
   }
-  if (!sound(fit) || !all(vapply(fit$groups, sound, NA))) fail_damaged()
+  levels <- fit$indicators
+  described <- is.null(levels) || (is.list(levels) && is.character(levels$level) &&
+    length(levels$variable) == length(levels$level) && length(levels$level) <= length(fit$means))
+  if (!sound(fit) || !described || !all(vapply(fit$groups, sound, NA))) fail_damaged()
   fit
 }
 
@@ -170,16 +189,21 @@ chosen_sums <- function(moments, columns, by) {
       i = "Make them again from the source."
     )
   }
-  if (is.null(columns)) {
-    return(moments)
+  need_columns(columns, sums_variables(moments))
+  new_sums(lapply(groups_of(moments), chosen_part, columns), moments$by, moments$by_values)
+}
+
+chosen_part <- function(part, columns) {
+  variables <- sums_variables(part)
+  is_level <- variables %in% part$indicators$variable
+  at <- order(is_level, match(variables, columns))
+  at <- at[variables[at] %in% columns]
+  if (identical(at, seq_along(variables))) {
+    return(part)
   }
-  need_columns(columns, names(moments$means))
-  new_sums(lapply(groups_of(moments), function(part) {
-    with_fields(
-      part,
-      means = part$means[columns], comoments = part$comoments[columns, columns, drop = FALSE]
-    )
-  }), moments$by, moments$by_values)
+  levels <- at[is_level[at]] - sum(!is_level)
+  part$indicators <- if (length(levels) > 0) lapply(part$indicators, `[`, levels)
+  with_fields(part, means = part$means[at], comoments = part$comoments[at, at, drop = FALSE])
 }
 
 #' @rdname mv_moments
@@ -189,14 +213,16 @@ c.mv_moments <- function(...) {
   first <- parts[[1]]
   groups <- lapply(parts, function(part) {
     check_class(part, "mv_moments", "moments", "...")
-    need_columns(names(part$means), names(first$means))
+    need_columns(sums_variables(part), sums_variables(first))
+    need_columns(unique(part$indicators$variable), first$indicators$variable %||% character())
+    need_columns(unique(first$indicators$variable), part$indicators$variable %||% character())
     if (!identical(part$by, first$by)) {
       fail(
         "argument", "Moments merge only if made with the same `by`.",
         x = paste0("One has ", describe_value(first$by), ", another ", describe_value(part$by), ".")
       )
     }
-    groups_of(chosen_sums(part, names(first$means), NULL))
+    groups_of(chosen_sums(part, unique(sums_variables(first)), NULL))
   })
   new_sums(
     Reduce(merge_groups, groups), first$by, Reduce(merge_values, lapply(parts, `[[`, "by_values"))
@@ -206,12 +232,13 @@ c.mv_moments <- function(...) {
 #' @export
 print.mv_moments <- function(x, digits = max(3, getOption("digits") - 3), ...) {
   moments <- sums_moments(x)
-  cat_heading("Moments", length(x$means), list(n.obs = moments$n))
+  cat_heading("Moments", length(unique(sums_variables(x))), list(n.obs = moments$n))
   if (!is.null(x$by)) {
     cat_wrapped(paste0("Groups of ", tick(x$by), ": ", name_list(names(x$groups)), "."))
   }
   cat("\n")
-  print_corner(cbind(mean = x$means, sd = moments$sd), digits, "means")
+  shown <- x$means != 0 | names(x$means) %in% sums_variables(x)
+  print_corner(cbind(mean = x$means, sd = moments$sd)[shown, , drop = FALSE], digits, "means")
   invisible(x)
 }
 
@@ -230,7 +257,8 @@ sums_moments <- function(sums, grouped = FALSE) {
   }
   found <- cpp_covmat_moments(comoments * (each / (n - 1)))
   moments <- new_moments(
-    n, names, unname(sums$means), found$sd, found$correlation, plain = !isTRUE(sums$sampled)
+    n, names, unname(sums$means), found$sd, found$correlation,
+    plain = !isTRUE(sums$sampled), indicators = sums$indicators
   )
   if (is.null(groups)) {
     return(moments)

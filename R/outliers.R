@@ -9,6 +9,9 @@
 #' power 2/3. Each flags about `1 - level` of normal data. The components themselves are not robust,
 #' so a large group of outliers can pull them along and escape.
 #'
+#' Categories are not normal, so for an FAMD, MCA or CA each cut-off is the `level` quantile of the
+#' fitted rows' distances.
+#'
 #' The median and MAD are those of the fitted rows, with their weights. Components lie nearer to
 #' the rows that they were fitted to than to new ones, so if `data` holds any new row, the cut-offs
 #' are those that the fitted rows give when each is left out in turn. A fit that needs `data` takes
@@ -40,7 +43,9 @@ mv_outliers <- function(fit, k = NULL, level = 0.975, data = NULL, ...) {
     score = sqrt(qchisq(level, found$k)),
     orthogonal = orthogonal_cutoff(usual$orthogonal, fit$weights, qnorm(level))
   )
-  if (!identical(usual, found) && anyNA(match_rows(found, usual))) {
+  if (is_mixed(fit)) {
+    cutoffs[] <- vapply(usual[c("score", "orthogonal")], weighted_quantile, 0, fit$weights, level)
+  } else if (!identical(usual, found) && anyNA(match_rows(found, usual))) {
     cutoffs <- cutoffs * held_out_growth(as_mv_pca(fit), usual, level)
   }
   kind <- 1L + (found$score > cutoffs[[1]]) + 2L * (found$orthogonal > cutoffs[[2]])
@@ -128,6 +133,13 @@ weighted_median <- function(x, weights) {
   below <- cumsum(weights[sorted])
   half <- below[length(below)] / 2
   mean(x[sorted[c(sum(below < half), sum(below <= half)) + 1]])
+}
+
+# The least value that this share of the weight does not pass. Equal rows differ by rounding error.
+weighted_quantile <- function(x, weights, share) {
+  sorted <- order(x, na.last = NA)
+  below <- cumsum(if (length(weights) == length(x)) weights[sorted] else rep(1, length(sorted)))
+  x[[sorted[sum(below < share * below[length(below)]) + 1]]] * (1 + 1e-9)
 }
 
 # The positions of at most `most` outliers, farthest past a cut-off first.

@@ -41,3 +41,6 @@ checked_fit.prcomp <- function(fit) {
   fit$n.obs <- if (is.null(fit[["x"]])) NA else sum(!is.na(fit$x[, 1]))
   fit
 }
+
+# How many directions the analysed columns can span.
+dimensions_of <- function(fit) fit$dimensions %||% nrow(fit$rotation)

@@ -6,7 +6,9 @@ with_supplementary <- function(fit, names) {
   weights <- fit$weights %||% rep(1, nrow(scores))
   own <- weights / (fit$row_counts %||% 1)
   scored <- !is.na(scores[, 1])
-  numeric <- vapply(columns, function(column) is.numeric(column) || is.logical(column), NA)
+  numeric <- vapply(columns, function(column) {
+    (is.numeric(column) || is.logical(column)) && !(is_mixed(fit) && holds_categories(column))
+  }, NA)
   check_text_columns(columns[!numeric], names(columns)[!numeric], 1)
 
   correlations <- lapply(columns[numeric], function(column) {
@@ -18,6 +20,7 @@ with_supplementary <- function(fit, names) {
     cov.wt(cbind(column, scores)[rows, ], weights[rows], cor = TRUE)$cor[1, -1]
   })
   categories <- Map(function(column, name) {
+    column <- as_groups(column)
     rows <- scored & !is.na(column)
     sums <- rowsum(weights[rows] * cbind(1, own[rows], scores[rows, , drop = FALSE]), column[rows])
     rownames(sums) <- paste0(name, ": ", rownames(sums), recycle0 = TRUE)
@@ -38,6 +41,9 @@ category_means <- function(sums, squares, fit) {
   size <- sums[, 1]
   means <- sums[, -(1:2), drop = FALSE] / size
   variances <- sums[, 2] * (1 / size - 1 / fit$n.obs)^2 + (squares - sums[, 2]) / fit$n.obs^2
-  standard_errors <- outer(sqrt(variances), fit$sdev[seq_len(ncol(means))])
-  list(categories = means, v.test = means / standard_errors)
+  if (is_mixed(fit)) variances <- variances / (1 - 1 / fit$n.obs)
+  list(
+    categories = if (inherits(fit, "mv_mca")) per_column(means, 1 / kept_sdev(fit)) else means,
+    v.test = means / outer(sqrt(variances), kept_sdev(fit))
+  )
 }

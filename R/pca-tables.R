@@ -5,7 +5,11 @@ usable_components <- function(fit) min(ncol(fit$rotation), sum(fit$sdev > 1e-12 
 
 #' @export
 axes_of.mv_pca <- function(fit, data) {
-  rows <- if (is.null(data)) fit else score_rows(fit, data, fit$rotation)
+  pca_axes(fit, if (is.null(data)) fit else score_rows(fit, data, fit$rotation))
+}
+
+# `rows` has the scores `x`, and perhaps `row_squares`.
+pca_axes <- function(fit, rows) {
   complete <- keeps_all(fit)
   list(
     names = colnames(fit$rotation), share = variance_share(fit)[seq_len(ncol(fit$rotation))],
@@ -23,19 +27,20 @@ score_rows <- function(fit, data, directions) {
   cpp_scores(latent_rows(input, fit$latent), center, known_scale(fit, input$p), directions, names)
 }
 
+pca_tables <- c(
+  scores = "scores", u = "scores", samples = "scores", x = "scores", rotation = "rotation",
+  v = "rotation", loadings = "rotation", variables = "rotation", eigenvalues = "eigenvalues",
+  d = "eigenvalues", pcs = "eigenvalues", correlations = "correlations"
+)
+
 #' @rdname mv_tidy
 #' @method tidy mv_pca
 #' @rawNamespace S3method(generics::tidy, mv_pca)
 tidy.mv_pca <- function(x, matrix = "scores", ...) {
   check_no_dots(...)
   x <- as_mv_pca(x, "x")
-  tables <- c(
-    scores = "scores", u = "scores", samples = "scores", x = "scores", rotation = "rotation",
-    v = "rotation", loadings = "rotation", variables = "rotation", eigenvalues = "eigenvalues",
-    d = "eigenvalues", pcs = "eigenvalues", correlations = "correlations"
-  )
   share <- variance_share(x)
-  as_tidy(switch(tables[[check_choice(matrix, names(tables), "matrix")]],
+  as_tidy(switch(pca_tables[[check_choice(matrix, names(pca_tables), "matrix")]],
     scores = c(long_form(predict(x), "row", "PC"), list(value = by_row(x$x))),
     rotation = c(long_form(x$rotation, "column", "PC"), list(value = by_row(x$rotation))),
     eigenvalues = list(

@@ -70,9 +70,6 @@ mv_pca.default <- function(x = NULL, retx = TRUE, center = TRUE, scale. = FALSE,
   check_no_dots(...)
   keep <- kept_components(retx, tol, rank.)
   truncate <- check_flag(truncate, "truncate")
-  if (!is.null(supplementary) && !is_names(supplementary)) {
-    fail_argument("supplementary", "names of columns", supplementary)
-  }
   input <- read_input(
     x, data, {{ subset }}, na.action, {{ weights }}, cor, use, covmat, n.obs,
     counts = {{ counts }}, supplementary = supplementary,

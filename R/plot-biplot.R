@@ -4,6 +4,9 @@
 #' the top and right axes. Arrows are a PCA's weights or a factor fit's loadings, so that a row's
 #' projection on an arrow approximates its value of that variable.
 #'
+#' The categories of an FAMD or MCA are triangles at the means of their rows. A CA gets its symmetric
+#' map, with rows and columns both in principal coordinates.
+#'
 #' @inheritParams mv_plot_variables
 #' @inheritParams mv_plot_scores
 #' @return A ggplot, with the data that [mv_plot_scores()] describes.
@@ -24,36 +27,38 @@ mv_plot_biplot <- function(fit, axes = 1:2, colour = NULL, shape = NULL, ellipse
   pair <- check_axes(axes, all_axes, 2)
   view <- score_view(all_axes, pair, colour %||% color, shape, label, titles, list(pair))
   points <- view_points(view, pair)
-  arrows <- arrow_data(all_axes$arrows, pair, rownames(all_axes$correlations))
-  chosen <- strongest(arrows$x^2 + arrows$y^2, top, "longest arrows")
-  arrows <- arrows[chosen$shown, ]
-
-  reach <- sqrt(max(points$x^2 + points$y^2))
-  stretch <- signif(0.8 * reach / max(sqrt(arrows$x^2 + arrows$y^2)), 2)
-  if (!is.finite(stretch) || stretch == 0) stretch <- 1
-  arrows[c("x", "y")] <- arrows[c("x", "y")] * stretch
+  arrows <- biplot_arrows(all_axes, pair, points, top)
+  levels <- if (!is.null(all_axes$categories)) {
+    category_data(all_axes, all_axes$category_means, pair, if (missing(top)) 25 else top)
+  }
+  extra <- if (is_mixed(fit) && is.null(data)) extra_categories(fit, pair)
+  marks <- rbind(levels$data[c("variable", "x", "y")], extra)
   tone <- if (is.null(points$colour)) ink$accent else ink$text
   second <- function(j) {
     link <- if (all_axes$arrow_noun == "Correlation") "with" else "on"
-    ggplot2::sec_axis(function(v) v / stretch, paste(all_axes$arrow_noun, link, all_axes$names[j]))
+    title <- paste(all_axes$arrow_noun, link, all_axes$names[j])
+    if (nrow(arrows$data) == 0) {
+      return(ggplot2::waiver())
+    }
+    ggplot2::sec_axis(function(v) v / arrows$stretch, title)
   }
-  ellipse <- check_ellipse(ellipse)
-  cloud <- cloud_plot(list(points), view$titles, ellipse = ellipse, plain = "#6F8FA6")
-  limits <- balanced_limits(c(points$x, 1.25 * arrows$x), c(points$y, 1.15 * arrows$y))
-  names <- if (!is.null(points$name) && nrow(points) <= 100) {
-    joint_names(points, arrows, tone)
-  } else {
-    list(
-      row_name_layer(list(points), ink$guide), name_layer(arrows, "variable", TRUE, colour = tone)
-    )
-  }
-  cloud$plot + arrow_layer(arrows, colour = tone, inherit.aes = FALSE) + names +
+  cloud <- cloud_plot(
+    list(points), view$titles,
+    ellipse = check_ellipse(ellipse), plain = "#6F8FA6"
+  )
+  limits <- balanced_limits(
+    c(points$x, 1.25 * arrows$data$x, 1.15 * marks$x),
+    c(points$y, 1.15 * arrows$data$y, 1.1 * marks$y)
+  )
+  cloud$plot + arrow_layer(arrows$data, colour = tone, inherit.aes = FALSE) +
+    category_marks(levels$data) + category_marks(extra, "white", 22) +
+    biplot_names(points, arrows$data, marks, tone) +
     ggplot2::scale_x_continuous(all_axes$titles[pair[1]], sec.axis = second(pair[1])) +
     ggplot2::scale_y_continuous(all_axes$titles[pair[2]], sec.axis = second(pair[2])) +
     ggplot2::coord_equal(xlim = limits$x, ylim = limits$y) +
     ggplot2::labs(x = all_axes$titles[pair[1]], y = all_axes$titles[pair[2]], caption = caption(
-      paste0("Arrows are ", tolower(all_axes$arrow_noun), "s times ", stretch, "."), chosen$note,
-      cloud$note
+      arrows$note, if (NROW(levels$data) > 0) all_axes$category_note, levels$note,
+      if (!is.null(extra)) "Squares are supplementary.", cloud$note
     )) +
     plot_theme(
       axis.title.x.top = ggplot2::element_text(colour = tone, size = 9),
@@ -63,15 +68,30 @@ mv_plot_biplot <- function(fit, axes = 1:2, colour = NULL, shape = NULL, ellipse
     )
 }
 
-# Names keep clear of each other only within a layer.
-joint_names <- function(points, arrows, tone) {
-  rows <- data.frame(variable = as.character(points$name), x = points$x, y = points$y)
-  each <- function(arrow, row) rep(c(arrow, row), c(nrow(arrows), nrow(rows)))
-  name_layer(
-    rbind(arrows, rows), "variable", each(TRUE, FALSE),
-    colour = each(tone, ink$guide), fill = each(ink$ground, NA), size = each(3.3, 2.5),
-    fontface = each(2, 1)
-  )
+# The `data` of the longest arrows, multiplied by `stretch` to reach most of the way through the rows.
+biplot_arrows <- function(axes, pair, points, top) {
+  arrows <- arrow_data(axes$arrows, pair, rownames(axes$correlations))
+  arrows <- arrows[seq_len(axes$numbers %||% nrow(arrows)), ]
+  chosen <- strongest(arrows$x^2 + arrows$y^2, top, "longest arrows")
+  arrows <- arrows[chosen$shown, ]
+  reach <- sqrt(max(points$x^2 + points$y^2))
+  stretch <- signif(0.8 * reach / max(sqrt(arrows$x^2 + arrows$y^2), 0), 2)
+  if (!is.finite(stretch) || stretch == 0) stretch <- 1
+  arrows[c("x", "y")] <- list(arrows$x * stretch, arrows$y * stretch)
+  note <- paste0("Arrows are ", tolower(axes$arrow_noun), "s times ", stretch, ".")
+  list(data = arrows, stretch = stretch, note = if (nrow(arrows) > 0) c(note, chosen$note))
+}
+
+# Names keep clear of each other only within a layer, so a few named rows join the variables'.
+biplot_names <- function(points, arrows, marks, tone) {
+  few <- !is.null(points$name) && nrow(points) <= 100
+  rows <- if (few) data.frame(variable = as.character(points$name), x = points$x, y = points$y)
+  each <- function(...) rep(c(...), c(nrow(arrows), NROW(marks), NROW(rows)))
+  list(if (!few) row_name_layer(list(points), ink$guide), name_layer(
+    rbind(arrows, marks, rows), "variable", each(TRUE, FALSE, FALSE),
+    colour = each(tone, ink$category, ink$guide), fill = each(ink$ground, ink$ground, NA),
+    size = each(if (few) 3.3 else 3, 3, 2.5), fontface = each(1 + few, 1 + few, 1)
+  ))
 }
 
 # Angles need equal units on both axes, so a thin cloud gets room on its short side.

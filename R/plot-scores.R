@@ -60,7 +60,7 @@ mv_plot_scores <- function(fit, axes = NULL, colour = NULL, shape = NULL, ellips
     )
   }
   sides <- axis_titles(view$axes, view$sets[[1]])
-  plot + category_layers(if (is.null(data)) fit$supplementary$categories, view$sets[[1]]) +
+  plot + category_layers(if (is.null(data)) extra_categories(fit, view$sets[[1]])) +
     ggplot2::labs(x = sides[1], y = sides[2], subtitle = pair_note(view$axes, view$sets[[1]]))
 }
 
@@ -177,18 +177,4 @@ row_name_layer <- function(panels, colour = ink$text) {
     points[utils::head(order(-reach), 100), ]
   }))
   name_layer(named, "name", colour = colour, fill = NA, size = 2.7)
-}
-
-category_layers <- function(means, pair) {
-  if (!is.null(means) && length(pair) == 2) {
-    points <- arrow_data(means, pair, rownames(means))
-    list(
-      ggplot2::geom_point(
-        ggplot2::aes(.data$x, .data$y), points,
-        shape = 22, size = 2.6, fill = "white",
-        inherit.aes = FALSE
-      ),
-      name_layer(utils::head(points, 60), "variable", fontface = 2)
-    )
-  }
 }

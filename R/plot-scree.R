@@ -20,8 +20,11 @@ mv_plot_scree <- function(fit, threshold = 0.7, k = 20, ...) {
   fit <- if (is_pca(fit)) as_mv_pca(fit) else mv_pca(covmat = fit_correlation(fit))
   share <- variance_share(fit)
   values <- fit$sdev^2
-  kaiser <- values[1] / share[1] / nrow(fit$rotation)
+  kaiser <- values[1] / share[1] / dimensions_of(fit)
   shown <- seq_len(min(check_count(k, "k"), length(values)))
+  kaiser_count <- sum(values > kaiser * (1 + 1e-12))
+  adjusted <- fit[["adjusted"]]
+  if (!is.null(adjusted)) share <- adjusted
   panels <- gl(2, 1, labels = c("Eigenvalue and its share of the variance", "Cumulative share (%)"))
   data <- data.frame(
     component = shown, value = c(values[shown], 100 * cumsum(share)[shown]), share = share[shown],
@@ -31,7 +34,7 @@ mv_plot_scree <- function(fit, threshold = 0.7, k = 20, ...) {
   guides <- data.frame(
     panel = panels, value = c(kaiser, 100 * threshold), component = max(shown) + 0.5,
     text = c(
-      paste("Kaiser:", sum(values > kaiser * (1 + 1e-12)), "above", signif(kaiser, 3)),
+      paste("Kaiser:", kaiser_count, "above", signif(kaiser, 3)),
       paste0(
         100 * threshold, "% ",
         if (is.na(reached)) "not reached" else paste("with", count_of(reached, "component"))
@@ -59,6 +62,9 @@ mv_plot_scree <- function(fit, threshold = 0.7, k = 20, ...) {
     ggplot2::facet_wrap("panel", ncol = 1, scales = "free_y") +
     ggplot2::scale_x_continuous(breaks = whole_breaks(shown)) +
     ggplot2::scale_y_continuous(limits = c(0, NA), expand = ggplot2::expansion(c(0, 0.12))) +
-    ggplot2::labs(x = "Component", y = NULL, caption = first_of(shown, length(values))) +
+    ggplot2::labs(x = "Component", y = NULL, caption = caption(
+      if (!is.null(adjusted)) "Shares are Greenacre's adjusted ones.",
+      first_of(shown, length(values))
+    )) +
     plot_theme(panel.grid.major.x = blank())
 }

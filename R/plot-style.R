@@ -3,7 +3,7 @@
 
 ink <- list(
   main = "#0072B2", accent = "#D55E00", muted = "#9A9A9A", guide = "#666666", text = "#222222",
-  ground = "#FFFFFFB8"
+  category = "#7A1F5C", ground = "#FFFFFFB8"
 )
 group_colours <- c(
   "#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000", "#C9BD1F",
@@ -75,11 +75,11 @@ top_down <- function(names) factor(names, rev(unique(names)))
 axis_text_size <- function(count) max(min(9, 330 / count), 3.5)
 
 # The positions of the `top` strongest variables, and a caption if some are left out.
-strongest <- function(strength, top, which = "strongest") {
+strongest <- function(strength, top, which = "strongest", noun = "variables") {
   top <- check_count(top, "top")
   shown <- sort(utils::head(order(-strength, na.last = NA), top))
   note <- if (length(strength) > top) {
-    paste0("The ", top, " ", which, " of ", count_of(length(strength), "variable"), " are shown.")
+    paste0("Of ", format(length(strength), big.mark = ","), " ", noun, ", the ", top, " ", which, " are shown.")
   }
   list(shown = shown, note = note)
 }

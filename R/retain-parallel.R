@@ -13,7 +13,7 @@ thorough_draws <- 1000
 #' @noRd
 parallel_analysis <- function(input, found, draws, level, factors) {
   common <- length(found$reduced) > 0 && isTRUE(found$n > found$p + 1)
-  draw <- null_drawer(input, found, common)
+  draw <- if (is.null(input$mixed)) null_drawer(input, found, common) else found$draw
   null <- if (!is.null(draw)) draw(seq_len(draws))
   if (is.null(null)) {
     return(list(values = NA_real_, n = NA_real_))
@@ -74,4 +74,54 @@ rival_count <- function(values, draws, level, slack) {
     leading_run(values > pmax(statistics$quantiles[, 1] + by * statistics$sd, 0)[seq_along(values)])
   }, 0L)
   if (any(counts != counts[1], na.rm = TRUE)) counts[counts != counts[1]][1]
+}
+
+# As correlation_spectrum(), for an FAMD, MCA or CA, with a function to `draw` as null_drawer()'s.
+mixed_spectrum <- function(fit) {
+  p <- fit$dimensions
+  unit <- sum(fit$sdev^2) / p
+  levels <- fit$categories
+  shares <- split(unname(levels$share), factor(levels$variable, unique(levels$variable)))
+  numbers <- nrow(fit$rotation) - length(levels$share)
+  crossed <- inherits(fit, "mv_ca")
+  if (crossed) shares <- c(shares, list(as.vector(na.omit(fit$weights)) / fit$n.obs))
+  rows <- min(round(fit$n.obs), most_null_rows)
+  weights <- if (crossed) {
+    if (!is.null(fit$test)) rep(1, rows)
+  } else if (is_plain(fit)) {
+    rep(1, rows)
+  } else if (!is.null(fit$weights)) {
+    null_weights(fit, rows)
+  }
+  # A real dimension takes little from the rest, so each is set against the first of noise: that of
+  # a table with the earlier dimensions taken out.
+  earlier <- seq_along(fit$sdev) - 1
+  edge <- if (crossed) rowSums(sqrt(outer(-earlier, lengths(shares) - 1, "+")))^2
+  draw <- function(draws) {
+    first <- with_progress("Parallel analysis", cpp_mixed_null_eigenvalues(
+      numbers, shares, weights, sqrt(rows / fit$n.obs), draws[1], length(draws)
+    ))
+    # The eigenvalues of two variables are 1 plus and minus the roots of their table's inertias.
+    list(values = if (crossed) {
+      outer(edge / edge[1], (first - 1)^2 / unit)
+    } else {
+      matrix(first, length(earlier), length(first), byrow = TRUE)
+    })
+  }
+  list(
+    values = fit$sdev^2 / unit, partials = numeric(), n = fit$n.obs, p = p, plain = TRUE,
+    variables = nrow(fit$variables$coord) %||% 2, draw = if (!is.null(weights)) draw,
+    fallback = "Broken stick"
+  )
+}
+
+most_null_rows <- 20000
+
+# The sampling weights of `rows` observations, spread over the fit's.
+null_weights <- function(fit, rows) {
+  used <- !is.na(fit$weights)
+  counts <- rep_len(fit$row_counts %||% 1, length(used))[used]
+  at <- findInterval((seq_len(rows) - 0.5) / rows * sum(counts), cumsum(counts)) + 1
+  weights <- (fit$weights[used] / counts)[at]
+  weights / mean(weights)
 }

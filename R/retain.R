@@ -29,7 +29,8 @@
 #'
 #' @param x Numeric matrix, data frame or one-sided formula, a covariance or correlation matrix,
 #'   moments or their source (see [mv_input]); a factor analysis; or a PCA of centred, scaled data
-#'   that kept every component.
+#'   that kept every component. Or an FAMD, MCA or CA: its eigenvalues are then in units of their
+#'   mean, and are compared with the first of normal numbers and of shuffled levels in the same shares.
 #' @param ... Must be empty.
 #' @param threshold Numeric vector: shares of the variance for the cumulative rule.
 #' @param draws Whole number: how many random data sets parallel analysis starts with. A close call
@@ -61,12 +62,13 @@ mv_retain <- function(x = NULL, threshold = c(0.7, 0.95), draws = 100, level = 0
   threshold <- vapply(threshold, check_number, 0, "threshold", 0, 1)
   draws <- check_count(draws, "draws", 2, 1e5)
   level <- check_number(level, "level", 0, 1)
-  if (is_pca(x)) check_scaled(as_mv_pca(x, "x"))
+  if (is_pca(x) && !is_mixed(x)) check_scaled(as_mv_pca(x, "x"))
+  if (model == "factors") refuse_mixed(x, "A number of common factors")
   input <- read_input(
     x, data, {{ subset }}, na.action, {{ weights }}, cor, use, covmat, n.obs,
-    counts = {{ counts }}, accepts = c(moment_kinds, "fit")
+    counts = {{ counts }}, accepts = c(moment_kinds, "fit", "mixed")
   )
-  found <- correlation_spectrum(input)
+  found <- if (is.null(input$mixed)) correlation_spectrum(input) else mixed_spectrum(input$mixed)
   p <- found$p
   values <- pmax(found$values, 0)
   position <- seq_along(values)
@@ -78,7 +80,7 @@ mv_retain <- function(x = NULL, threshold = c(0.7, 0.95), draws = 100, level = 0
     broken_stick = rev(cumsum(1 / p:1))[position], map = found$partials[position + 1],
     parallel = null$values[position], reduced = if (common) found$reduced else NA_real_,
     reduced_parallel = null$reduced %||% NA_real_,
-    empirical_kaiser = empirical_kaiser(values, p, null$n), bic = bic[position + 1]
+    empirical_kaiser = empirical_kaiser(values, p, if (is.null(input$mixed)) null$n else NA), bic = bic[position + 1]
   )
   keep <- c(
     Kaiser = sum(values > 1 + 1e-12),
@@ -93,10 +95,10 @@ mv_retain <- function(x = NULL, threshold = c(0.7, 0.95), draws = 100, level = 0
     "Parallel analysis, factors" = leading_run(table$reduced > pmax(table$reduced_parallel, 0)),
     BIC = c(which.min(bic) - 1L, NA)[1]
   )
-  result <- c(recommend(keep, level, model == "factors" && common, null$rival, found$n), list(
+  result <- c(recommend(keep, level, model == "factors" && common, null$rival, found$n, found$fallback), list(
     model = model,
     rules = data.frame(rule = names(keep), keep = as.integer(keep)), eigenvalues = table,
-    n.obs = found$n, p = p
+    n.obs = found$n, p = found$variables %||% p
   ))
   structure(result, class = "mv_retain")
 }
@@ -157,12 +159,15 @@ check_scaled <- function(fit) {
   }
 }
 
-recommend <- function(keep, level, factors, rival, n) {
+recommend <- function(keep, level, factors, rival, n, fallback) {
   by <- if (factors) "Parallel analysis, factors" else "Parallel analysis"
   noun <- if (factors) "factor" else "component"
   if (is.na(keep[[by]])) by <- "Velicer's MAP"
+  if (is.na(keep[[by]]) && !is.null(fallback)) by <- fallback
   k <- keep[[by]]
-  why <- if (by == "Velicer's MAP") {
+  why <- if (identical(by, fallback)) {
+    "those beat a stick broken at random. Parallel analysis needs counts, or the rows' weights."
+  } else if (by == "Velicer's MAP") {
     paste(
       "that leaves the least partial correlation. For parallel analysis,",
       if (is.na(n)) "give `n.obs`." else "pass the rows themselves."

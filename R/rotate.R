@@ -56,6 +56,7 @@ mv_rotate <- function(x, method = "varimax", normalize = NULL, nstart = 10, ...,
   if (!missing(normalize)) settings$normalize <- normalize
   if (!missing(nstart)) settings$nstart <- nstart
   if (!missing(m)) settings$m <- m
+  refuse_mixed(x, "Rotation")
   if (is_pca(x)) {
     fit <- rotate_fit(components_as_factors(as_mv_pca(x, "x"), k), method, settings)
     fit$call <- match.call()

@@ -150,7 +150,7 @@ order_probe <- function(input) {
       if (input$n + pads_rows(input) * length(input$na.action) == input$height) input$pca$probe
     )
   }
-  if (has_rows(input) && !is.null(input$names)) {
+  if (has_rows(input) && length(input$names) > 0) {
     rows <- spaced(input$n, 100)
     values <- input_values(keep_rows(input, rows), seq_len(min(input$p, 12)))
     list(rows = result_positions(input, rows), signs = sign(diff(values)))

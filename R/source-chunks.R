@@ -102,7 +102,7 @@ streamed_sums <- function(source, request) {
   if (inherits(source, "arrow_dplyr_query")) {
     request$aside <- c(request$aside, dplyr::group_vars(source))
   }
-  state <- list(groups = list(), rows = 0, columns = request$columns)
+  state <- list(groups = list(), rows = 0)
   bar <- NULL
   unreleased <- 0
   while (!is.null(chunk <- in_source(read()))) {
@@ -138,13 +138,9 @@ add_chunk <- function(state, chunk, request, whole) {
   if (is.null(colnames(chunk))) colnames(chunk) <- sprintf("V%d", seq_len(ncol(chunk)))
   need_columns(request$by, colnames(chunk))
   by_row <- row_arguments(chunk, with_fields(request, left = "none", groups = request$by), TRUE)
-  if (is.null(state$columns)) {
+  if (state$rows == 0) {
     aside <- c(request$aside, by_row$columns, grouping_columns(chunk))
-    first <- read_columns(chunk, "source", aside, quiet = TRUE)
-    inform_labels(first$labels[setdiff(names(first$labels), aside)])
-    state$columns <- first$names
-    state$known <- colnames(chunk)
-    state$empty <- intersect(first$names, colnames(chunk))
+    state <- c(state[c("groups", "rows")], first_columns(chunk, request, aside, whole))
   }
   if (is.null(request$columns) && !all(colnames(chunk) %in% state$known)) {
     late <- setdiff(colnames(chunk), state$known)
@@ -159,10 +155,13 @@ add_chunk <- function(state, chunk, request, whole) {
   state$empty <- setdiff(state$empty, woken)
 
   used <- setdiff(state$columns, state$empty)
-  if (length(used) > 0) {
-    input <- with_fields(
-      read_new(NULL, chunk, used, arg = "source"), skipped = state$rows, is_frame = whole
-    )
+  if (length(c(used, state$categories)) > 0) {
+    input <- if (length(state$categories) > 0) {
+      read_new_mixed(NULL, chunk, used, state$categories, "source")
+    } else {
+      read_new(NULL, chunk, used, arg = "source")
+    }
+    input <- with_fields(input, skipped = state$rows, is_frame = whole)
     input <- choose_rows(input, request$na.action, by_row)
     inform <- state$rows == 0 && (whole || input$n >= 100)
     state$groups <- merge_groups(state$groups, chunk_sums(input, inform))
@@ -172,13 +171,39 @@ add_chunk <- function(state, chunk, request, whole) {
   state
 }
 
+# The numeric `columns` and the `categories` to use.
+first_columns <- function(chunk, request, aside, whole) {
+  sorted <- if (!is.null(request$mixed)) first_categories(chunk, request, aside, whole)
+  found <- list(categories = sorted$categories, known = colnames(chunk))
+  if (!is.null(request$columns)) {
+    return(c(found, list(columns = setdiff(request$columns, sorted$not_numbers))))
+  }
+  aside <- c(aside, sorted$not_numbers)
+  first <- if (length(sorted$categories) > 0) {
+    read_frame(as.data.frame(chunk), aside, TRUE)
+  } else {
+    read_columns(chunk, "source", aside, quiet = TRUE)
+  }
+  inform_labels(first$labels[setdiff(names(first$labels), aside)])
+  c(found, list(columns = first$names, empty = intersect(first$names, colnames(chunk))))
+}
+
 woken_columns <- function(state, columns, request) {
   labels <- Filter(function(column) is.character(column) || is.factor(column), columns)
   check_text_columns(labels, names(labels), 1)
+  late <- c(names(labels), names(Filter(is.logical, columns)))
+  if (!is.null(request$mixed) && length(late) > 0) {
+    fail(
+      "columns", paste0("Categories that the first chunk lacks: ", name_list(late), "."),
+      i = "Name them in `categories`.", columns = late
+    )
+  }
   inform_labels(labels)
   state$columns <- setdiff(state$columns, names(labels))
   numbers <- setdiff(names(columns), names(labels))
-  if (length(numbers) > 0 && length(state$groups) > 0) {
+  if (isFALSE(request$mixed$numbers)) {
+    state$columns <- setdiff(state$columns, numbers)
+  } else if (length(numbers) > 0 && length(state$groups) > 0) {
     if (!drops_rows(request$na.action)) {
       fail_missing_counts(setNames(rep(state$rows, length(numbers)), numbers))
     }
@@ -208,10 +233,12 @@ sums_of <- function(input, inform = FALSE) {
   input <- with_fields(input, weights = weights, counts = NULL)
   if (input$n == 1) input <- keep_rows(input, c(1L, 1L))
   if (!is.null(weights)) input$weights <- input$weights / mean(input$weights)
-  moments <- if (inform) input_moments(input) else row_moments(input)
+  moments <- if (inform && is.null(input$categories)) input_moments(input) else row_moments(input)
   underflows <- moments$sd > 0 & moments$sd < 1e-153
-  if (any(underflows)) fail_range(input$names[underflows], moments_range)
+  if (any(underflows)) fail_range(moments$names[underflows], moments_range)
   comoments <- moments$correlation * tcrossprod(moments$sd) * ((input$n - 1) * (total / input$n))
-  dimnames(comoments) <- list(input$names, input$names)
-  c(list(n = total, means = setNames(moments$center, input$names), comoments = comoments), counted)
+  dimnames(comoments) <- list(moments$names, moments$names)
+  sums <- list(n = total, means = setNames(moments$center, moments$names), comoments = comoments)
+  sums$indicators <- moments$indicators
+  c(sums, counted)
 }

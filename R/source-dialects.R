@@ -26,11 +26,11 @@ sql_dialects <- list(
   ),
   duckdb_connection = list(
     number = "NULLIF(CAST(%1$s AS DOUBLE), CAST('NaN' AS DOUBLE))",
-    exact = "MD5(CAST(%1$s AS VARCHAR))"
+    exact = "HEX(CAST(%1$s AS VARCHAR))"
   ),
   spark_connection = list(
     number = "NULLIF(CAST(%1$s AS DOUBLE), CAST('NaN' AS DOUBLE))",
-    exact = "MD5(CAST(%1$s AS STRING))"
+    exact = "HEX(CAST(%1$s AS STRING))"
   )
 )
 
@@ -97,7 +97,8 @@ sql_tree <- function(terms, operator) {
 }
 
 # The columns that the fit does not use stay, since a table has no row order to match scores by.
-lazy_scores <- function(table, center, weights, prescaled) {
+# `lookups` gives, for the source, what each categorical column adds; see sql_lookup().
+lazy_scores <- function(table, center, weights, prescaled, lookups = function(source) NULL) {
   source <- sql_source(table)
   if (is.null(source$dialect)) {
     fail(
@@ -106,20 +107,27 @@ lazy_scores <- function(table, center, weights, prescaled) {
       i = "Score its rows in R, after `dplyr::collect()`."
     )
   }
-  if (is.null(rownames(weights))) {
+  if (is.null(rownames(weights)) && nrow(weights) > 0) {
     fail(
       "columns", "The fit has no column names to match the table's with.",
       i = "Refit on named columns."
     )
   }
-  values <- setNames(sql_values(source, rownames(weights)), paste0("c", seq_len(nrow(weights))))
-  read_new(list(prescaled = prescaled), source$sample, rownames(weights))
+  values <- centred <- NULL
+  if (nrow(weights) > 0) {
+    values <- setNames(sql_values(source, rownames(weights)), paste0("c", seq_len(nrow(weights))))
+    read_new(list(prescaled = prescaled), source$sample, rownames(weights))
+    centred <- paste0("(", names(values), " - ", sql_numbers(center), ")")
+  }
+  lookups <- lookups(source)
+  keys <- sprintf("d%d", seq_along(lookups))
+  values <- c(values, setNames(vapply(lookups, `[[`, "", "key"), keys))
   others <- setdiff(names(source$sample), c(rownames(weights), colnames(weights)))
   others <- setNames(sql_names(source, others), sprintf("k%d", seq_along(others)))
-  centred <- paste0("(", names(values), " - ", sql_numbers(center), ")")
-  scores <- apply(weights, 2, function(column) {
-    sql_tree(paste(centred, "*", sql_numbers(column)), "+")
-  })
+  scores <- vapply(seq_len(ncol(weights)), function(j) {
+    products <- paste(centred, "*", sql_numbers(weights[, j]), recycle0 = TRUE)
+    sql_tree(c(products, unlist(Map(sql_lookup, lookups, keys, j))), "+")
+  }, "")
   columns <- paste(c(names(others), scores), "AS", c(others, sql_names(source, colnames(weights))))
   query <- paste("SELECT", commas(columns), "FROM", sql_rows(source, c(others, values)))
   in_source(dplyr::tbl(source$connection, dbplyr::sql(query)))

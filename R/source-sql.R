@@ -16,6 +16,13 @@ lazy_sums <- function(table, request) {
   need_columns(request$by, names(source$sample))
   source$by <- request$by
   source$weights <- weight_columns(request, names(source$sample))
+  if (!is.null(request$mixed)) {
+    source <- with_lazy_categories(source, request)
+    request$aside <- c(request$aside, source$not_numbers)
+    if (!is.null(request$columns)) {
+      request$columns <- c(setdiff(request$columns, source$not_numbers), source$zeros)
+    }
+  }
   first <- first_look(source, request)
   shift <- replace(first$means, !is.finite(first$means), 0)
   # The first means are only a guess at those of the rows used. A poor one costs digits.
@@ -30,6 +37,7 @@ lazy_sums <- function(table, request) {
     )) break
     shift <- all$means
   }
+  if (length(source$categories) > 0) found$groups$all <- with_lazy_indicators(all, source, shift)
   found
 }
 
@@ -103,15 +111,15 @@ sql_sums <- function(source, terms, from, keys = NULL, grouping = keys) {
 # What a row is, in the order that a table in memory is judged.
 row_states <- c(weightless = 1, empty = 2, incomplete = 3, badly_weighted = 4, used = 0)
 
-# The rows less `shift`, with the `state` of each.
-centred_rows <- function(source, shift) {
+# The rows less `shift`, with the `state` of each and any `others` as they are.
+centred_rows <- function(source, shift, others = NULL) {
   x <- paste0("c", seq_along(shift))
   weighted <- !is.null(source$weights)
   given <- c(weights = "1", counts = "1")
   if (weighted) given[names(source$weights)] <- sql_values(source, source$weights)
   extras <- c(
     w = if (weighted) paste(given, collapse = " * "), k = if (weighted) given[["counts"]],
-    g = if (!is.null(source$by)) sql_names(source, source$by)
+    g = if (!is.null(source$by)) sql_names(source, source$by), others
   )
   tests <- c(
     weightless = if (weighted) "w = 0", empty = sql_tree(paste(x, "IS NULL"), "AND"),
@@ -134,15 +142,12 @@ centred_rows <- function(source, shift) {
 centred_sums <- function(source, shift) {
   p <- length(shift)
   x <- paste0("c", seq_len(p))
-  sum_of <- function(terms) {
-    sprintf(if (is.null(source$weights)) "SUM(%s)" else "SUM(w * %s)", terms)
-  }
   pairs <- which(upper.tri(diag(p), diag = TRUE), arr.ind = TRUE)
   batches <- in_batches(c(
     if (!is.null(source$weights)) c("SUM(w)", "SUM(k)"),
-    sum_of(x), sum_of(paste(x[pairs[, 1]], "*", x[pairs[, 2]]))
+    sql_sum_of(source, c(x, paste(x[pairs[, 1]], "*", x[pairs[, 2]])))
   ))
-  marks <- if (length(batches) > 1) row_marks(source, shift, x, sum_of)
+  marks <- if (length(batches) > 1) row_marks(source, shift, x)
   keys <- c("state", if (!is.null(source$by)) "g")
   text <- !is.null(source$by) && !holds_plain_numbers(source$sample[[source$by]])
   grouping <- c(keys, if (text) sprintf(source$dialect$exact, "g"))
@@ -161,14 +166,18 @@ centred_sums <- function(source, shift) {
   with_fields(found[[1]], groups = setNames(groups, rownames(sums)), sums = NULL)
 }
 
-row_marks <- function(source, shift, x, sum_of) {
+sql_sum_of <- function(source, terms) {
+  sprintf(if (is.null(source$weights)) "SUM(%s)" else "SUM(w * %s)", terms)
+}
+
+row_marks <- function(source, shift, x) {
   size <- vapply(
     source$sample[names(shift)],
     function(column) max(sd(as_numbers(column), TRUE), 0, na.rm = TRUE), 0
   )
   size <- ifelse(size > 0 & is.finite(size), size, pmax(abs(shift), 1))
   mixture <- sql_tree(paste(x, "*", sql_numbers(key_weights(length(x))[, 1] / size)), "+")
-  sum_of(sprintf(c("(%1$s)", "(%1$s) * (%1$s)"), mixture))
+  sql_sum_of(source, sprintf(c("(%1$s)", "(%1$s) * (%1$s)"), mixture))
 }
 
 # The rows' `states`, and the `sums` and `values` of the groups among those that are used.
@@ -193,12 +202,14 @@ sums_by_group <- function(found) {
 check_same_rows <- function(a, b) {
   same <- identical(rownames(a), rownames(b)) && all(a[, 1] == b[, 1]) &&
     !any(abs(a[, -1] - b[, -1]) > 1e-11 * (a[, 3] + a[, 1]), na.rm = TRUE)
-  if (!same) {
-    fail(
-      "source", "The table gave other rows from one query to the next.",
-      i = "Read a fixed copy, such as `dplyr::compute()` makes."
-    )
-  }
+  if (!same) fail_changed_rows()
+}
+
+fail_changed_rows <- function() {
+  fail(
+    "source", "The table gave other rows from one query to the next.",
+    i = "Read a fixed copy, such as `dplyr::compute()` makes."
+  )
 }
 
 group_sums <- function(rows, sums, shift, pairs, weighted_by) {

@@ -8,6 +8,8 @@
 #'     `"rotation"` (`column`, `PC`, `value`), `"eigenvalues"` (`PC`, `std.dev`, `percent`,
 #'     `cumulative`) or `"correlations"` (`column`, `PC`, `correlation`, `cos2`, `contribution`).
 #'     `augment()` adds `.fittedPC1` and so on.}
+#'   \item{FAMD, MCA and CA}{As a PCA, with three more tables of `coordinate`, `cos2` and
+#'     `contribution`: `"rows"`, `"categories"` and, but for a CA, `"variables"`.}
 #'   \item{Factors}{`tidy()` gives `variable`, `uniqueness`, `fl1` and so on. `augment()` adds
 #'     `.fs1` and so on.}
 #'   \item{CCA}{`tidy()` gives `block`, `column`, `CV`, `weight` and `correlation`. `augment()` adds

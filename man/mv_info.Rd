@@ -12,12 +12,12 @@ A list of class \code{"mv_info"} with \code{simd}, \code{simd_available}, \code{
 \description{
 The kernels are compiled for several instruction sets, and the fastest that the CPU has is chosen
 when the package loads. Set the environment variable \code{LOADSTONE_SIMD} to \code{baseline}, \code{avx2} or
-\code{avx512} beforehand to choose a lower one. Windows and Arm have only the baseline.
+\code{avx512} beforehand to choose a lower one. Arm has only the baseline, which there is NEON.
 }
 \details{
 Each call uses up to \code{getOption("loadstone.threads")} threads, or else
 what \code{\link[parallelly:availableCores]{parallelly::availableCores()}} allots at that time, or one in a forked worker such as
-\code{mclapply()} makes. Small jobs use one, and threads share a fixed allowance of memory. Results
+\code{mclapply()} makes, or two at most under \verb{R CMD check}. Small jobs use one, and threads share a fixed allowance of memory. Results
 are the same to the bit for any number of threads, and agree to rounding error between
 instruction sets.
 }

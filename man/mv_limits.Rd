@@ -17,6 +17,7 @@ Input past a limit is refused at once, with an error of class \code{loadstone_er
    Posteriors, rows times groups \tab 8 GB, or the same option; \code{predict()} then gives classes only \cr
    Confusion table \tab 1,000 groups; past that only the accuracy \cr
    Bootstrap \tab 2e8 draws times loadings \cr
+   Categories \tab 5,000 levels in all \cr
    Lazy tables \tab 1,000 numeric columns \cr
    Correlation plot, heat map, report \tab 1,000, 2,000 and 500 columns \cr
    Animation \tab 200 frames \cr

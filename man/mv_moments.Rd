@@ -14,7 +14,8 @@ mv_moments(
   data = NULL,
   subset = NULL,
   weights = NULL,
-  counts = NULL
+  counts = NULL,
+  categories = FALSE
 )
 
 \method{c}{mv_moments}(...)
@@ -38,11 +39,17 @@ a lazy table's rows are then fetched; \code{dplyr::filter()} keeps the work in t
 
 \item{weights, counts}{The name of a column of sampling weights, or of counts; see \link{mv_input}.
 Fits from moments with sampling weights have no tests, which need the rows.}
+
+\item{categories}{Flag: whether to count the categorical columns too, for \code{\link[=mv_famd]{mv_famd()}}, \code{\link[=mv_mca]{mv_mca()}}
+and \code{\link[=mv_ca]{mv_ca()}}. Or a character vector, of numeric columns that are categories as well. An engine
+is asked for each column's levels, and then for a cross-table of every few columns. In chunks,
+a column must hold a category in the first chunk, or be named here.}
 }
 \value{
 A list of class \code{"mv_moments"} with \code{n}, \code{means} and \code{comoments}, the sums of centred
 products. With \code{by}, \code{groups} has the same for each group. With \code{weights} or \code{counts}, \code{n} is
-the total weight and \code{rows} the number of observations.
+the total weight and \code{rows} the number of observations. With \code{categories}, the last columns
+are the levels' 0/1 indicators, and \code{indicators} has the \code{variable} and \code{level} of each.
 }
 \description{
 Counts, means and co-moments are all that PCA, factor analysis, CCA and discriminant analysis

@@ -35,6 +35,9 @@ the score distance, and a normal one, from the median and MAD, for the orthogona
 power 2/3. Each flags about \code{1 - level} of normal data. The components themselves are not robust,
 so a large group of outliers can pull them along and escape.
 
+Categories are not normal, so for an FAMD, MCA or CA each cut-off is the \code{level} quantile of the
+fitted rows' distances.
+
 The median and MAD are those of the fitted rows, with their weights. Components lie nearer to
 the rows that they were fitted to than to new ones, so if \code{data} holds any new row, the cut-offs
 are those that the fitted rows give when each is left out in turn. A fit that needs \code{data} takes

@@ -32,7 +32,7 @@ of each row the drawn axes capture.}
 
 \item{data}{Numeric matrix or data frame: rows to draw in place of the fit's own.}
 
-\item{top}{Whole number: the most variables to draw.}
+\item{top}{Whole number: the most variables to draw, and the most categories.}
 
 \item{...}{Must be empty.}
 }
@@ -43,6 +43,10 @@ A ggplot, with the data that \code{\link[=mv_plot_scores]{mv_plot_scores()}} des
 The rows at their true scores, on the bottom and left axes, with an arrow for each variable on
 the top and right axes. Arrows are a PCA's weights or a factor fit's loadings, so that a row's
 projection on an arrow approximates its value of that variable.
+}
+\details{
+The categories of an FAMD or MCA are triangles at the means of their rows. A CA gets its symmetric
+map, with rows and columns both in principal coordinates.
 }
 \examples{
 fit <- mv_pca(mv_example("us_crime"), scale. = TRUE)

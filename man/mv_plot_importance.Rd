@@ -14,7 +14,7 @@ or, if a PCA kept every one, those that pass the empirical Kaiser rule of \code{
 
 \item{type}{String: \code{"bars"} or \code{"boxes"}.}
 
-\item{top}{Whole number: the most variables to draw.}
+\item{top}{Whole number: the most variables to draw, and the most categories.}
 
 \item{...}{Must be empty.}
 }

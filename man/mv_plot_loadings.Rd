@@ -26,7 +26,7 @@ mv_plot_loadings(
 
 \item{weights}{Flag: whether to draw a PCA's unit-length weights.}
 
-\item{top}{Whole number: the most variables to draw.}
+\item{top}{Whole number: the most variables to draw, and the most categories.}
 
 \item{intervals}{The result of \code{\link[=confint.mv_fa]{confint.mv_fa()}} for this fit, to draw over bars. For a PCA
 the bars are then its weights.}

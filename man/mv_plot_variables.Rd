@@ -4,16 +4,19 @@
 \alias{mv_plot_variables}
 \title{Correlation circle}
 \usage{
-mv_plot_variables(fit, axes = 1:2, top = 25, ...)
+mv_plot_variables(fit, axes = 1:2, top = 25, ..., squared = FALSE)
 }
 \arguments{
 \item{fit}{A fit from loadstone, \code{\link[=prcomp]{prcomp()}} or \code{\link[=factanal]{factanal()}}.}
 
 \item{axes}{Two numbers or names of axes.}
 
-\item{top}{Whole number: the most variables to draw.}
+\item{top}{Whole number: the most variables to draw, and the most categories.}
 
 \item{...}{Must be empty.}
+
+\item{squared}{Flag: whether to draw each variable at its squared correlations, or a categorical
+one at its squared correlation ratios.}
 }
 \value{
 A ggplot whose data has the columns \code{variable}, \code{x}, \code{y} and \code{contribution}.
@@ -22,6 +25,10 @@ A ggplot whose data has the columns \code{variable}, \code{x}, \code{y} and \cod
 Each arrow ends at a variable's correlations with the two axes, for unscaled fits too. An arrow
 that reaches the circle is fully explained by them. Its colour is the variable's contribution to
 the variance that the two axes hold.
+}
+\details{
+An FAMD's categories are triangles, at their indicators' correlations. An MCA or CA gets the map
+of its categories in place of the circle.
 }
 \examples{
 mv_plot_variables(mv_pca(mtcars, scale. = TRUE))

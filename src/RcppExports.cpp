@@ -444,6 +444,46 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_mixed_moments
+SEXP cpp_mixed_moments(SEXP table);
+RcppExport SEXP _loadstone_cpp_mixed_moments(SEXP tableSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_mixed_moments(table));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_mixed_scores
+SEXP cpp_mixed_scores(SEXP table, SEXP center, SEXP scale, SEXP rotation, SEXP by_level, SEXP dimnames);
+RcppExport SEXP _loadstone_cpp_mixed_scores(SEXP tableSEXP, SEXP centerSEXP, SEXP scaleSEXP, SEXP rotationSEXP, SEXP by_levelSEXP, SEXP dimnamesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type center(centerSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type scale(scaleSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type rotation(rotationSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type by_level(by_levelSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type dimnames(dimnamesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_mixed_scores(table, center, scale, rotation, by_level, dimnames));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_mixed_null_eigenvalues
+SEXP cpp_mixed_null_eigenvalues(int numbers, const Rcpp::List& shares, SEXP weights, double shrink, int first, int draws);
+RcppExport SEXP _loadstone_cpp_mixed_null_eigenvalues(SEXP numbersSEXP, SEXP sharesSEXP, SEXP weightsSEXP, SEXP shrinkSEXP, SEXP firstSEXP, SEXP drawsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< int >::type numbers(numbersSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type shares(sharesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
+    Rcpp::traits::input_parameter< double >::type shrink(shrinkSEXP);
+    Rcpp::traits::input_parameter< int >::type first(firstSEXP);
+    Rcpp::traits::input_parameter< int >::type draws(drawsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_mixed_null_eigenvalues(numbers, shares, weights, shrink, first, draws));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_moments
 SEXP cpp_moments(SEXP table, SEXP center, bool with_correlation);
 RcppExport SEXP _loadstone_cpp_moments(SEXP tableSEXP, SEXP centerSEXP, SEXP with_correlationSEXP) {
@@ -748,6 +788,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_loadstone_cpp_discriminants", (DL_FUNC) &_loadstone_cpp_discriminants, 6},
     {"_loadstone_cpp_classify", (DL_FUNC) &_loadstone_cpp_classify, 4},
     {"_loadstone_cpp_leave_one_out", (DL_FUNC) &_loadstone_cpp_leave_one_out, 8},
+    {"_loadstone_cpp_mixed_moments", (DL_FUNC) &_loadstone_cpp_mixed_moments, 1},
+    {"_loadstone_cpp_mixed_scores", (DL_FUNC) &_loadstone_cpp_mixed_scores, 6},
+    {"_loadstone_cpp_mixed_null_eigenvalues", (DL_FUNC) &_loadstone_cpp_mixed_null_eigenvalues, 6},
     {"_loadstone_cpp_moments", (DL_FUNC) &_loadstone_cpp_moments, 3},
     {"_loadstone_cpp_project", (DL_FUNC) &_loadstone_cpp_project, 4},
     {"_loadstone_cpp_cross", (DL_FUNC) &_loadstone_cpp_cross, 2},

@@ -56,6 +56,19 @@ Table table_from(SEXP r_table) {
   return table;
 }
 
+Categories categories_from(SEXP r_table) {
+  const Rcpp::List fields(r_table);
+  const auto height = Rcpp::as<int>(fields["height"]);
+  Categories categories;
+  for (SEXP column : Rcpp::List(fields["categories"])) {
+    if (Rf_isFactor(column) == FALSE || Rf_xlength(column) != height) {
+      Rcpp::stop("A category is not a factor or has the wrong length.");
+    }
+    categories.columns.push_back({static_cast<const int*>(data_of(column)), Rf_nlevels(column)});
+  }
+  return categories;
+}
+
 Eigen::Map<Matrix> matrix_from(SEXP matrix) {
   if (Rf_isNull(matrix)) return {nullptr, 0, 0};
   return {REAL(matrix), Rf_nrows(matrix), Rf_ncols(matrix)};
@@ -118,6 +131,12 @@ Rcpp::RObject to_r(const Vector& vector) {
   Rcpp::RObject result = new_vector(REALSXP, vector.size());
   vector_from(result) = vector;
   return result;
+}
+
+Rcpp::RObject to_r(const Moments& moments) {
+  return named_list({{"center", to_r(moments.center)},
+                     {"sd", to_r(moments.spread)},
+                     {"correlation", to_r(moments.correlation)}});
 }
 
 Rcpp::RObject labels_to_r(const std::vector<int>& labels) {

@@ -3,6 +3,7 @@
 
 #include <Rcpp/Light>
 
+#include "linalg/categories.h"
 #include "linalg/moments.h"
 #include "linalg/table.h"
 #include "methods/correlation.h"
@@ -11,6 +12,7 @@ namespace loadstone {
 
 // These point into the R object, which must outlive them. `table` comes from new_input() in R.
 Table table_from(SEXP table);
+Categories categories_from(SEXP table);
 Eigen::Map<Matrix> matrix_from(SEXP matrix);
 Eigen::Map<Vector> vector_from(SEXP vector);
 Moments moments_from(const Rcpp::List& moments);  // From new_moments() in R.
@@ -21,6 +23,7 @@ Rcpp::RObject new_matrix(Index rows, Index cols, SEXP dimnames = R_NilValue);
 
 Rcpp::RObject to_r(const Matrix& matrix);
 Rcpp::RObject to_r(const Vector& vector);
+Rcpp::RObject to_r(const Moments& moments);
 
 // Labels that count from 0, as R's that count from 1; -1 becomes NA.
 Rcpp::RObject labels_to_r(const std::vector<int>& labels);

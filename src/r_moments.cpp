@@ -8,11 +8,8 @@ using namespace loadstone;
 
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_moments(SEXP table, SEXP center, bool with_correlation) {
-  const Moments result =
-      (with_correlation ? moments : column_moments)(table_from(table), vector_from(center));
-  return named_list({{"center", to_r(result.center)},
-                     {"sd", to_r(result.spread)},
-                     {"correlation", to_r(result.correlation)}});
+  return to_r(
+      (with_correlation ? moments : column_moments)(table_from(table), vector_from(center)));
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -11,6 +11,7 @@
 #include "methods/latent.cpp"
 #include "methods/lda.cpp"
 #include "methods/missing.cpp"
+#include "methods/mixed_null.cpp"
 #include "methods/pca.cpp"
 #include "methods/polychoric.cpp"
 #include "methods/redraw.cpp"

@@ -7,6 +7,7 @@
 #include "r_host.cpp"
 #include "r_input.cpp"
 #include "r_lda.cpp"
+#include "r_mixed.cpp"
 #include "r_moments.cpp"
 #include "r_pca.cpp"
 #include "r_plot.cpp"

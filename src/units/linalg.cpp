@@ -1,4 +1,5 @@
 // Linear algebra and support, as one translation unit.
+#include "linalg/categories.cpp"
 #include "linalg/dense.cpp"
 #include "linalg/eigen.cpp"
 #include "linalg/krylov.cpp"

@@ -68,10 +68,37 @@ expect_source <- function(as_source, holds_infinities = TRUE, takes_subset = TRU
     if (length(case) == 2) testthat::expect_identical(found, paste0("loadstone_error_", case[[2]]))
     expect_collected(source, case[[1]], function(x) mv_pca(x, na.action = na.omit))
   }
+  expect_mixed_source(as_source)
   if (holds_infinities) {
     data$v4[9] <- -Inf
     expect_fault(quietly(mv_moments(as_source(data))), "infinite", "`v4`")
   }
+}
+
+# The 30 and 40 levels do not fit in one query with the rest.
+mixed_source_data <- function() {
+  data <- source_data()[1:900, c("v1", "v4", "whole", "flag", "group")]
+  data$odd <- rep_len(c("b", "B", "", "it's \\", " ", NA, "b "), 900)
+  data$many <- paste0("m", rank(data$v4) %/% 23)
+  data$more <- paste0("m", seq_len(900) %% 30)
+  data$name <- paste0("row", 1:900)
+  data$w <- rep_len(c(1, 0, 2.5, 4, 1, 1, 3, 2), 900)
+  data
+}
+
+expect_mixed_source <- function(as_source) {
+  data <- mixed_source_data()
+  source <- as_source(data)
+  same <- function(fit) {
+    found <- expect_collected(source, data, fit, c("sdev", "n.obs", "variables"))
+    testthat::expect_type(found, "list")
+  }
+  same(function(x) mv_famd(x, categories = c("whole", "flag"), weights = "w"))
+  same(function(x) mv_famd(~ v1 + odd + many, x, pool = 0.03))
+  same(function(x) mv_mca(~ group + odd + more, x, na.action = na.pass))
+  same(function(x) mv_ca(~ whole + many, x))
+  same(function(x) mv_mca(mv_moments(x, c("v1", "group", "many"), categories = TRUE)))
+  expect_fault(quietly(mv_famd(source, na.action = na.fail)), "missing", "`odd`")
 }
 
 # `types` has the engine's names for a big integer and a decimal; `nan` and `random` are its SQL for
@@ -114,6 +141,14 @@ expect_engine <- function(connection, types, nan, random, as_source = table_writ
   scores <- collected(scores)
   scores <- as.matrix(scores[order(-scores$id), c("PC1", "PC2")])
   testthat::expect_equal(scores, predict(fit, data), ignore_attr = TRUE)
+
+  data <- mixed_source_data()
+  table <- as_source(data)
+  for (fit in quietly(list(mv_famd(data[-4], 2), mv_mca(data[5:6], 2)))) {
+    scores <- collected(predict(fit, table))
+    expect_near(scores[match(data$name, scores$name), c("PC1", "PC2")], fit$x)
+  }
+  expect_fault(predict(quietly(mv_mca(data[1:20, 7:8], categories = "more")), table), "columns")
   disconnect()
   expect_fault(suppressWarnings(mv_moments(table)), "source")
 }
