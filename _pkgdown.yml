@@ -12,6 +12,8 @@ reference:
       - predict.mv_pca
       - mv_importance
       - mv_outliers
+  - title: Analyse categories
+    contents: [mv_famd, mv_ca, summary.mv_famd]
   - title: Find factors
     contents:
       - mv_adequacy

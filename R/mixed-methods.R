@@ -59,8 +59,8 @@ print_mixed <- function(fit, kind, digits) {
     title <- if (kind == "mv_mca") "Multiple correspondence analysis" else "Mixed components"
     cat_heading(title, nrow(fit$variables$coord), fit)
     cat_wrapped(paste0(
-      length(fit$coding), if (length(fit$coding) == 1) " is" else " are", " categorical, with ",
-      count_of(nrow(fit$categories$coord), "level"), "."
+      "They include ", count_of(nrow(fit$categories$coord), "level"), " of ",
+      count_of(length(fit$coding), "categorical variable"), "."
     ))
   }
   shown <- seq_len(min(ncol(fit$rotation), 8))
@@ -69,7 +69,7 @@ print_mixed <- function(fit, kind, digits) {
   text[1, ] <- formatC(table[1, ], digits, format = "fg", flag = "#")
   cat("\n")
   print(text, quote = FALSE, right = TRUE)
-  cat(first_of(shown, length(fit$sdev)), sep = "\n")
+  writeLines(as.character(first_of(shown, length(fit$sdev))))
   if (kind == "mv_ca") {
     cat("\nCoordinates of the columns:\n")
     print_decimals(fit$categories$coord[, shown, drop = FALSE], digits, "categories")

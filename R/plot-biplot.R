@@ -29,7 +29,7 @@ mv_plot_biplot <- function(fit, axes = 1:2, colour = NULL, shape = NULL, ellipse
   points <- view_points(view, pair)
   arrows <- biplot_arrows(all_axes, pair, points, top)
   levels <- if (!is.null(all_axes$categories)) {
-    category_data(all_axes, all_axes$category_means, pair, if (missing(top)) 25 else top)
+    category_data(all_axes, all_axes$category_means, pair, if (missing(top) && nrow(arrows$data) > 0) 10 else top)
   }
   extra <- if (is_mixed(fit) && is.null(data)) extra_categories(fit, pair)
   marks <- rbind(levels$data[c("variable", "x", "y")], extra)
@@ -44,15 +44,15 @@ mv_plot_biplot <- function(fit, axes = 1:2, colour = NULL, shape = NULL, ellipse
   }
   cloud <- cloud_plot(
     list(points), view$titles,
-    ellipse = check_ellipse(ellipse), plain = "#6F8FA6"
+    ellipse = check_ellipse(ellipse), plain = if (is.null(marks) || nrow(points) < 100) "#6F8FA6" else "#B4C6D3"
   )
   limits <- balanced_limits(
     c(points$x, 1.25 * arrows$data$x, 1.15 * marks$x),
     c(points$y, 1.15 * arrows$data$y, 1.1 * marks$y)
   )
   cloud$plot + arrow_layer(arrows$data, colour = tone, inherit.aes = FALSE) +
-    category_marks(levels$data) + category_marks(extra, "white", 22) +
     biplot_names(points, arrows$data, marks, tone) +
+    category_marks(levels$data) + category_marks(extra, "white", 22) +
     ggplot2::scale_x_continuous(all_axes$titles[pair[1]], sec.axis = second(pair[1])) +
     ggplot2::scale_y_continuous(all_axes$titles[pair[2]], sec.axis = second(pair[2])) +
     ggplot2::coord_equal(xlim = limits$x, ylim = limits$y) +

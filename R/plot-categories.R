@@ -49,7 +49,7 @@ category_map <- function(fit, axes, pair, top) {
     origin_lines() +
     ggplot2::geom_point(shape = 17, size = 2.4, show.legend = keyed) +
     category_marks(extra, "white", 22) +
-    name_layer(rbind(data[c("variable", "x", "y")], extra), "variable", colour = ink$text) +
+    name_layer(rbind(data[c("variable", "x", "y")], extra), "variable", colour = ink$text, fill = NA) +
     ggplot2::scale_colour_manual(
       NULL,
       values = if (keyed) group_colours else rep(ink$main, nlevels(data$column)),

@@ -52,8 +52,8 @@ mv_plot_variables <- function(fit, axes = 1:2, top = 25, ..., squared = FALSE) {
     (if (!is.null(extra)) {
       arrow_layer(extra, colour = ink$accent, linetype = 2, inherit.aes = FALSE)
     }) +
-    category_marks(levels$data) +
     name_layer(named, "variable", tones != ink$category, colour = tones) +
+    category_marks(levels$data) +
     ggplot2::scale_colour_viridis_c("Contribution (%)", begin = 0.8, end = 0, limits = c(0, NA)) +
     ggplot2::coord_equal(xlim = c(-room, room), ylim = c(-1.1, 1.1)) +
     ggplot2::labs(x = all_axes$titles[pair[1]], y = all_axes$titles[pair[2]], caption = caption(

@@ -197,7 +197,7 @@ recommend <- function(keep, level, factors, rival, n, fallback) {
 print.mv_retain <- function(x, ...) {
   cat_heading("Dimensions", x$p, x)
   cat("\n")
-  print(x$rules, row.names = FALSE, right = FALSE)
+  print(x$rules[!is.na(x$rules$keep), ], row.names = FALSE, right = FALSE)
   cat("\n")
   cat_wrapped(paste0("Recommended: ", x$recommended, ". ", x$reason))
   invisible(x)

@@ -6,7 +6,7 @@
 \alias{loadstone-package}
 \title{loadstone: Fast Classical Multivariate Analysis}
 \description{
-Principal components, factor analysis, rotation, canonical correlation, clustering and discriminant rules on vectorised, threaded C++ kernels, with their tables and plots. The functions take the arguments of their counterparts in 'stats' and 'MASS' and return compatible objects.
+Principal components, factor analysis, rotation, canonical correlation, correspondence analysis, clustering and discriminant rules on vectorised, threaded C++ kernels, with their tables and plots. The functions take the arguments of their counterparts in 'stats' and 'MASS' and return compatible objects.
 }
 \section{Conditions}{
 
