@@ -12,6 +12,7 @@ reference:
       - predict.mv_pca
       - mv_importance
       - mv_outliers
+      - mv_robust
   - title: Analyse categories
     contents: [mv_famd, mv_ca, summary.mv_famd]
   - title: Find factors
@@ -27,7 +28,8 @@ reference:
   - title: Relate two sets of variables
     contents: [mv_cca, coef.mv_cca, mv_cca_tests]
   - title: Find groups and assign to them
-    contents: [mv_hclust, mv_kmeans, predict.mv_kmeans, mv_choose_k, mv_lda, predict.mv_lda]
+    contents:
+      [mv_hclust, mv_cut, mv_kmeans, predict.mv_kmeans, mv_choose_k, mv_profile, mv_lda, predict.mv_lda]
   - title: Draw and tidy a fit
     contents:
       - mv_autoplot
@@ -39,6 +41,7 @@ reference:
       - mv_plot_importance
       - mv_plot_outliers
       - mv_plot_dendrogram
+      - mv_plot_silhouette
       - mv_plot_heatmap
       - mv_tidy
       - mv_tidy_groups

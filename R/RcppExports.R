@@ -61,6 +61,10 @@ cpp_retention_values <- function(r_correlation) {
     .Call(`_loadstone_cpp_retention_values`, r_correlation)
 }
 
+cpp_group_sums <- function(table, center, scale, groups, count, own) {
+    .Call(`_loadstone_cpp_group_sums`, table, center, scale, groups, count, own)
+}
+
 cpp_factors <- function(correlation, settings) {
     .Call(`_loadstone_cpp_factors`, correlation, settings)
 }
@@ -231,6 +235,30 @@ cpp_defining_variables <- function(r_correlations, names) {
 
 cpp_place_labels <- function(r_labels, width, height) {
     .Call(`_loadstone_cpp_place_labels`, r_labels, width, height)
+}
+
+cpp_minimum_determinant <- function(table, size) {
+    .Call(`_loadstone_cpp_minimum_determinant`, table, size)
+}
+
+cpp_tightest_rows <- function(table, size) {
+    .Call(`_loadstone_cpp_tightest_rows`, table, size)
+}
+
+cpp_outlyingness <- function(table, shape) {
+    .Call(`_loadstone_cpp_outlyingness`, table, shape)
+}
+
+cpp_squared_distances <- function(table, shape) {
+    .Call(`_loadstone_cpp_squared_distances`, table, shape)
+}
+
+cpp_blame <- function(table, shape) {
+    .Call(`_loadstone_cpp_blame`, table, shape)
+}
+
+cpp_cells <- function(table, columns) {
+    .Call(`_loadstone_cpp_cells`, table, columns)
 }
 
 cpp_truncated_pca <- function(data, moments, scale, with_scores, names) {

@@ -26,7 +26,10 @@ labels_of <- function(fit, data) if (is.null(data)) fit$labels else if (is.data.
 axes_scores <- function(axes) {
   axes$scores %||% fail(
     "no_scores", "The fit holds no scores.",
-    i = "Pass the rows as `data`, or fit with `scores = \"regression\"` or `retx = TRUE`."
+    i = paste0(
+      "Pass the rows as `data`, or fit on rows in memory with `",
+      if (axes$noun == "factor") "scores = \"regression\"" else "retx = TRUE", "`."
+    )
   )
 }
 

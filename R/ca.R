@@ -85,8 +85,9 @@ plain_table <- function(x) {
   }
   if (length(dim(x)) != 2) {
     fail(
-      "argument", paste0("`x` must be a two-way table, and has ", max(length(dim(x)), 1), "."),
-      i = "Sum over the others with `margin.table()`, or pass `as.data.frame(x)` to `mv_mca()`."
+      "argument", "`x` must be a two-way table.",
+      x = paste0("It has ", count_of(max(length(dim(x)), 1), "dimension"), "."),
+      i = "Keep two with `margin.table()`, or use `mv_mca(as.data.frame(x), counts = \"Freq\")`."
     )
   }
   x <- as.matrix(x)
@@ -140,6 +141,13 @@ ca_fit <- function(input, keep) {
   check_no_margins(cells)
   total <- sum(cells)
   mass <- colSums(cells) / total
+  if (max(abs(cells / input$weights - rep(mass, each = input$n))) < 1e-13) {
+    fail(
+      "constant", "Every row of the table has the same profile, so there is no map.",
+      i = if (!is.null(input$crossed)) "If a column counts the rows, name it in `counts`."
+    )
+  }
+  inform_codes_as_counts(cells, input)
   profiles <- with_fields(
     with_values(input, cells / input$weights),
     weights = input$weights * (input$n / total), is_frame = FALSE
@@ -147,8 +155,7 @@ ca_fit <- function(input, keep) {
   fit <- suppressMessages(exact_pca(profiles, unname(mass), unname(sqrt(mass)), keep))
   dimensions <- min(dim(cells)) - 1
   sdev <- fit$sdev[seq_len(dimensions)] * sqrt(1 - 1 / input$n)
-  if (sdev[1] < 1e-12) fail("constant", "Every row has the same profile, so there is no map.")
-  k <- min(ncol(fit$rotation), sum(sdev > 1e-12))
+  k <- min(ncol(fit$rotation), sum(sdev > 1e-12 * sdev[1]))
   fit <- with_fields(
     fit,
     sdev = sdev, rotation = leading(fit$rotation, k), x = leading(fit$x, k), n.obs = total,
@@ -163,6 +170,14 @@ ca_fit <- function(input, keep) {
     cos2 = variable_correlations(fit)^2
   )
   structure(fit, class = c("mv_ca", class(fit)))
+}
+
+inform_codes_as_counts <- function(cells, input) {
+  if (input$is_frame && ncol(cells) == 2 && length(unique(c(cells))) < nrow(cells) / 3) {
+    inform("codes", paste0(
+      "Analysed as counts: ", name_list(input$names), ". If they are codes, write a formula."
+    ), input$names)
+  }
 }
 
 # Rows of weight 0 join those that were dropped.

@@ -47,7 +47,8 @@ mv_choose_k <- function(x, k = 1:10, method = "kmeans", metric = "euclidean", ns
     x, data, {{ subset }}, na.action, {{ weights }},
     counts = {{ counts }}, accepts = c("scores", "distances")
   )
-  moments <- distance_moments(input, scale., metric_given)
+  if (has_rows(input) && isFALSE(scale.)) input <- for_metric(input, metric)
+  moments <- distance_moments(input, scale., metric_given, metric)
   if (is.null(moments) && method == "kmeans") {
     fail(
       "argument", "k-means needs rows, not distances.",
@@ -115,7 +116,7 @@ judge_by_rows <- function(input, moments, clusters, rows, metric) {
   points <- input_values(keep_rows(input, rows)) / rep(moments$scale, each = length(rows))
   list(
     r.squared = between / sum((moments$sd / scale)^2) / (moments$n - 1),
-    silhouette = cpp_silhouettes(points, clusters[rows, , drop = FALSE], metric)
+    silhouette = rowMeans(cpp_silhouettes(points, clusters[rows, , drop = FALSE], metric))
   )
 }
 
@@ -127,7 +128,7 @@ judge_by_distances <- function(distances, clusters) {
   })
   list(
     r.squared = 1 - within / (sum(squares) / nrow(squares)),
-    silhouette = cpp_distance_silhouettes(distances, clusters)
+    silhouette = rowMeans(cpp_distance_silhouettes(distances, clusters))
   )
 }
 

@@ -163,6 +163,12 @@ fitted_rows <- function(fit, data, loadings) {
 # The rows of the input that were fitted, with the fit's weights and estimator.
 checked_rows <- function(fit, input) {
   check_order(input$p)
+  if (identical(fit$estimator, "mcd")) {
+    fail(
+      "argument", "A robust fit has no intervals, since resampling can break its estimate down.",
+      i = "For intervals given the rows that it kept, drop the `mv_outliers()` and fit again."
+    )
+  }
   input$estimator <- fit$estimator %||% "pearson"
   rows <- fitted_positions(fit, input$n, length(fit$weights))
   weighted <- length(fit$weights) > 0 && length(rows) == length(fit$weights)

@@ -20,8 +20,8 @@
 #' @param use String: `"everything"` refuses missing values, `"complete.obs"` drops incomplete rows,
 #'   and `"pairwise.complete.obs"` and `"em"` estimate around the gaps; see [mv_input].
 #' @param method String: `"pearson"`, `"spearman"`, `"kendall"` (tau-b, in n log n time), or
-#'   `"polychoric"` (also called `"tetrachoric"` or `"mixed"`). All but the
-#'   first take ordered factors as items.
+#'   `"polychoric"` (also called `"tetrachoric"` or `"mixed"`), of which all but the first take
+#'   ordered factors as items. Or `"mcd"`, which resists outliers; see [mv_robust].
 #' @param ... Must be empty.
 #' @param na.action Function such as [na.omit()], or `NULL`.
 #' @inheritParams mv_pca

@@ -17,9 +17,7 @@ format_relations <- function(relations, moments, names) {
       ))
     }
     b <- relations[involved, j] / moments$sd[involved]
-    # A total is the only term of its sign, and reads best on the left.
-    alone <- which(vapply(sign(b), function(s) sum(sign(b) == s) == 1, NA))
-    left <- if (length(alone) > 0) max(alone) else length(b)
+    left <- total_term(b)
     terms <- signif(-b[-left] / b[left], 4)
     text <- paste0(
       ifelse(terms < 0, " - ", " + "), ifelse(abs(terms) == 1, "", paste0(abs(terms), " * ")),
@@ -32,6 +30,12 @@ format_relations <- function(relations, moments, names) {
     }
     paste0(tick(names[involved[left]]), " =", sub("^ \\+", "", paste(text, collapse = "")), ".")
   }, "")
+}
+
+# A total is the only term of its sign. Failing one, the last term stands in.
+total_term <- function(b) {
+  alone <- which(vapply(sign(b), function(s) sum(sign(b) == s) == 1, NA))
+  if (length(alone) > 0) max(alone) else length(b)
 }
 
 # Warns of the columns that a fit gave no weight, and returns their names.

@@ -9,7 +9,7 @@
 #' median heights can decrease, so cut such a tree by `k` and not by height.
 #'
 #' @section Memory:
-#' From data, single linkage and Euclidean Ward need memory in proportion to the rows. All else
+#' From data, Euclidean Ward and single linkage (but for correlations) need memory in proportion to the rows. All else
 #' holds 4 n^2 bytes of distances, and is refused past the limit in [mv_limits].
 #'
 #' @section Ties:
@@ -19,19 +19,21 @@
 #' but where ties allow several trees, it need not be the one that `hclust()` gives.
 #'
 #' @param x A `dist` object or a square table of distances; a numeric matrix, data frame or
-#'   one-sided formula; or a PCA, whose scores are clustered. See [mv_input].
+#'   one-sided formula; or a PCA or factor fit, whose scores are clustered. See [mv_input].
 #' @param method String: `"complete"`, `"ward"`, `"ward.D2"`, `"ward.D"`, `"single"`, `"average"`,
 #'   `"mcquitty"`, `"median"` or `"centroid"`.
 #' @param members Numeric vector or `NULL`: the number of observations that each row stands for, in
 #'   place of `counts`. The tree is that of the repeated rows, except
 #'   for `"ward.D"` and Manhattan Ward, which take the distances as between clusters of that size.
-#' @param metric String: `"euclidean"` or `"manhattan"`, for data.
+#' @param metric String, for data: `"euclidean"`, `"manhattan"`, or `"correlation"` for 1 less the
+#'   correlation of two rows, which groups rows by their shape whatever their level. With that,
+#'   `"ward.D"` is Ward's criterion on the standardised rows.
 #' @param d The name that `hclust()` has for `x`.
 #' @param scale. Flag, or a numeric vector with a value to divide each column by.
 #' @inheritParams mv_cor
 #' @return A list of class `"hclust"`. Its leaves are the rows used, so rows dropped for missing
 #'   values are only listed in `na.action`. The attribute `input` lets `augment()` recognise them.
-#' @seealso [mv_plot_dendrogram()], [mv_choose_k()], [cutree()]
+#' @seealso [mv_plot_dendrogram()], [mv_choose_k()], [mv_cut()]
 #' @examples
 #' crime <- scale(mv_example("us_crime"))
 #' tree <- mv_hclust(crime, "ward")
@@ -52,7 +54,7 @@ mv_hclust <- function(x = d, method = "complete", members = NULL, metric = "eucl
     counts = {{ counts }}, accepts = c("scores", "distances")
   )
   if (!is.null(members)) input$weights <- check_members(members, input)
-  moments <- distance_moments(input, scale., !missing(metric))
+  moments <- distance_moments(input, scale., !missing(metric), check_metric(metric))
   tree <- c(
     link(input, moments, method, check_metric(metric)),
     list(
@@ -61,13 +63,17 @@ mv_hclust <- function(x = d, method = "complete", members = NULL, metric = "eucl
     )
   )
   tree$na.action <- input$na.action
-  structure(tree, class = "hclust", input = tree_input(input, moments))
+  structure(tree, class = "hclust", input = tree_input(input, moments, !isFALSE(scale.)))
 }
 
 # NULL for an input of distances, which can be neither scaled nor measured again.
-distance_moments <- function(input, scale., metric_given) {
+distance_moments <- function(input, scale., metric_given, metric = "euclidean") {
   if (is.null(input$distances)) {
-    return(cluster_moments(input, scale.))
+    if (metric == "correlation" && !isFALSE(scale.)) {
+      fail("argument", "A correlation distance takes no `scale.`.", i = "Pass `scale(x)` instead.")
+    }
+    mute <- if (metric == "correlation") "loadstone_message_dominant_column" else "none"
+    return(suppressMessages(cluster_moments(input, scale.), classes = mute))
   }
   if (metric_given || !isFALSE(scale.)) {
     fail(
@@ -82,18 +88,43 @@ link <- function(input, moments, method, metric) {
   sizes <- input$weights %||% rep(1, input$n)
   if (is.null(moments)) {
     link_distances(input$distances, method, sizes)
+  } else if (metric == "correlation") {
+    same <- list(center = numeric(input$p), sd = 1, scale = rep(1, input$p), unit = 1)
+    link_rows(for_metric(input, metric), same, method, sizes, metric)
   } else {
     link_rows(input, moments, method, sizes, metric)
   }
 }
 
-# What augment() needs to find the leaves in a table. A tree has no padded rows.
-tree_input <- function(input, moments) {
+# Rows of mean 0 and squared length 1/2 are apart by a squared distance of 1 less their correlation.
+for_metric <- function(input, metric) {
+  if (!identical(metric, "correlation")) {
+    return(input)
+  }
+  values <- input_values(input)
+  centred <- values - rowMeans(values)
+  largest <- function(x) x[cbind(seq_len(nrow(x)), max.col(x, "first"))]
+  size <- largest(abs(centred))
+  flat <- which(size <= 1e-14 * largest(abs(values)) & is.finite(size))
+  if (length(flat) > 0) {
+    fail(
+      "constant", "A row that is the same in every column has no correlation with another.",
+      x = paste0("The first is row ", keep_rows(input, flat)$rows[1], "."), i = "Drop such rows."
+    )
+  }
+  centred <- centred / size
+  with_values(input, centred / sqrt(2 * rowSums(centred^2)))
+}
+
+# What augment() and mv_cut() need to find the leaves in a table. A tree has no padded rows.
+tree_input <- function(input, moments, scaled) {
   input <- with_fields(input, row_names = NULL)
   if (pads_rows(input)) class(input$na.action) <- "omit"
   fields <- fit_fields(input, moments)
   fields[c("labels", "weights", "row_counts", "na.action")] <- NULL
   if (has_rows(input)) fields$keys <- row_keys(input, moments)
+  fields$sizes <- input$weights
+  if (scaled) fields$scale <- setNames(moments$scale, input$names)
   if (length(fields) > 1) fields
 }
 
@@ -106,7 +137,9 @@ check_linkage <- function(method, others = NULL) {
   if (method == "ward") "ward.D2" else method
 }
 
-check_metric <- function(metric) check_choice(metric, c("euclidean", "manhattan"), "metric")
+metrics <- c("euclidean", "manhattan", "correlation")
+
+check_metric <- function(metric) check_choice(metric, metrics, "metric")
 
 check_members <- function(members, input) {
   if (!is.null(input$weights) && is.null(input$pca)) {
@@ -185,15 +218,16 @@ fail_distances <- function(d, n) {
 }
 
 link_rows <- function(input, moments, method, sizes, metric) {
-  manhattan <- metric == "manhattan"
-  if (manhattan && method %in% c("median", "centroid")) {
+  euclidean <- metric == "euclidean"
+  if (!euclidean && method %in% c("median", "centroid")) {
     fail(
       "argument", paste0("Linkage \"", method, "\" is defined only for Euclidean distances."),
       i = "Leave out `metric`, or use \"average\"."
     )
   }
-  ward <- method == "ward.D2" && !manhattan
+  ward <- method == "ward.D2" && euclidean
   all_pairs <- if (input$n <= 200) !ward || is.null(input$weights) else !ward && method != "single"
+  if (metric == "correlation") all_pairs <- TRUE
   if (all_pairs) check_triangle(input$n, method)
   # Ward's means keep their digits if taken near 0. Other linkages use the values as they are,
   # except that a constant column might overflow in the unit of the rest.
@@ -205,7 +239,7 @@ link_rows <- function(input, moments, method, sizes, metric) {
   tree <- with_progress("Clustering", cpp_link_rows(
     input, shift, moments$scale, moments$unit, sizes, method, metric, all_pairs
   ))
-  if (method == "ward.D") warn_unsquared(method)
+  if (method == "ward.D" && metric != "correlation") warn_unsquared(method)
   tree
 }
 

@@ -58,7 +58,9 @@ sort_categories <- function(frame, mixed, aside, is_label = is_nearly_unique) {
   named <- names(columns) %in% mixed$named
   found <- !named & vapply(columns, holds_categories, NA)
   found[found] <- !vapply(columns[found], is_empty, NA)
-  check_text_columns(columns[found], names(columns)[found], sum(!found))
+  # Where no number takes part, digits in a text column are codes.
+  checked <- found & (mixed$numbers | length(columns) == 1)
+  check_text_columns(columns[checked], names(columns)[checked], sum(!checked))
   unique <- found
   unique[found] <- vapply(columns[found], is_label, NA)
   inform_unique(names(columns)[unique])
@@ -69,8 +71,8 @@ sort_categories <- function(frame, mixed, aside, is_label = is_nearly_unique) {
   categories <- distinct_names(names(columns)[named | (found & !unique)])
   if (length(numbers) > 0 && length(categories) > 0) {
     inform("labels", paste0(
-      "Set aside, being numbers: ", name_list(numbers), ". Name those that are codes in ",
-      "`categories`, or use `mv_famd()`."
+      "Set aside, being numbers: ", name_list(numbers), ". If one counts the rows, name it in ",
+      "`counts`. To analyse codes, make factors of them; for measurements, use `mv_famd()`."
     ), numbers)
   }
   if (!mixed$numbers && length(categories) == 0) fail_no_categories(numbers)
@@ -96,6 +98,12 @@ fail_no_categories <- function(numbers = NULL) {
 
 # As read_columns(). The categories are labels too, so that plots can be coloured by them.
 read_mixed <- function(x, arg, aside, mixed) {
+  if (is.table(x)) {
+    fail(
+      "argument", paste(tick(arg), "is a table of counts, and this needs rows."),
+      i = "Pass `as.data.frame(x)` with `counts = \"Freq\"`."
+    )
+  }
   if (is.matrix(x)) x <- as.data.frame(x)
   check_class(x, "data.frame", "a data frame", arg)
   names(x) <- fill_blank_names(names(x))

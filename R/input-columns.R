@@ -108,8 +108,8 @@ part_names <- function(part, name) {
 named_columns <- function(x, names) {
   if (length(names) == 0) {
     list()
-  } else if (is_pca(x)) {
-    c(named_columns(x$labels, names), named_columns(x[["x"]], names))
+  } else if (gives_scores(x)) {
+    c(named_columns(x$labels, names), named_columns(x[["scores"]] %||% x[["x"]], names))
   } else if (is.matrix(x)) {
     lapply(setNames(nm = intersect(names, colnames(x))), function(name) unname(x[, name]))
   } else if (is.list(x) || is.environment(x)) {

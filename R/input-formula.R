@@ -47,7 +47,7 @@ formula_data <- function(data) {
 
 # A list of one input for each block. A dot takes in no column of `aside` or of the other side.
 formula_blocks <- function(request, data, aside) {
-  pca <- if (is_pca(data)) data
+  pca <- if (gives_scores(data)) data
   if (!is.null(pca)) {
     data <- as.data.frame(predict(pca))
     data[names(pca$labels)] <- pca$labels

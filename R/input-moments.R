@@ -50,6 +50,9 @@ input_moments <- function(input, ..., unscaled = FALSE) {
 #' @param correlation Flag: whether Pearson moments need the p x p matrix.
 #' @noRd
 row_moments <- function(input, center = rep(NA_real_, input$p), correlation = TRUE) {
+  if (input$estimator == "mcd") {
+    return(robust_moments(input))
+  }
   if (input$estimator != "pearson") {
     return(estimated_moments(input))
   }
@@ -83,7 +86,8 @@ with_groups <- function(moments, sizes, means) {
 
 estimator_names <- list(
   pairwise = "pairwise correlations", spearman = "Spearman correlations",
-  kendall = "Kendall correlations", polychoric = "polychoric correlations", em = "EM estimates"
+  kendall = "Kendall correlations", polychoric = "polychoric correlations", em = "EM estimates",
+  mcd = "robust estimates"
 )
 ordinal_estimators <- c("spearman", "kendall", "polychoric")
 
@@ -96,8 +100,8 @@ estimation_plan <- function(cor, use, na.action, more_uses = NULL) {
     use, c("everything", "all.obs", dropping, names(around)[1:2], more_uses), "use"
   )
   gaps <- use %in% names(around)
-  if (cor != "pearson" && use %in% c("em", "impute")) {
-    fail("argument", paste0("`use = \"", use, "\"` goes only with Pearson correlations."))
+  if (cor != "pearson" && (use %in% c("em", "impute") || (gaps && cor == "mcd"))) {
+    fail("argument", paste0("`use = \"", use, "\"` goes only with Pearson correlations", if (use %in% "pairwise.complete.obs") " and ranks or ratings", "."))
   }
   action <- if (!is.null(na.action)) check_na_action(na.action)
   if ((gaps && any(action != "pass")) ||
@@ -108,7 +112,8 @@ estimation_plan <- function(cor, use, na.action, more_uses = NULL) {
     )
   }
   list(
-    cor = if (cor != "pearson") cor, use = if (gaps) use, gaps = gaps, ordinal = cor != "pearson",
+    cor = if (cor != "pearson") cor, use = if (gaps) use, gaps = gaps, 
+    ordinal = cor %in% ordinal_estimators,
     estimator = if (cor == "pearson" && gaps) around[[use]] else cor,
     na.action = if (gaps) keep_gaps else na.action %||% if (use %in% dropping) na.omit,
     dropped_by = if (gaps || is.null(na.action)) "use" else "na.action"
@@ -122,7 +127,7 @@ check_correlation <- function(cor, arg) {
       i = "To standardise a PCA, use `scale. = TRUE`."
     )
   }
-  cor <- check_choice(cor, c("pearson", ordinal_estimators, "tetrachoric", "mixed"), arg)
+  cor <- check_choice(cor, c("pearson", ordinal_estimators, "tetrachoric", "mixed", "mcd"), arg)
   if (cor %in% c("tetrachoric", "mixed")) "polychoric" else cor
 }
 

@@ -23,10 +23,10 @@ read_new <- function(fit, newdata, variables, p = length(variables), arg = "newd
 
 # New rows for a fit that was made on scores may be scores, which have names such as PC1, or data.
 through_pca <- function(newdata, pca) {
-  if (is.null(pca) || all(colnames(pca$rotation) %in% colnames(newdata))) {
+  if (is.null(pca) || all(score_names(pca) %in% colnames(newdata))) {
     return(newdata)
   }
-  if (is.null(colnames(newdata)) && identical(ncol(newdata), ncol(pca$rotation))) {
+  if (is.null(colnames(newdata)) && identical(ncol(newdata), length(score_names(pca)))) {
     fail(
       "columns", "Without column names, `newdata` could be data or scores.",
       i = "Name scores PC1, PC2 and so on, or pass data as a data frame."

@@ -8,7 +8,7 @@ no_rows <- "Only moments are known here. Pass the rows that they came from."
 # For each kind: what errors call it, the options that apply, and what to do if it is refused.
 input_kinds <- list(
   rows = list(noun = "a table of rows", options = row_options),
-  scores = list(noun = "the scores of a PCA", options = row_options),
+  scores = list(noun = "the scores of a fit", options = row_options),
   scored = list(
     noun = "rows beside `covmat`, which are only scored",
     options = c("formula", "subset", "na.action", "supplementary", "covmat", "n.obs")
@@ -48,13 +48,14 @@ moment_kinds <- c("covariance", "moments", "source")
 #'   and `"impute"` if it takes that `use`.
 #' @param left String: whether a formula's left side is `"none"`, a `"block"` or the `"groups"`.
 #' @param mixed List from `mixed_plan()`, or `NULL` if categories are only labels.
+#' @param robust List of further arguments for `regular_rows()`.
 #' @return A list from `new_input()`.
 #' @noRd
 read_input <- function(x, data = NULL, subset = NULL, na.action = NULL, weights = NULL,
                        cor = "pearson", use = "everything", covmat = NULL, n.obs = NA,
                        counts = NULL, y = NULL,
                        groups = NULL, supplementary = NULL, accepts = NULL, left = "none",
-                       mixed = NULL) {
+                       mixed = NULL, robust = NULL) {
   if (!is.null(supplementary) && !is_names(supplementary)) {
     fail_argument("supplementary", "names of columns", supplementary)
   }
@@ -86,6 +87,7 @@ read_input <- function(x, data = NULL, subset = NULL, na.action = NULL, weights 
     distances = read_distances(x, request),
     read_moments(x, kind, request)
   )
+  if (input$estimator == "mcd") input$regular <- do.call(regular_rows, c(list(input), robust))
   input$refuses_gaps <- !is.null(request$na.action) && check_na_action(request$na.action) == "fail"
   input
 }
@@ -108,7 +110,7 @@ input_kind <- function(x, formula, accepts, is_covmat = FALSE) {
   } else if (is_covmat || (is.list(x) && !is.object(x) && is.matrix(x[["cov"]]))) {
     "covariance"
   } else if (inherits(x, c(pca_classes, "factanal"))) {
-    if (is_pca(x) && "scores" %in% accepts) "scores" else if (is_mixed(x)) "mixed" else "fit"
+    if ("scores" %in% accepts) "scores" else if (is_mixed(x)) "mixed" else "fit"
   } else if (is_sparse(x)) {
     "sparse"
   } else if (is_source(x) || (is_chunk_list(x) && !any(all.vars(formula) %in% names(x)))) {
@@ -146,7 +148,7 @@ is_given <- function(value) {
 }
 
 read_rows <- function(x, request) {
-  pca <- if (is_pca(x)) as_mv_pca(x, "x")
+  pca <- if (gives_scores(x)) scored_fit(x, "x")
   by_row <- row_arguments(pca %||% x, request)
   aside <- c(request$supplementary, by_row$columns, grouping_columns(x))
   blocks <- if (is.null(request$formula)) {
@@ -169,6 +171,13 @@ read_rows <- function(x, request) {
   if (is.null(pca)) input else within_fitted_rows(input, pca)
 }
 
+# The fits whose scores can be another method's data. An input calls any of them its `pca`.
+gives_scores <- function(x) inherits(x, c(pca_classes, "factanal"))
+
+scored_fit <- function(x, arg = "fit") if (is_pca(x)) as_mv_pca(x, arg) else as_mv_fa(x, arg)
+
+score_names <- function(fit) colnames(if (is_pca(fit)) fit$rotation else fit$loadings)
+
 on_scores <- function(input, pca) {
   weights <- if (!is.null(pca$weights)) pca$weights / (pca$row_counts %||% 1)
   with_fields(input, pca = pca, weights = weights, counts = pca$row_counts)
@@ -176,10 +185,10 @@ on_scores <- function(input, pca) {
 
 holds_padding <- function(block) pads_rows(block$pca)
 
-# One block of columns: a table, or a PCA's scores.
+# One block of columns: a table, or a fit's scores.
 read_table <- function(x, arg, aside, ordinal, mixed = NULL) {
-  if (is_pca(x)) {
-    pca <- as_mv_pca(x, arg)
+  if (gives_scores(x)) {
+    pca <- scored_fit(x, arg)
     scores <- read_columns(predict(pca), quiet = TRUE)
     return(on_scores(with_fields(scores, labels = pca$labels), pca))
   }

@@ -13,6 +13,8 @@ new_input <- function(parts, height, p, names = NULL, row_names = NULL, ...) {
     names = distinct_names(names), is_frame = FALSE,
     # A named list of factors that take part beside them, and whether a missing one is an error.
     categories = NULL, refuses_gaps = FALSE,
+    # For the MCD, the result of regular_rows().
+    regular = NULL,
     # What stands in for them: a dgCMatrix, a `dist`, the result of new_moments(), or a fit with
     # categories.
     sparse = NULL, distances = NULL, moments = NULL, mixed = NULL,
@@ -31,6 +33,8 @@ new_input <- function(parts, height, p, names = NULL, row_names = NULL, ...) {
     blocks = NULL,
     # How moments are estimated, and whether the rows in use may have missing values.
     estimator = "pearson", gaps = FALSE,
+    # For the MCD, the result of regular_rows().
+    regular = NULL,
     # For a sample from redrawable(): what brings its errors to those of all the rows.
     shrink = 1
   )
@@ -184,7 +188,8 @@ column_fields <- function(input, moments) {
   if (is.null(input$blocks)) {
     pca <- input$pca
     pca[c(
-      "x", "row_squares", "labels", "na.action", "subset", "weights", "row_counts", "probe"
+      "x", "scores", "row_squares", "regular", "labels", "na.action", "subset", "weights",
+      "row_counts", "probe"
     )] <- NULL
     return(list(
       terms = input$terms, items = input$items, pca = pca, latent = input$latent,

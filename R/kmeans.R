@@ -9,8 +9,8 @@
 #' Clusters are numbered from the largest to the smallest, and by their centres where sizes tie, so
 #' the same partition always gets the same numbers. Centres that you give keep their order.
 #'
-#' @param x Numeric matrix, data frame or one-sided formula (see [mv_input]); or a PCA, whose scores
-#'   are clustered.
+#' @param x Numeric matrix, data frame or one-sided formula (see [mv_input]); or a PCA or factor
+#'   fit, whose scores are clustered.
 #' @param centers Whole number of clusters, or a matrix with a starting centre in each row.
 #' @param nstart Whole number: how many random starts to take the best of. Given centres are the
 #'   only start, as in `kmeans()`.
@@ -25,10 +25,10 @@
 #' @return A list of class `c("mv_kmeans", "kmeans")` with the fields of [kmeans()]. `iter` counts
 #'   passes over all the rows, and `ifault` is always 0. It adds `n.obs`; `view`, the rows on their
 #'   first three principal components for [mv_plot_scores()], if there are at most 100 columns;
-#'   `scale`, if the columns were scaled; and `pca`, if it was made from one.
+#'   `scale`, if the columns were scaled; and `pca`, the fit whose scores were clustered.
 #' @references Arthur, D. and Vassilvitskii, S. (2007). k-means++: the advantages of careful
 #'   seeding. *Proceedings of the 18th ACM-SIAM Symposium on Discrete Algorithms*, 1027-1035.
-#' @seealso [predict.mv_kmeans()], [mv_choose_k()]
+#' @seealso [predict.mv_kmeans()], [mv_choose_k()], [mv_profile()], [mv_plot_silhouette()]
 #' @examples
 #' set.seed(1)
 #' fit <- mv_kmeans(iris, 3)

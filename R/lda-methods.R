@@ -153,6 +153,6 @@ checked_fit.mv_lda <- function(fit) {
   need_numbers(fit$means, c(length(fit$prior), nrow(fit$scaling)))
   need_numbers(fit$scores, c(length(fit$grouping), k), optional = TRUE)
   if (!all(names(fit$prior) %in% fit$lev)) fail_damaged()
-  if (!is.null(fit$pca)) as_mv_pca(fit$pca)
+  if (!is.null(fit$pca)) scored_fit(fit$pca)
   fit
 }

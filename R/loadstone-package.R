@@ -11,7 +11,7 @@
 "_PACKAGE"
 
 # Written into every fit, so that a later release can tell which fields to expect.
-format_version <- 2L
+format_version <- 3L
 
 # Resampling follows set.seed(): the core's streams start from one draw of R's generator.
 draw_seed <- function() sample.int(.Machine$integer.max, 1)

@@ -21,7 +21,8 @@ level_moments <- function(input, pool = 0) {
   inform_near_twins(indicators)
 
   variable <- factor(indicators$variable, unique(indicators$variable))
-  pooled <- as.logical(unlist(lapply(split(share[used], variable), pooled_levels, pool)))
+  pooled <- as.logical(unlist(lapply(split(setNames(share[used], indicators$level), variable), pooled_levels, pool)))
+  inform_all_pooled(names(Filter(all, split(pooled, variable))))
   analysed <- with_fields(indicators, level = replace(indicators$level, pooled, "(other)"))
   keys <- indicator_keys(analysed)
   position <- length(numbers) + match(keys, unique(keys))
@@ -36,12 +37,15 @@ level_moments <- function(input, pool = 0) {
 
 # The rarest levels, as far as the last that is under `least` and until they reach it together.
 pooled_levels <- function(share, least) {
+  # Rounding error must not decide for a level that has just the share asked for.
+  share <- signif(share, 10)
+  least <- least * (1 - 1e-9)
   sorted <- sort(share)
   if (sorted[1] >= least) {
     return(logical(length(share)))
   }
   count <- max(sum(sorted < least), sum(cumsum(sorted) < least) + 1)
-  rank(share, ties.method = "first") <= count
+  order(order(share, names(share), method = "radix")) <= count
 }
 
 # The moments of the sums of the columns that share a `position`.
@@ -54,6 +58,13 @@ summed_columns <- function(moments, position) {
   joined <- tabulate(position) > 1
   sd <- ifelse(joined, found$sd * (center < 1 - 1e-12), moments$sd[!duplicated(position)])
   with_fields(moments, p = length(sd), center = center, sd = sd, correlation = found$correlation)
+}
+
+inform_all_pooled <- function(names) {
+  if (length(names) > 0) {
+    text <- paste0("Pooled into one level, and so without effect: ", name_list(names), ".")
+    inform("all_pooled", text, names)
+  }
 }
 
 inform_near_twins <- function(indicators) {

@@ -58,7 +58,7 @@ print_mixed <- function(fit, kind, digits) {
   } else {
     title <- if (kind == "mv_mca") "Multiple correspondence analysis" else "Mixed components"
     cat_heading(title, nrow(fit$variables$coord), fit)
-    cat_wrapped(paste0(
+    if (length(fit$coding) > 0) cat_wrapped(paste0(
       "They include ", count_of(nrow(fit$categories$coord), "level"), " of ",
       count_of(length(fit$coding), "categorical variable"), "."
     ))

@@ -2,8 +2,6 @@
 
 is_mixed <- function(fit) inherits(fit, c("mv_famd", "mv_ca"))
 
-per_column <- function(x, by) x * rep(by, each = nrow(x))
-
 # `divisor` is what the variances were divided by.
 mixed_tables <- function(fit, moments, divisor) {
   indicators <- moments$indicators
@@ -100,7 +98,7 @@ tidy.mv_famd <- function(x, matrix = "scores", ...) {
   table <- check_choice(matrix, union(own, names(pca_tables)), "matrix")
   if (!table %in% own) {
     result <- tidy.mv_pca(x, table)
-    if (!is.null(result$cumulative)) result$adjusted <- x$adjusted
+    if ("cumulative" %in% names(result)) result$adjusted <- x$adjusted
     return(result)
   }
   figures <- if (table == "rows") row_figures(x) else x[[table]]

@@ -30,7 +30,8 @@
 #' @param categories Character vector: numeric or date columns to take as categories.
 #' @param pool Number: the least share of the rows that a level must have to stay apart.
 #' @param supplementary Character vector: columns that take no part in the fit but are placed on its
-#'   components, as in [mv_pca()].
+#'   components, as in [mv_pca()]. They need rows in memory. Under sampling weights their `v.test`
+#'   allows for those, where FactoMineR's counts them as rows.
 #' @inheritParams mv_pca
 #' @return A list of class `c("mv_famd", "mv_pca", "prcomp")`, with `"mv_mca"` in front for an MCA.
 #'   It has the fields of [mv_pca()], where `sdev^2` are the eigenvalues and `x` the rows'
@@ -145,6 +146,11 @@ mixed_scores <- function(fit, input, row_names) {
 # a level that was not fitted, which is an error if it is one of `in_use()`.
 level_scores <- function(fit, variable, levels, in_use = function() levels) {
   coding <- fit$coding[[variable]]
+  # Some engines have no logicals.
+  flags <- c("0" = "FALSE", "1" = "TRUE")
+  if (all(names(coding) %in% c(flags, missing_level))) {
+    coding <- c(coding, setNames(coding[flags], names(flags))[flags %in% names(coding)])
+  }
   if (!all(levels %in% c(names(coding), missing_level))) {
     with_levels(setdiff(in_use(), missing_level), names(coding), variable)
   }

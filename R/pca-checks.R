@@ -18,6 +18,7 @@ checked_fit.mv_pca <- function(fit) {
   need_numbers(fit$row_squares, NROW(fit[["x"]]), optional = TRUE)
   need_numbers(fit$total_sd, 1, optional = !inherits(fit, "mv_truncated"))
   need_numbers(fit$column_sd, nrow(fit$rotation))
+  if (!is.logical(fit[["regular"]] %||% NA)) fail_damaged()
   # In format 1, whole-number weights were counts.
   if (identical(fit$format_version, 1L) && is.numeric(fit$weights) &&
     all(fit$weights %% 1 == 0, na.rm = TRUE)) {

@@ -53,7 +53,7 @@ variance_share <- function(fit) {
 
 # Weights times standard deviations: covariances of the variables with unit-variance components.
 pca_loadings <- function(fit, k = ncol(fit$rotation)) {
-  leading(fit$rotation, k) * rep(fit$sdev[seq_len(k)], each = nrow(fit$rotation))
+  per_column(leading(fit$rotation, k), fit$sdev[seq_len(k)])
 }
 
 variable_correlations <- function(fit, k = ncol(fit$rotation)) {
@@ -61,6 +61,8 @@ variable_correlations <- function(fit, k = ncol(fit$rotation)) {
 }
 
 leading <- function(x, k) if (k == dim(x)[2]) x else x[, seq_len(k), drop = FALSE]
+
+per_column <- function(x, by) x * rep(by, each = nrow(x))
 
 row_labels <- function(x, stem = "V") rownames(x) %||% paste0(stem, seq_len(nrow(x)))
 
@@ -106,7 +108,7 @@ print.summary.mv_pca <- function(x, digits = max(3, getOption("digits") - 3), ..
 #'
 #' `predict()` scores rows on the components. `fitted()` turns scores back into data in its
 #' original units: exactly if every component is used, and otherwise as closely as those
-#' components allow.
+#' components allow. `residuals()` gives the data less that.
 #'
 #' @param object A fit from [mv_pca()].
 #' @param newdata Numeric matrix or data frame with the fit's columns; see [mv_input]. If left
@@ -115,13 +117,16 @@ print.summary.mv_pca <- function(x, digits = max(3, getOption("digits") - 3), ..
 #'   read, so an infinite value gives scores that are not finite.
 #' @param scores Numeric matrix or data frame of scores on the leading components. The default is
 #'   the fit's own.
-#' @param k Whole number: how many leading components to use.
+#' @param data Numeric matrix or data frame: the rows whose residuals are wanted. It can be left
+#'   out if the fit kept every component.
+#' @param k Whole number: how many leading components to use. The default is all that were kept.
 #' @param ... Must be empty.
 #' @return A numeric matrix.
 #' @examples
 #' fit <- mv_pca(USArrests[1:45, ], scale. = TRUE)
 #' scores <- predict(fit, USArrests[46:50, ])
 #' fitted(fit, scores, k = 2)
+#' head(residuals(fit, k = 2))
 #' @export
 predict.mv_pca <- function(object, newdata = NULL, ...) {
   check_no_dots(...)
@@ -153,10 +158,28 @@ fitted.mv_pca <- function(object, scores = NULL, k = NULL, ...) {
   manifest_values(project_rows(join_blocks(input, ones), FALSE, t(back)), object$latent)
 }
 
+#' @rdname predict.mv_pca
+#' @export
+residuals.mv_pca <- function(object, data = NULL, k = NULL, ...) {
+  check_no_dots(...)
+  fit <- as_mv_pca(object, "object")
+  refuse_mixed(fit, "`residuals()`")
+  if (is.null(data) && (!keeps_all(fit) || !is.null(fit$latent))) {
+    fail("no_data", "The fit's scores do not give its data back.", i = "Pass `data`.")
+  }
+  values <- if (is.null(data)) {
+    fitted(fit)
+  } else {
+    input_values(read_new(fit, data, rownames(fit$rotation), nrow(fit$rotation), "data"))
+  }
+  near <- fitted(fit, predict(fit, data), k)
+  `dimnames<-`(values - near, dimnames(near))
+}
+
 stored_scores <- function(scores, setting) {
   scores %||% fail(
     "no_scores", "The fit holds no scores.",
-    i = paste0("Fit it on data with ", setting, ", or pass the data to `predict()`.")
+    i = paste0("Fit it on rows in memory with ", setting, ", or pass the data to `predict()`.")
   )
 }
 

@@ -40,10 +40,16 @@ with_supplementary <- function(fit, names) {
 category_means <- function(sums, squares, fit) {
   size <- sums[, 1]
   means <- sums[, -(1:2), drop = FALSE] / size
-  variances <- sums[, 2] * (1 / size - 1 / fit$n.obs)^2 + (squares - sums[, 2]) / fit$n.obs^2
+  variances <- mean_variance(size, sums[, 2], fit$n.obs, squares)
   if (is_mixed(fit)) variances <- variances / (1 - 1 / fit$n.obs)
   list(
     categories = if (inherits(fit, "mv_mca")) per_column(means, 1 / kept_sdev(fit)) else means,
     v.test = means / outer(sqrt(variances), kept_sdev(fit))
   )
+}
+
+# The variance of a group's mean less that of all rows, for values of variance 1. The arguments are the
+# sums of the weights and of their squares, in the group and in all.
+mean_variance <- function(size, squares, all, all_squares) {
+  squares * (1 / size - 1 / all)^2 + (all_squares - squares) / all^2
 }

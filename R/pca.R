@@ -26,7 +26,7 @@
 #' @param na.action Function: [na.omit()] or [na.exclude()] to drop incomplete rows.
 #' @param weights,counts Numeric vectors, or names of columns: each row's sampling weight, and how
 #'   many times it was observed. See [mv_input].
-#' @param cor String: `"pearson"`, or `"spearman"`, `"kendall"` or `"polychoric"` as in
+#' @param cor String: `"pearson"`, or `"spearman"`, `"kendall"`, `"polychoric"` or `"mcd"` as in
 #'   [mv_cor()]. [mv_input] says how rows are then scored.
 #' @param use String: `"everything"`, which leaves missing values to `na.action`; `"complete.obs"`;
 #'   or `"pairwise.complete.obs"`, `"em"` or, for a PCA, `"impute"`; see [mv_input].
@@ -36,6 +36,8 @@
 #'   deviates.
 #' @param truncate Flag: whether to compute only the first `rank.` components, by iteration. Sparse
 #'   matrices always are; see [mv_truncated].
+#' @param robust Flag: whether to fit only the rows that are not outliers, and score them all. The
+#'   field `regular` says which those are; see [mv_robust]. It is the same as `cor = "mcd"`.
 #' @param formula One-sided formula, such as `~ a + log(b)` or `~ .`.
 #' @param data Data frame, or any other kind of `x`: where the variables of a formula are.
 #' @return A list of class `c("mv_pca", "prcomp")`:
@@ -66,17 +68,26 @@ mv_pca <- function(x, ...) UseMethod("mv_pca", dispatched_on(x, ...))
 mv_pca.default <- function(x = NULL, retx = TRUE, center = TRUE, scale. = FALSE, tol = NULL,
                            rank. = NULL, ..., data = NULL, covmat = NULL, n.obs = NA, subset = NULL,
                            na.action = NULL, weights = NULL, cor = "pearson", use = "everything",
-                           supplementary = NULL, truncate = FALSE, counts = NULL) {
+                           supplementary = NULL, truncate = FALSE, counts = NULL, robust = FALSE) {
   check_no_dots(...)
   keep <- kept_components(retx, tol, rank.)
   truncate <- check_flag(truncate, "truncate")
+  if (check_flag(robust, "robust")) {
+    if (!check_correlation(cor, "cor") %in% c("pearson", "mcd")) {
+      fail("argument", "Give `robust = TRUE` or another `cor`, not both.")
+    }
+    cor <- "mcd"
+  }
   input <- read_input(
     x, data, {{ subset }}, na.action, {{ weights }}, cor, use, covmat, n.obs,
     counts = {{ counts }}, supplementary = supplementary,
-    accepts = c(moment_kinds, "fit", "scored", "sparse", "impute")
+    accepts = c(moment_kinds, "fit", "scored", "sparse", "impute"),
+    robust = list(rank = rank., scaled = !isFALSE(scale.))
   )
   decompose <- if (truncate || !is.null(input$sparse)) {
     truncated_pca
+  } else if (input$estimator == "mcd") {
+    robust_pca
   } else if (input$estimator == "impute") {
     imputed_pca
   } else if (input$estimator != "pearson" || !is.null(input$moments)) {

@@ -35,7 +35,7 @@ mv_plot_loadings <- function(fit, axes = NULL, type = c("heatmap", "bars"), sort
   kept <- strongest(peak, top)
   rows <- kept$shown
   if (check_flag(sort, "sort")) rows <- rows[order(largest[rows], -peak[rows])]
-  titles <- sub(" (", "\n(", all_axes$titles[chosen], fixed = TRUE)
+  titles <- sub(" (", "\n(", sub(", adjusted.*", ")", all_axes$titles[chosen]), fixed = TRUE)
   data <- data.frame(
     variable = top_down(rownames(all_axes$correlations)[rows]),
     axis = factor(rep(titles, each = length(rows)), titles), value = c(values[rows, chosen])

@@ -12,6 +12,9 @@ cat_heading <- function(title, p, fit, detail = NULL, n = fit$n.obs) {
     if (length(n) == 1 && !is.na(n)) paste0(" on ", count_of(round(n), "row")),
     if (dropped > 0) paste0(" (", dropped, " more left out)"),
     if (!is.null(fit$estimator)) paste0(", from ", estimator_names[[fit$estimator]]),
+    if (is.logical(fit[["regular"]])) {
+      paste(" that leave out", count_of(sum(!fit$regular, na.rm = TRUE), "odd row"))
+    },
     if (!is.null(fit$imputed)) paste0(", with ", count_of(fit$imputed, "missing value"), " imputed")
   ))
 }
@@ -41,4 +44,23 @@ print_decimals <- function(x, digits, field, cutoff = 0) {
 unclass_loadings <- function(x) {
   if (inherits(x, "loadings")) attributes(x) <- list(dim = dim(x), dimnames = dimnames(x))
   x
+}
+
+# A number as one would say it. What may be a year keeps its digits, and gets no comma.
+plain_number <- function(x, digits = 3) {
+  digits <- ifelse(abs(x) >= 1000 & abs(x) < 2500, pmax(digits, 4), digits)
+  as.character(Map(function(x, digits) {
+    if (!is.finite(x)) {
+      return(if (is.na(x)) "" else format(x))
+    }
+    mark <- if (abs(x) < 1e4) "" else if (identical(getOption("OutDec"), ",")) " " else ","
+    extreme <- abs(x) >= 1e15 || (x != 0 && abs(x) < 1e-5)
+    format(signif(x, digits), digits = digits, big.mark = mark, scientific = extreme)
+  }, x, digits))
+}
+
+# The digits that show how two numbers differ.
+telling_digits <- function(a, b, least = 2) {
+  digits <- ceiling(log10(pmax(abs(a), abs(b)) / abs(a - b))) + 1
+  pmin(pmax(replace(digits, !is.finite(digits), least), least), 10)
 }

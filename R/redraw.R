@@ -13,6 +13,10 @@ redrawable <- function(input, most = most_redrawn_rows) {
   if (!has_rows(input) || !is.null(input$moments)) {
     return(NULL)
   }
+  if (!is.null(input$regular)) {
+    rows <- redrawable(regular_input(input), most)
+    return(with_fields(rows, shrink = rows$shrink * trimming_error(input$regular)))
+  }
   n <- observations(input)
   rows <- spaced(n, most)
   if (!is.null(input$counts)) rows <- findInterval(rows - 0.5, cumsum(input$counts)) + 1
@@ -129,6 +133,7 @@ fitted_coefficients <- function(rows, axes) {
 adjusted_for <- function(input) {
   causes <- c(
     if (input$estimator %in% ordinal_estimators) estimator_names[[input$estimator]],
+    if (!is.null(input$regular)) "trimming",
     if (input$sampled) "weights", if (input$gaps && length(incomplete_rows(input)) > 0) "gaps"
   )
   paste("mean and variance adjusted for", enumerate(causes))

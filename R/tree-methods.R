@@ -26,16 +26,8 @@ augment.hclust <- function(x, data = NULL, k = NULL, ...) {
   check_no_dots(...)
   check_tree(x, "x")
   k <- check_count(k, "k", 1, length(x$order))
-  rows <- attr(x, "input") %||% list()
-  if (!is.null(x$na.action)) rows$na.action <- structure(x$na.action, class = "omit")
+  rows <- tree_rows(x)
   columns <- list(.cluster = cluster_factor(cut_tree(x, k)$leaves, k))
-  results <- function(data) {
-    keys <- if (is.null(data)) {
-      rows$keys$x
-    } else {
-      project_new(rows, data, rows$keys$center, rows$keys$rotation)
-    }
-    list(columns = columns, row_names = x$labels, keys = keys)
-  }
+  results <- function(data) list(columns = columns, row_names = x$labels, keys = tree_keys(rows)(data))
   augmented(rows, data, NULL, results, numbered = FALSE)
 }

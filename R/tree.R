@@ -30,3 +30,16 @@ cut_tree <- function(tree, k) {
   cluster <- match(top, unique(top[seq_len(n)]))
   list(leaves = cluster[seq_len(n)], merges = cluster[-seq_len(n)])
 }
+
+# The fields by which locate_rows() finds a tree's leaves, and its `keys` function for those.
+tree_rows <- function(tree) {
+  rows <- attr(tree, "input") %||% list()
+  if (!is.null(tree$na.action)) rows$na.action <- structure(tree$na.action, class = "omit")
+  rows
+}
+
+tree_keys <- function(rows) {
+  function(data) {
+    if (is.null(data)) rows$keys$x else project_new(rows, data, rows$keys$center, rows$keys$rotation)
+  }
+}

@@ -31,7 +31,7 @@ scored.}
 
 \item{na.action}{Function: \code{\link[=na.omit]{na.omit()}} or \code{\link[=na.exclude]{na.exclude()}} to drop incomplete rows.}
 
-\item{cor}{String: \code{"pearson"}, or \code{"spearman"}, \code{"kendall"} or \code{"polychoric"} as in
+\item{cor}{String: \code{"pearson"}, or \code{"spearman"}, \code{"kendall"}, \code{"polychoric"} or \code{"mcd"} as in
 \code{\link[=mv_cor]{mv_cor()}}. \link{mv_input} says how rows are then scored.}
 
 \item{use}{String: \code{"everything"}, which leaves missing values to \code{na.action}; \code{"complete.obs"};

@@ -55,7 +55,7 @@ Without \code{n.obs} there are no tests, and \code{xcoef} and \code{ycoef} give 
 \item{weights, counts}{Numeric vectors, or names of columns: each row's sampling weight, and how
 many times it was observed. See \link{mv_input}.}
 
-\item{cor}{String: \code{"pearson"}, or \code{"spearman"}, \code{"kendall"} or \code{"polychoric"} as in
+\item{cor}{String: \code{"pearson"}, or \code{"spearman"}, \code{"kendall"}, \code{"polychoric"} or \code{"mcd"} as in
 \code{\link[=mv_cor]{mv_cor()}}. \link{mv_input} says how rows are then scored.}
 
 \item{use}{String: \code{"everything"}, which leaves missing values to \code{na.action}; \code{"complete.obs"};

@@ -29,8 +29,8 @@ correlations of the columns of \code{x} with those of \code{y}.}
 and \code{"pairwise.complete.obs"} and \code{"em"} estimate around the gaps; see \link{mv_input}.}
 
 \item{method}{String: \code{"pearson"}, \code{"spearman"}, \code{"kendall"} (tau-b, in n log n time), or
-\code{"polychoric"} (also called \code{"tetrachoric"} or \code{"mixed"}). All but the
-first take ordered factors as items.}
+\code{"polychoric"} (also called \code{"tetrachoric"} or \code{"mixed"}), of which all but the first take
+ordered factors as items. Or \code{"mcd"}, which resists outliers; see \link{mv_robust}.}
 
 \item{data}{Data frame, or any other kind of \code{x}: where the variables of a formula are.}
 

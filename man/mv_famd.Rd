@@ -54,7 +54,8 @@ many times it was observed. See \link{mv_input}.}
 \item{categories}{Character vector: numeric or date columns to take as categories.}
 
 \item{supplementary}{Character vector: columns that take no part in the fit but are placed on its
-components, as in \code{\link[=mv_pca]{mv_pca()}}.}
+components, as in \code{\link[=mv_pca]{mv_pca()}}. They need rows in memory. Under sampling weights their \code{v.test}
+allows for those, where FactoMineR's counts them as rows.}
 
 \item{pool}{Number: the least share of the rows that a level must have to stay apart.}
 

@@ -21,7 +21,7 @@ mv_hclust(
 }
 \arguments{
 \item{x}{A \code{dist} object or a square table of distances; a numeric matrix, data frame or
-one-sided formula; or a PCA, whose scores are clustered. See \link{mv_input}.}
+one-sided formula; or a PCA or factor fit, whose scores are clustered. See \link{mv_input}.}
 
 \item{method}{String: \code{"complete"}, \code{"ward"}, \code{"ward.D2"}, \code{"ward.D"}, \code{"single"}, \code{"average"},
 \code{"mcquitty"}, \code{"median"} or \code{"centroid"}.}
@@ -30,7 +30,9 @@ one-sided formula; or a PCA, whose scores are clustered. See \link{mv_input}.}
 place of \code{counts}. The tree is that of the repeated rows, except
 for \code{"ward.D"} and Manhattan Ward, which take the distances as between clusters of that size.}
 
-\item{metric}{String: \code{"euclidean"} or \code{"manhattan"}, for data.}
+\item{metric}{String, for data: \code{"euclidean"}, \code{"manhattan"}, or \code{"correlation"} for 1 less the
+correlation of two rows, which groups rows by their shape whatever their level. With that,
+\code{"ward.D"} is Ward's criterion on the standardised rows.}
 
 \item{data}{Data frame, or any other kind of \code{x}: where the variables of a formula are.}
 
@@ -63,7 +65,7 @@ median heights can decrease, so cut such a tree by \code{k} and not by height.
 }
 \section{Memory}{
 
-From data, single linkage and Euclidean Ward need memory in proportion to the rows. All else
+From data, Euclidean Ward and single linkage (but for correlations) need memory in proportion to the rows. All else
 holds 4 n^2 bytes of distances, and is refused past the limit in \link{mv_limits}.
 }
 
@@ -82,5 +84,5 @@ table(cutree(tree, 6))
 mv_hclust(dist(crime), "average")
 }
 \seealso{
-\code{\link[=mv_plot_dendrogram]{mv_plot_dendrogram()}}, \code{\link[=mv_choose_k]{mv_choose_k()}}, \code{\link[=cutree]{cutree()}}
+\code{\link[=mv_plot_dendrogram]{mv_plot_dendrogram()}}, \code{\link[=mv_choose_k]{mv_choose_k()}}, \code{\link[=mv_cut]{mv_cut()}}
 }

@@ -21,8 +21,8 @@ mv_kmeans(
 )
 }
 \arguments{
-\item{x}{Numeric matrix, data frame or one-sided formula (see \link{mv_input}); or a PCA, whose scores
-are clustered.}
+\item{x}{Numeric matrix, data frame or one-sided formula (see \link{mv_input}); or a PCA or factor
+fit, whose scores are clustered.}
 
 \item{centers}{Whole number of clusters, or a matrix with a starting centre in each row.}
 
@@ -53,7 +53,7 @@ takes raw rows.}
 A list of class \code{c("mv_kmeans", "kmeans")} with the fields of \code{\link[=kmeans]{kmeans()}}. \code{iter} counts
 passes over all the rows, and \code{ifault} is always 0. It adds \code{n.obs}; \code{view}, the rows on their
 first three principal components for \code{\link[=mv_plot_scores]{mv_plot_scores()}}, if there are at most 100 columns;
-\code{scale}, if the columns were scaled; and \code{pca}, if it was made from one.
+\code{scale}, if the columns were scaled; and \code{pca}, the fit whose scores were clustered.
 }
 \description{
 Stands in for \code{\link[=kmeans]{kmeans()}}. Every start runs until no single row could move to another cluster and
@@ -77,5 +77,5 @@ Arthur, D. and Vassilvitskii, S. (2007). k-means++: the advantages of careful
 seeding. \emph{Proceedings of the 18th ACM-SIAM Symposium on Discrete Algorithms}, 1027-1035.
 }
 \seealso{
-\code{\link[=predict.mv_kmeans]{predict.mv_kmeans()}}, \code{\link[=mv_choose_k]{mv_choose_k()}}
+\code{\link[=predict.mv_kmeans]{predict.mv_kmeans()}}, \code{\link[=mv_choose_k]{mv_choose_k()}}, \code{\link[=mv_profile]{mv_profile()}}, \code{\link[=mv_plot_silhouette]{mv_plot_silhouette()}}
 }

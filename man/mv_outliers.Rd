@@ -2,48 +2,105 @@
 % Please edit documentation in R/outliers.R
 \name{mv_outliers}
 \alias{mv_outliers}
-\title{Find rows that stand out}
+\alias{print.mv_outliers}
+\title{Find odd rows, and the cell to blame}
 \usage{
-mv_outliers(fit, k = NULL, level = 0.975, data = NULL, ...)
+mv_outliers(
+  x = fit,
+  k = NULL,
+  level = 0.975,
+  data = NULL,
+  ...,
+  robust = TRUE,
+  subset = NULL,
+  na.action = NULL,
+  weights = NULL,
+  counts = NULL,
+  fit = NULL
+)
+
+\method{print}{mv_outliers}(x, n = 6, ...)
 }
 \arguments{
-\item{fit}{A PCA or factor analysis, from loadstone or \code{stats}.}
+\item{x}{Numeric matrix, data frame or one-sided formula (see \link{mv_input}); or a PCA or factor
+analysis, from loadstone or \code{stats}.}
 
 \item{k}{Whole number: how many leading components to use. The default is all that the fit kept,
-or, if it kept every one, enough for 70\% of the variance.}
+or, if it kept every one, enough for 70\% of the variance. Data needs none; with it, data is
+judged as a wide table is.}
 
 \item{level}{Number: the probability for the cut-offs.}
 
-\item{data}{Numeric matrix or data frame: rows to use in place of the fit's own. A factor
-analysis, and a \code{prcomp()} fit cut by \code{rank.}, need it.}
+\item{data}{Numeric matrix or data frame: the variables of a formula, or rows to use in place of a
+fit's own. A factor analysis, and a \code{prcomp()} fit cut by \code{rank.}, need it.}
 
 \item{...}{Must be empty.}
+
+\item{robust}{Flag, for data: \code{FALSE} judges the rows against an ordinary scaled PCA.}
+
+\item{subset}{Logical, numeric or character vector: the rows to use. It may refer to columns.}
+
+\item{na.action}{Function: \code{\link[=na.omit]{na.omit()}} or \code{\link[=na.exclude]{na.exclude()}} to drop incomplete rows.}
+
+\item{weights, counts}{Numeric vectors, or names of columns: each row's sampling weight, and how
+many times it was observed. See \link{mv_input}.}
+
+\item{fit}{Another name for \code{x}.}
+
+\item{n}{Whole number: the most rows to describe.}
 }
 \value{
-A data frame with a row for each row of scores: \code{row} (its name or number),
-\code{score_distance}, \code{orthogonal_distance}, \code{outlier}, and \code{kind}, one of \code{"regular"},
-\code{"extreme"}, \code{"off the space"} and \code{"both"}. Its attributes \code{cutoffs} and \code{k} hold those used.
+A data frame of class \code{"mv_outliers"}, with the rows in their own order:
+\describe{
+\item{\code{row}}{The row's name or number.}
+\item{\code{distance}, or \code{score_distance} and \code{orthogonal_distance}}{The attribute \code{cutoffs} holds
+their cut-offs, and \code{k} the components used.}
+\item{\code{outlier}, \code{kind}}{Whether it passes a cut-off, and which: \code{"regular"}, \code{"extreme"},
+\code{"off the space"}, \code{"both"} or \code{"breaks a rule"}.}
+\item{\code{severity}}{How many times its cut-off the row lies out. Outliers are over 1.}
+\item{\code{variable}, \code{value}, \code{expected}}{The cell most to blame, in the data's units.}
+}
+Any subset of it is a plain data frame.
 }
 \description{
+Given data, \code{mv_outliers()} judges each row against the bulk of the others, in a way that a group
+of outliers can't sway; see \link{mv_robust}. Given a fit, it judges the rows against its components.
+Either way it names the cell of each row that lies farthest from what the rest of the row leads
+one to expect, and prints the worst rows as sentences.
+}
+\section{From data}{
+
+About \code{1 - level} of normal rows are flagged. Real tables have heavier tails and more flags, so
+read from the top by \code{severity}. A row that breaks a rule, such as a total that is the sum of its
+parts in nearly every other row, has an infinite severity. Rows get the same verdict whatever
+their sampling weights.
+}
+
+\section{From a fit}{
+
 A row can be extreme within the space of the first \code{k} components, or lie far off that space.
 The score distance measures the first, as a Mahalanobis distance, and the orthogonal distance the
 second. Rows of the second kind hide in a plot of the scores.
-}
-\details{
+
 The cut-offs are those of Hubert, Rousseeuw and Vanden Branden (2005): a chi-square quantile for
 the score distance, and a normal one, from the median and MAD, for the orthogonal distance to the
-power 2/3. Each flags about \code{1 - level} of normal data. The components themselves are not robust,
-so a large group of outliers can pull them along and escape.
-
-Categories are not normal, so for an FAMD, MCA or CA each cut-off is the \code{level} quantile of the
-fitted rows' distances.
+power 2/3. Each flags about \code{1 - level} of normal data. Unless the fit is robust, a group of
+outliers can pull the components along and escape. A robust fit takes both cut-offs from the bulk
+of its distances. Categories are not normal, so for an FAMD, MCA or CA each cut-off is the \code{level}
+quantile of the fitted rows' distances.
 
 The median and MAD are those of the fitted rows, with their weights. Components lie nearer to
 the rows that they were fitted to than to new ones, so if \code{data} holds any new row, the cut-offs
 are those that the fitted rows give when each is left out in turn. A fit that needs \code{data} takes
 the median and MAD from \code{data} instead. Its weights apply only if \code{data} has one row for each.
+
+To name cells, a fit needs \code{data} or all its components. Fits of categories, ranks or ratings
+name none.
 }
+
 \examples{
+mv_outliers(mv_example("ames_homes"))
+
 found <- mv_outliers(mv_pca(mv_example("us_crime"), scale. = TRUE), k = 2)
 found[found$outlier, ]
 }

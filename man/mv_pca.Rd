@@ -26,7 +26,8 @@ mv_pca(x, ...)
   use = "everything",
   supplementary = NULL,
   truncate = FALSE,
-  counts = NULL
+  counts = NULL,
+  robust = FALSE
 )
 
 \method{mv_pca}{formula}(formula, data = NULL, subset = NULL, na.action = NULL, ...)
@@ -64,7 +65,7 @@ correlation matrix.}
 \item{weights, counts}{Numeric vectors, or names of columns: each row's sampling weight, and how
 many times it was observed. See \link{mv_input}.}
 
-\item{cor}{String: \code{"pearson"}, or \code{"spearman"}, \code{"kendall"} or \code{"polychoric"} as in
+\item{cor}{String: \code{"pearson"}, or \code{"spearman"}, \code{"kendall"}, \code{"polychoric"} or \code{"mcd"} as in
 \code{\link[=mv_cor]{mv_cor()}}. \link{mv_input} says how rows are then scored.}
 
 \item{use}{String: \code{"everything"}, which leaves missing values to \code{na.action}; \code{"complete.obs"};
@@ -77,6 +78,9 @@ deviates.}
 
 \item{truncate}{Flag: whether to compute only the first \code{rank.} components, by iteration. Sparse
 matrices always are; see \link{mv_truncated}.}
+
+\item{robust}{Flag: whether to fit only the rows that are not outliers, and score them all. The
+field \code{regular} says which those are; see \link{mv_robust}. It is the same as \code{cor = "mcd"}.}
 
 \item{formula}{One-sided formula, such as \code{~ a + log(b)} or \code{~ .}.}
 }

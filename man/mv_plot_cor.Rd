@@ -39,7 +39,7 @@ minus the correlation.}
 \item{weights, counts}{Numeric vectors, or names of columns: each row's sampling weight, and how
 many times it was observed. See \link{mv_input}.}
 
-\item{cor}{String: \code{"pearson"}, or \code{"spearman"}, \code{"kendall"} or \code{"polychoric"} as in
+\item{cor}{String: \code{"pearson"}, or \code{"spearman"}, \code{"kendall"}, \code{"polychoric"} or \code{"mcd"} as in
 \code{\link[=mv_cor]{mv_cor()}}. \link{mv_input} says how rows are then scored.}
 
 \item{use}{String: \code{"everything"}, which leaves missing values to \code{na.action}; \code{"complete.obs"};
@@ -68,6 +68,7 @@ Other plots:
 \code{\link{mv_plot_pairs}()},
 \code{\link{mv_plot_scores}()},
 \code{\link{mv_plot_scree}()},
+\code{\link{mv_plot_silhouette}()},
 \code{\link{mv_plot_variables}()}
 }
 \concept{plots}

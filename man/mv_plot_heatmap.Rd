@@ -24,7 +24,9 @@ deviations.}
 
 \item{method}{String: a linkage of \code{\link[=mv_hclust]{mv_hclust()}}.}
 
-\item{metric}{String: \code{"euclidean"} or \code{"manhattan"}, for data.}
+\item{metric}{String, for data: \code{"euclidean"}, \code{"manhattan"}, or \code{"correlation"} for 1 less the
+correlation of two rows, which groups rows by their shape whatever their level. With that,
+\code{"ward.D"} is Ward's criterion on the standardised rows.}
 
 \item{na.action}{Function such as \code{\link[=na.omit]{na.omit()}}, or \code{NULL}.}
 
@@ -56,6 +58,7 @@ Other plots:
 \code{\link{mv_plot_pairs}()},
 \code{\link{mv_plot_scores}()},
 \code{\link{mv_plot_scree}()},
+\code{\link{mv_plot_silhouette}()},
 \code{\link{mv_plot_variables}()}
 }
 \concept{plots}

@@ -7,28 +7,32 @@
 mv_plot_outliers(fit, k = NULL, level = 0.975, data = NULL, top = 6, ...)
 }
 \arguments{
-\item{fit}{A PCA or factor analysis, from loadstone or \code{stats}.}
+\item{fit}{A PCA or factor analysis, data, or the result of \code{\link[=mv_outliers]{mv_outliers()}}.}
 
 \item{k}{Whole number: how many leading components to use. The default is all that the fit kept,
-or, if it kept every one, enough for 70\% of the variance.}
+or, if it kept every one, enough for 70\% of the variance. Data needs none; with it, data is
+judged as a wide table is.}
 
 \item{level}{Number: the probability for the cut-offs.}
 
-\item{data}{Numeric matrix or data frame: rows to use in place of the fit's own. A factor
-analysis, and a \code{prcomp()} fit cut by \code{rank.}, need it.}
+\item{data}{Numeric matrix or data frame: the variables of a formula, or rows to use in place of a
+fit's own. A factor analysis, and a \code{prcomp()} fit cut by \code{rank.}, need it.}
 
 \item{top}{Whole number: the most outliers to name.}
 
 \item{...}{Must be empty.}
 }
 \value{
-A ggplot whose data has the distances as \code{x} and \code{y}, and the kind of row as \code{colour}.
+A ggplot whose data has the columns \code{x} and \code{y}, and the kind of row as \code{colour}.
 }
 \description{
-Draws \code{\link[=mv_outliers]{mv_outliers()}}: score distance against orthogonal distance, with their cut-offs.
+Draws \code{\link[=mv_outliers]{mv_outliers()}}. For a fit or a wide table that is the score distance against the orthogonal
+distance, with their cut-offs. For other data it is each row's severity, and the worst rows are
+named with the column to blame.
 }
 \examples{
 mv_plot_outliers(mv_pca(mv_example("us_crime"), scale. = TRUE), k = 2)
+mv_plot_outliers(mv_example("ames_homes"))
 }
 \seealso{
 Other plots: 
@@ -42,6 +46,7 @@ Other plots:
 \code{\link{mv_plot_pairs}()},
 \code{\link{mv_plot_scores}()},
 \code{\link{mv_plot_scree}()},
+\code{\link{mv_plot_silhouette}()},
 \code{\link{mv_plot_variables}()}
 }
 \concept{plots}

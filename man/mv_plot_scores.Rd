@@ -73,6 +73,7 @@ Other plots:
 \code{\link{mv_plot_outliers}()},
 \code{\link{mv_plot_pairs}()},
 \code{\link{mv_plot_scree}()},
+\code{\link{mv_plot_silhouette}()},
 \code{\link{mv_plot_variables}()}
 }
 \concept{plots}

@@ -45,6 +45,7 @@ Other plots:
 \code{\link{mv_plot_outliers}()},
 \code{\link{mv_plot_pairs}()},
 \code{\link{mv_plot_scores}()},
-\code{\link{mv_plot_scree}()}
+\code{\link{mv_plot_scree}()},
+\code{\link{mv_plot_silhouette}()}
 }
 \concept{plots}

@@ -46,7 +46,7 @@ on up to 100 variables gets 1,000.}
 \item{model}{String: whether to recommend for \code{"components"} or for common \code{"factors"}. The
 default is components, unless \code{x} is a factor analysis.}
 
-\item{cor}{String: \code{"pearson"}, or \code{"spearman"}, \code{"kendall"} or \code{"polychoric"} as in
+\item{cor}{String: \code{"pearson"}, or \code{"spearman"}, \code{"kendall"}, \code{"polychoric"} or \code{"mcd"} as in
 \code{\link[=mv_cor]{mv_cor()}}. \link{mv_input} says how rows are then scored.}
 
 \item{use}{String: \code{"everything"}, which leaves missing values to \code{na.action}; \code{"complete.obs"};

@@ -5,37 +5,51 @@
 \alias{summary.mv_kmeans}
 \alias{print.mv_kmeans}
 \alias{print.summary.mv_kmeans}
-\title{Use a k-means fit}
+\title{Use a k-means fit or a cut tree}
 \usage{
 \method{predict}{mv_kmeans}(object, newdata = NULL, ...)
 
-\method{summary}{mv_kmeans}(object, ...)
+\method{summary}{mv_kmeans}(object, data = NULL, draws = 50, ...)
 
 \method{print}{mv_kmeans}(x, digits = max(3, getOption("digits") - 3), ...)
 
 \method{print}{summary.mv_kmeans}(x, digits = max(3, getOption("digits") - 3), ...)
 }
 \arguments{
-\item{object, x}{A fit from \code{\link[=mv_kmeans]{mv_kmeans()}}; for \code{print()}, also its summary.}
+\item{object, x}{A fit from \code{\link[=mv_kmeans]{mv_kmeans()}} or \code{\link[=mv_cut]{mv_cut()}}; for \code{print()}, also its summary.}
 
 \item{newdata}{Numeric matrix or data frame with the fit's columns; see \link{mv_input}. For a fit
 made from a PCA, the data or its scores. If left out, the fit's own clusters are returned.}
 
 \item{...}{Must be empty.}
 
+\item{data}{Numeric matrix or data frame, or the fit whose scores were clustered: the rows.}
+
+\item{draws}{Whole number: the bootstrap samples, or 0 for none.}
+
 \item{digits}{Whole number: significant digits to print.}
 }
 \value{
 \code{predict()} gives the number of each row's nearest centre. \code{summary()} gives a list with
-\code{clusters}, a data frame of sizes, sums of squares and centres, and \code{r.squared}. \code{\link[=fitted]{fitted()}}
+\code{clusters}, a data frame of sizes, sums of squares and centres, and \code{r.squared}. For a fit
+of scores the centres are in the original variables, as far as the scores show them;
+\code{\link[=mv_profile]{mv_profile()}} has the exact means. \code{\link[=fitted]{fitted()}}
 gives each row's centre, as it does for \code{kmeans()}.
 }
 \description{
-Use a k-means fit
+Given the data, \code{summary()} also judges each cluster. Its silhouette is the mean of the widths in
+\code{\link[=mv_plot_silhouette]{mv_plot_silhouette()}}. Its stability is its mean Jaccard likeness to the closest cluster that the
+same method finds in a bootstrap sample: from 0.75 up it holds, and under 0.6 it is an accident of
+the rows (Hennig 2007). Slices of one cloud can be stable too, so see \code{\link[=mv_choose_k]{mv_choose_k()}} as well. Both
+figures are of at most 5,000 rows, and the draws follow \code{\link[=set.seed]{set.seed()}}.
 }
 \examples{
 set.seed(1)
 fit <- mv_kmeans(iris[1:4], 3)
 predict(fit, iris[c(1, 51, 101), ])
-summary(fit)$r.squared
+summary(fit, iris)
+}
+\references{
+Hennig, C. (2007). Cluster-wise assessment of cluster stability. \emph{Computational
+Statistics and Data Analysis}, 52, 258-271.
 }

@@ -3,11 +3,14 @@
 \name{predict.mv_pca}
 \alias{predict.mv_pca}
 \alias{fitted.mv_pca}
+\alias{residuals.mv_pca}
 \title{From data to scores, and back}
 \usage{
 \method{predict}{mv_pca}(object, newdata = NULL, ...)
 
 \method{fitted}{mv_pca}(object, scores = NULL, k = NULL, ...)
+
+\method{residuals}{mv_pca}(object, data = NULL, k = NULL, ...)
 }
 \arguments{
 \item{object}{A fit from \code{\link[=mv_pca]{mv_pca()}}.}
@@ -22,7 +25,10 @@ read, so an infinite value gives scores that are not finite.}
 \item{scores}{Numeric matrix or data frame of scores on the leading components. The default is
 the fit's own.}
 
-\item{k}{Whole number: how many leading components to use.}
+\item{k}{Whole number: how many leading components to use. The default is all that were kept.}
+
+\item{data}{Numeric matrix or data frame: the rows whose residuals are wanted. It can be left
+out if the fit kept every component.}
 }
 \value{
 A numeric matrix.
@@ -30,10 +36,11 @@ A numeric matrix.
 \description{
 \code{predict()} scores rows on the components. \code{fitted()} turns scores back into data in its
 original units: exactly if every component is used, and otherwise as closely as those
-components allow.
+components allow. \code{residuals()} gives the data less that.
 }
 \examples{
 fit <- mv_pca(USArrests[1:45, ], scale. = TRUE)
 scores <- predict(fit, USArrests[46:50, ])
 fitted(fit, scores, k = 2)
+head(residuals(fit, k = 2))
 }

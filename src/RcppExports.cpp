@@ -205,6 +205,21 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_group_sums
+SEXP cpp_group_sums(SEXP table, SEXP center, SEXP scale, SEXP groups, int count, SEXP own);
+RcppExport SEXP _loadstone_cpp_group_sums(SEXP tableSEXP, SEXP centerSEXP, SEXP scaleSEXP, SEXP groupsSEXP, SEXP countSEXP, SEXP ownSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type center(centerSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type scale(scaleSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type groups(groupsSEXP);
+    Rcpp::traits::input_parameter< int >::type count(countSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type own(ownSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_group_sums(table, center, scale, groups, count, own));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_factors
 SEXP cpp_factors(SEXP correlation, SEXP settings);
 RcppExport SEXP _loadstone_cpp_factors(SEXP correlationSEXP, SEXP settingsSEXP) {
@@ -712,6 +727,72 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_minimum_determinant
+SEXP cpp_minimum_determinant(SEXP table, int size);
+RcppExport SEXP _loadstone_cpp_minimum_determinant(SEXP tableSEXP, SEXP sizeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< int >::type size(sizeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_minimum_determinant(table, size));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_tightest_rows
+std::vector<int> cpp_tightest_rows(SEXP table, int size);
+RcppExport SEXP _loadstone_cpp_tightest_rows(SEXP tableSEXP, SEXP sizeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< int >::type size(sizeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_tightest_rows(table, size));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_outlyingness
+SEXP cpp_outlyingness(SEXP table, const Rcpp::List& shape);
+RcppExport SEXP _loadstone_cpp_outlyingness(SEXP tableSEXP, SEXP shapeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type shape(shapeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_outlyingness(table, shape));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_squared_distances
+SEXP cpp_squared_distances(SEXP table, const Rcpp::List& shape);
+RcppExport SEXP _loadstone_cpp_squared_distances(SEXP tableSEXP, SEXP shapeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type shape(shapeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_squared_distances(table, shape));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_blame
+SEXP cpp_blame(SEXP table, const Rcpp::List& shape);
+RcppExport SEXP _loadstone_cpp_blame(SEXP tableSEXP, SEXP shapeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type shape(shapeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_blame(table, shape));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_cells
+SEXP cpp_cells(SEXP table, SEXP columns);
+RcppExport SEXP _loadstone_cpp_cells(SEXP tableSEXP, SEXP columnsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type columns(columnsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_cells(table, columns));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_truncated_pca
 SEXP cpp_truncated_pca(SEXP data, SEXP moments, SEXP scale, bool with_scores, const Rcpp::List& names);
 RcppExport SEXP _loadstone_cpp_truncated_pca(SEXP dataSEXP, SEXP momentsSEXP, SEXP scaleSEXP, SEXP with_scoresSEXP, SEXP namesSEXP) {
@@ -767,6 +848,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_loadstone_cpp_null_eigenvalues", (DL_FUNC) &_loadstone_cpp_null_eigenvalues, 5},
     {"_loadstone_cpp_both_eigenvalues", (DL_FUNC) &_loadstone_cpp_both_eigenvalues, 1},
     {"_loadstone_cpp_retention_values", (DL_FUNC) &_loadstone_cpp_retention_values, 1},
+    {"_loadstone_cpp_group_sums", (DL_FUNC) &_loadstone_cpp_group_sums, 6},
     {"_loadstone_cpp_factors", (DL_FUNC) &_loadstone_cpp_factors, 2},
     {"_loadstone_cpp_full_information_factors", (DL_FUNC) &_loadstone_cpp_full_information_factors, 3},
     {"_loadstone_cpp_wide_factors", (DL_FUNC) &_loadstone_cpp_wide_factors, 4},
@@ -810,6 +892,12 @@ static const R_CallMethodDef CallEntries[] = {
     {"_loadstone_cpp_held_out_distances", (DL_FUNC) &_loadstone_cpp_held_out_distances, 4},
     {"_loadstone_cpp_defining_variables", (DL_FUNC) &_loadstone_cpp_defining_variables, 2},
     {"_loadstone_cpp_place_labels", (DL_FUNC) &_loadstone_cpp_place_labels, 3},
+    {"_loadstone_cpp_minimum_determinant", (DL_FUNC) &_loadstone_cpp_minimum_determinant, 2},
+    {"_loadstone_cpp_tightest_rows", (DL_FUNC) &_loadstone_cpp_tightest_rows, 2},
+    {"_loadstone_cpp_outlyingness", (DL_FUNC) &_loadstone_cpp_outlyingness, 2},
+    {"_loadstone_cpp_squared_distances", (DL_FUNC) &_loadstone_cpp_squared_distances, 2},
+    {"_loadstone_cpp_blame", (DL_FUNC) &_loadstone_cpp_blame, 2},
+    {"_loadstone_cpp_cells", (DL_FUNC) &_loadstone_cpp_cells, 2},
     {"_loadstone_cpp_truncated_pca", (DL_FUNC) &_loadstone_cpp_truncated_pca, 5},
     {"_loadstone_cpp_sparse_moments", (DL_FUNC) &_loadstone_cpp_sparse_moments, 2},
     {"_loadstone_cpp_sparse_project", (DL_FUNC) &_loadstone_cpp_sparse_project, 4},

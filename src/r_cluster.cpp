@@ -37,7 +37,8 @@ struct CommonScaling : Scaling {
 
 Metric metric_from(SEXP name) {
   return choice_from<Metric>(
-      name, {{"euclidean", Metric::kEuclidean}, {"manhattan", Metric::kManhattan}});
+      name, {{"euclidean", Metric::kEuclidean}, {"manhattan", Metric::kManhattan},
+      {"correlation", Metric::kSquared}});  // Of rows that R has standardised.
 }
 
 Linkage linkage_from(SEXP name) {
@@ -53,7 +54,7 @@ Linkage linkage_from(SEXP name) {
 
 Rcpp::RObject silhouettes_of(const Distances& from, SEXP labels) {
   const std::vector<int> partitions = labels_from(labels);
-  return to_r(mean_silhouettes(
+  return to_r(silhouettes(
       from, Eigen::MatrixXi::Map(partitions.data(), Rf_nrows(labels), Rf_ncols(labels))));
 }
 

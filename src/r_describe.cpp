@@ -33,3 +33,14 @@ SEXP cpp_retention_values(SEXP r_correlation) {
                      {"partials", to_r(average_partials(correlation, spectrum))},
                      {"reduced", to_r(reduced_eigenvalues(correlation))}});
 }
+
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_group_sums(SEXP table, SEXP center, SEXP scale, SEXP groups, int count, SEXP own) {
+  const Scaling scaling{vector_from(center), vector_from(scale).cwiseInverse()};
+  const GroupSums sums = group_sums(table_from(table), scaling, labels_from(groups).data(), count,
+                                    Rf_isNull(own) == TRUE ? nullptr : REAL(own));
+  return named_list({{"sizes", to_r(sums.sizes)},
+                     {"square_sizes", to_r(sums.square_sizes)},
+                     {"values", to_r(sums.values)},
+                     {"squares", to_r(sums.squares)}});
+}

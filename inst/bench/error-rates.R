@@ -157,6 +157,60 @@ cells <- c(
   })
 )
 
+# Each trial gives the share of the rows that `mv_outliers()` flags: all of them in clean data, and
+# else the planted ones, which lie twice as far out as the cut-off.
+flagged_cell <- function(shape, planted) {
+  group <- if (planted == 0) "Robust, clean" else "Robust, planted"
+  measure <- if (planted == 0) "Flagged" else paste0(100 * planted, "% planted")
+  cell(group, measure, paste(shape[2], "columns"), shape[1], max(2e4 %/% shape[1], 20), function() {
+    x <- matrix(rnorm(prod(shape)), shape[1])
+    odd <- seq_len(planted * shape[1])
+    x[odd, ] <- x[odd, ] + 2 * sqrt(qchisq(0.975, shape[2]) / shape[2])
+    mean(mv_outliers(x)$outlier[if (planted == 0) TRUE else odd])
+  })
+}
+
+robust_shapes <- list(
+  c(15, 5), c(20, 5), c(30, 10), c(50, 5), c(100, 2), c(100, 20), c(300, 100), c(2000, 10),
+  c(20, 10), c(60, 1000), c(400, 150)
+)
+cells <- c(
+  cells, lapply(robust_shapes, flagged_cell, 0), lapply(robust_shapes[-1], flagged_cell, 0.2),
+  lapply(robust_shapes[-1], flagged_cell, 0.4),
+  lapply(c(100, 500), function(n) {
+    cell("Robust tests", NA, "12 columns, a tenth outliers", n, 400, function() {
+      draw <- function(model) {
+        x <- matrix(rnorm(n * 12), n) %*% chol(model)
+        x + 8 * (seq_len(n) <= n / 10) * rep(c(1, -1), each = n)
+      }
+      noise <- draw(diag(12))
+      two <- draw(correlations(kronecker(diag(2), matrix(0.7, 6)), 0.3))
+      c(
+        Factors = mv_fa(two, 2, cor = "mcd")$PVAL < 0.05,
+        Sphericity = mv_adequacy(noise, cor = "mcd")$bartlett[["p.value"]] < 0.05,
+        CCA = mv_cca_tests(mv_cca(noise[, 1:6], noise[, 7:12], cor = "mcd"))$p.value[1] < 0.05,
+        "Parallel analysis" = mv_retain(noise, cor = "mcd")$recommended > 0
+      )
+    })
+  }),
+  lapply(c(100, 1000), function(n) {
+    cell("Categories", NA, "Uneven levels, a skewed number", n, 400, function() {
+      shares <- c(30, 10, 5, 2, 1)
+      noise <- data.frame(replicate(5, sample(letters[1:5], n, TRUE, shares)), size = rlnorm(n))
+      tied <- replace(noise, 2, ifelse(noise[[1]] == "a", "a", sub("a", "b", noise[[2]])))
+      c(
+        "FAMD finds a dimension" = mv_retain(mv_famd(noise))$recommended > 0,
+        "MCA finds a dimension" = mv_retain(mv_mca(noise[1:5]))$recommended > 0,
+        "CA finds one too many" = mv_retain(mv_ca(tied[1:2]))$recommended > 1,
+        "CA rejects" = mv_ca(noise[1:2])$test$p.value < 0.05,
+        "Profile finds a trait" = !all(grepl(
+          "nothing", attr(mv_profile(rep_len(1:4, n), noise), "groups")$sentence
+        ))
+      )
+    })
+  })
+)
+
 # A sample that is refused, as an indefinite matrix is, counts in `refused` and not in the rate.
 measure_cell <- function(number) {
   cell <- cells[[number]]
@@ -175,9 +229,11 @@ measure_cell <- function(number) {
   )
 }
 
+pattern <- c(commandArgs(TRUE), "", "")[2]
+chosen <- grep(pattern, vapply(cells, `[[`, "", "group"))
 cores <- if (parallelly::supportsMulticore()) parallelly::availableCores() else 1
 results <- parallel::mclapply(
-  seq_along(cells), measure_cell, mc.cores = cores, mc.preschedule = FALSE
+  chosen, measure_cell, mc.cores = cores, mc.preschedule = FALSE
 )
 stopifnot(vapply(results, is.data.frame, NA))
 results <- do.call(rbind, results)

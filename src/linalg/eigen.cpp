@@ -3,6 +3,7 @@
 #include <Eigen/Eigenvalues>
 #include <atomic>
 #include <cmath>
+#include <optional>
 #include <stdexcept>
 
 #include "linalg/dense.h"
@@ -132,21 +133,30 @@ void apply_reflectors(const Matrix& reflectors, Matrix& z) {
   }
 }
 
-Spectrum solve_small(const Matrix& a, bool with_vectors) {
+// Eigen's test for a negligible entry can be too strict for large equal eigenvalues.
+std::optional<Spectrum> solve_small(const Matrix& a, bool with_vectors) {
+  if (a.rows() > kSmall) return std::nullopt;
   const Eigen::SelfAdjointEigenSolver<Matrix> solver(
       a, with_vectors ? Eigen::ComputeEigenvectors : Eigen::EigenvaluesOnly);
-  if (solver.info() != Eigen::Success) throw std::runtime_error("The eigenproblem failed.");
-  if (!with_vectors) return {solver.eigenvalues().reverse(), Matrix()};
-  return {solver.eigenvalues().reverse(), solver.eigenvectors().rowwise().reverse()};
+  if (solver.info() != Eigen::Success) return std::nullopt;
+  if (!with_vectors) return Spectrum{solver.eigenvalues().reverse(), Matrix()};
+  return Spectrum{solver.eigenvalues().reverse(), solver.eigenvectors().rowwise().reverse()};
+}
+
+// Whether the first `count` values are far enough from their neighbours for inverse iteration.
+bool stand_apart(const Vector& values, Index count) {
+  const double least_gap = 1e-9 * values.cwiseAbs().maxCoeff();
+  return ((values.head(count) - values.segment(1, count)).array() > least_gap).all();
 }
 
 }  // namespace
 
 Spectrum symmetric_eigen(const Matrix& a, Index leading, const Trailing& trailing) {
+  if (auto small = solve_small(a, true)) return std::move(*small);
   const Index p = a.rows();
-  if (p <= kSmall) return solve_small(a, true);
   // The reduction squares entries, so they are brought near 1.
   const double size = a.cwiseAbs().maxCoeff();
+  if (!std::isfinite(size)) throw std::runtime_error("The eigenproblem is not finite.");
   const double unit = size > 0 ? size : 1;
   Matrix scaled = fresh_matrix(p, p);
   scaled = a / unit;
@@ -156,7 +166,7 @@ Spectrum symmetric_eigen(const Matrix& a, Index leading, const Trailing& trailin
   const auto from_end = [&] { return trailing ? trailing(unit * result.values) : 0; };
   const bool few = 16 * leading <= p;
   if (few) result.values = tridiagonal_values(reduced.diagonal, reduced.below);
-  if (few && from_end() == 0) {
+  if (few && from_end() == 0 && stand_apart(result.values, leading)) {
     result.vectors = leading_tridiagonal_vectors(reduced.diagonal, reduced.below, leading);
   } else {
     result = tridiagonal_eigen(reduced.diagonal, reduced.below);
@@ -171,7 +181,7 @@ Spectrum symmetric_eigen(const Matrix& a, Index leading, const Trailing& trailin
 }
 
 Vector symmetric_eigenvalues(const Matrix& a) {
-  if (a.rows() <= kSmall) return solve_small(a, false).values;
+  if (auto small = solve_small(a, false)) return std::move(small->values);
   return symmetric_eigen(a, 0).values;
 }
 

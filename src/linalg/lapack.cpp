@@ -47,7 +47,7 @@ Matrix leading_tridiagonal_vectors(Vector diagonal, Vector below, Index count) {
                    &zero, &found, values.data(), vectors.data(), &n, support.data(), work.data(),
                    &work_size, int_work.data(), &int_size, &info FCONE FCONE);
   // clang-format on
-  check(info, "dstevr");
+  check(info != 0 ? info : found - static_cast<int>(count), "dstevr");
   return vectors.rowwise().reverse();
 }
 

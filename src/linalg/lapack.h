@@ -6,7 +6,8 @@
 
 namespace loadstone {
 
-// The eigenvectors of the `count` largest eigenvalues, by inverse iteration.
+// The eigenvectors of the `count` largest eigenvalues, by inverse iteration. They must stand
+// apart from each other and from the next.
 Matrix leading_tridiagonal_vectors(Vector diagonal, Vector below, Index count);
 
 // Every eigenpair of a small problem. The values replace `diagonal`.

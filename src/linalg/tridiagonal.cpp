@@ -222,7 +222,8 @@ Vector tridiagonal_values(Vector diagonal, const Vector& below) {
   const Index n = diagonal.size();
   Vector squares = below.cwiseAbs2();
   const double size = std::max(diagonal.cwiseAbs().maxCoeff(), below.cwiseAbs().maxCoeff());
-  const double negligible = std::pow(std::numeric_limits<double>::epsilon() * size / 4, 2);
+  // A smaller link would be lost in the shift, and a block of equal values would never split.
+  const double negligible = std::pow(std::numeric_limits<double>::epsilon() * size, 2);
   for (Index top = 0, sweeps = 0; top + 1 < n;) {
     Index last = top;
     while (last + 1 < n && squares[last] > negligible) ++last;

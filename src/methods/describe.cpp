@@ -121,4 +121,30 @@ Matrix rough_extremes(const Table& table, const Vector& sd) {
   return result;
 }
 
+GroupSums group_sums(const Table& table, const Scaling& scaling, const int* groups, Index count,
+                     const double* own) {
+  constexpr Index kRun = 1024;
+  const Index p = table.cols();
+  const Matrix zeros = Matrix::Zero(count, p);
+  GroupSums sums{zeros, zeros, zeros, zeros};
+  parallel_for(p, team_size(p, 100.0 * static_cast<double>(table.rows * p)), [&](Index j, int) {
+    Eigen::Matrix4Xd column = Eigen::Matrix4Xd::Zero(4, count);
+    Vector run(kRun);
+    for (Index first = 0; first < table.rows; first += kRun) {
+      const Index rows = std::min(kRun, table.rows - first);
+      table.read(j, first, rows, run.data(), scaling.center[j], scaling.multiplier[j]);
+      for (Index i = 0; i < rows; ++i) {
+        if (std::isnan(run[i])) continue;
+        const Eigen::Vector4d terms(1, weight_of(own, first + i), run[i], run[i] * run[i]);
+        column.col(groups[first + i]) += weight_of(table.weights, first + i) * terms;
+      }
+    }
+    sums.sizes.col(j) = column.row(0);
+    sums.square_sizes.col(j) = column.row(1);
+    sums.values.col(j) = column.row(2);
+    sums.squares.col(j) = column.row(3);
+  });
+  return sums;
+}
+
 }  // namespace loadstone

@@ -40,6 +40,7 @@ Merges link_all_pairs(const RowSource& rows, const Vector& sizes, Metric metric,
   constexpr Index kPoints = 256;
   const Index n = rows.rows;
   const bool squared = linkage == Linkage::kWardD2 || linkage >= Linkage::kMedian;
+  const bool square_after = squared && metric != Metric::kEuclidean;
   if (squared && metric == Metric::kEuclidean) metric = Metric::kSquared;
   Matrix points(n, rows.cols);
   rows.fill(0, output(points));
@@ -58,7 +59,7 @@ Merges link_all_pairs(const RowSource& rows, const Vector& sizes, Metric metric,
         double* out = triangle.after(first + q) + from;
         kernels().distances(input(points.middleRows(from, end - from)), &queries(0, q), metric,
                             out);
-        if (squared && metric == Metric::kManhattan) {
+        if (square_after) {
           Vector::Map(out, end - from) = Vector::Map(out, end - from).cwiseAbs2();
         }
       }

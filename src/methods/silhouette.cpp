@@ -28,7 +28,7 @@ Distances distances_among(const Matrix& points, Metric metric) {
   };
 }
 
-Vector mean_silhouettes(const Distances& from, const Eigen::Ref<const Eigen::MatrixXi>& labels) {
+Matrix silhouettes(const Distances& from, const Eigen::Ref<const Eigen::MatrixXi>& labels) {
   const Index n = labels.rows();
   const auto by_cluster = [&](const Vector& values, Index partition, Index clusters) {
     Vector totals = Vector::Zero(clusters);
@@ -47,7 +47,7 @@ Vector mean_silhouettes(const Distances& from, const Eigen::Ref<const Eigen::Mat
       widths(s, i) = width(by_cluster(distances, s, sizes[s].size()), sizes[s], labels(i, s));
     }
   });
-  return widths.rowwise().mean();
+  return widths;
 }
 
 }  // namespace loadstone

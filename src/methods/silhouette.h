@@ -1,4 +1,4 @@
-// The mean silhouette width (Rousseeuw 1987).
+// Silhouette widths (Rousseeuw 1987).
 #pragma once
 
 #include <functional>
@@ -7,10 +7,10 @@
 
 namespace loadstone {
 
-// One value for each column of `labels`, a partition of the rows numbered from 0. A row
+// A row of widths for each column of `labels`, a partition of the rows numbered from 0. A row
 // alone in its cluster has width 0. O(n^2), with each distance measured once for all partitions.
 using Distances = std::function<Vector(Index row)>;  // To every row; called from any thread.
-Vector mean_silhouettes(const Distances& from, const Eigen::Ref<const Eigen::MatrixXi>& labels);
+Matrix silhouettes(const Distances& from, const Eigen::Ref<const Eigen::MatrixXi>& labels);
 
 // `points` must outlive the result.
 Distances distances_among(const Matrix& points, Metric metric);

@@ -7,5 +7,6 @@
 #include "methods/linkage_points.cpp"
 #include "methods/linkage_single.cpp"
 #include "methods/linkage_ward.cpp"
+#include "methods/robust.cpp"
 #include "methods/silhouette.cpp"
 #include "methods/triangle.cpp"

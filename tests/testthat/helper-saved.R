@@ -16,7 +16,12 @@ example_fits <- function() {
     moments = loadstone::mv_moments(cars, by = "cyl"),
     weighted = loadstone::mv_fa(cars, 1, weights = cars$qsec, cor = "spearman"),
     scaled_kmeans = loadstone::mv_kmeans(cars, 3, scale. = TRUE),
-    items = loadstone::mv_pca(replace(cars, "cyl", list(ordered(cars$cyl))), cor = "kendall")
+    items = loadstone::mv_pca(replace(cars, "cyl", list(ordered(cars$cyl))), cor = "kendall"),
+    famd = loadstone::mv_famd(cars, categories = "cyl"),
+    mca = loadstone::mv_mca(datasets::mtcars[8:10], categories = c("vs", "am", "gear")),
+    ca = loadstone::mv_ca(cars),
+    robust = loadstone::mv_pca(cars, scale. = TRUE, robust = TRUE),
+    cut = loadstone::mv_cut(loadstone::mv_hclust(cars, "ward", scale. = TRUE), 3, cars)
   )
 }
 

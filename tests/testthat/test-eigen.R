@@ -34,6 +34,26 @@ test_that("the eigensolver meets its equation where values repeat, cluster or fa
   }
 })
 
+test_that("a few leading vectors are right where they cut into equal eigenvalues", {
+  withr::local_seed(3)
+  for (p in c(48, 60, 100, 130, 366)) {
+    blocks <- function(size) kronecker(diag(p / size), matrix(1, size, size))
+    matrices <- list(
+      with_values(rep(1, p)), with_values(c(5, 2, rep(1, p - 3), 0)), diag(p) - 1 / p,
+      blocks(2), blocks(p / 2) + 1e-16 * with_values(rnorm(p)), with_values(1 + 1e-8 * seq_len(p)),
+      cov(model.matrix(~ 0 + gl(p, 4)))
+    )
+    for (a in matrices) {
+      for (rank in c(1, 3, 5)) {
+        fit <- mv_pca(covmat = a, rank. = rank)
+        expect_near(fit$sdev^2, eigen(a, TRUE, TRUE)$values, 1e-13 * p)
+        expect_near(a %*% fit$rotation, per_column(fit$rotation, kept_sdev(fit)^2), 1e-12)
+        expect_near(crossprod(fit$rotation), diag(rank), 1e-12)
+      }
+    }
+  }
+})
+
 test_that("planted singular values keep their digits through every level of refinement", {
   withr::local_seed(2)
   p <- 150

@@ -119,6 +119,8 @@ test_that("rare levels are named, and can be pooled", {
   levels(data$Marital)[levels(data$Marital) %in% c("divorced", "widow")] <- "rest"
   expect_near(pooled$x, mv_mca(data)$x)
   expect_near(predict(pooled, credit), pooled$x)
+  expect_identical(pooled_levels(c(a = 0.98, b = 0.01 - 1e-17, c = 0.01), 0.01), logical(3))
+  expect_message(mv_mca(data.frame(iris[5], rare = 1:150 == 1), pool = 0.02), "without effect")
 })
 
 test_that("identifiers, unseen levels and doubtful columns are named", {
@@ -129,6 +131,11 @@ test_that("identifiers, unseen levels and doubtful columns are named", {
   expect_fault(predict(fit, iris[1:4]), "columns", "`Species`")
   codes <- data.frame(zip = paste0("z", rep(1:6000, 3)), kind = gl(2, 9000))
   expect_fault(mv_mca(codes), "limit", "`zip` has 6,000")
+  coded <- list2DF(lapply(mtcars[8:11], as.character))
+  expect_near(mv_mca(coded)$x, mv_mca(mtcars[8:11], categories = names(coded))$x)
+  flagged <- mv_famd(data.frame(mtcars[1:2], am = mtcars$am == 1))
+  expect_near(predict(flagged, mtcars), flagged$x)
+  expect_fault(quietly(mv_ca(as.data.frame(margin.table(Titanic, 1:2)))), "constant", "`counts`")
   expect_fault(mv_mca(mtcars), "no_categories", "`categories`")
   expect_message(mv_mca(iris), "being numbers")
   typed <- data.frame(iris[1], kind = rep(c("Yes", "yes ", "no"), 50))
@@ -150,6 +157,7 @@ test_that("a fit goes where a PCA goes", {
   expect_identical(mv_importance(fit, 1)$variable[1], "flipper_length_mm")
   sorted <- order(penguins$body_mass_g)
   expect_near(generics::augment(fit, penguins[sorted, ])$.fittedPC1, fit$x[sorted, 1])
+  expect_near(expect_silent(generics::tidy(fit))$value, t(fit$x))
   levels <- generics::tidy(fit, "categories")
   expect_near(
     levels$coordinate[levels$level == "Dream"], colMeans(fit$x[penguins$island == "Dream", ])
