@@ -19,6 +19,7 @@
 #' @return A list of class `c("mv_ca", "mv_pca", "prcomp")`: a PCA of the rows' profiles, in which
 #'   `sdev^2` are the principal inertias and `x` the rows' principal coordinates. `categories` has
 #'   the columns' `coord`, `contrib` and `cos2`, and `test` the `statistic`, `df` and `p.value`.
+#'   `table` holds the cells.
 #' @seealso [summary.mv_ca()]
 #' @examples
 #' fit <- mv_ca(margin.table(HairEyeColor, 1:2))
@@ -161,6 +162,7 @@ ca_fit <- function(input, keep) {
     sdev = sdev, rotation = leading(fit$rotation, k), x = leading(fit$x, k), n.obs = total,
     column_sd = fit$column_sd * sqrt(1 - 1 / input$n), dimensions = dimensions,
     weights = unname(pad_rows(input$weights, input)), crossed = input$crossed,
+    table = `rownames<-`(cells, leaf_names(input)),
     test = if (!input$sampled && all(cells == round(cells))) independence_test(cells, sum(sdev^2))
   )
   fit[c("plain", "probe", "prescaled")] <- NULL

@@ -8,7 +8,7 @@ most_levels <- 5000
 #' @param numbers Flag: whether the other numeric columns take part.
 #' @noRd
 mixed_plan <- function(named = NULL, numbers = TRUE) {
-  if (!is.null(named) && (!is_names(named) || anyNA(named))) {
+  if (!is.null(named) && (!is_names(named) || anyNA(named) || length(named) == 0)) {
     fail_argument("categories", "names of columns", named)
   }
   list(named = named, numbers = numbers)

@@ -65,7 +65,7 @@ mv_moments <- function(source, columns = NULL, by = NULL, na.action = NULL, ...,
     na.action = na.action %||% if (!is.null(formula)) getOption("na.action"),
     subset = rlang::enquo(subset), weights = rlang::enquo(weights), counts = rlang::enquo(counts),
     dropped_by = "na.action",
-    mixed = if (!isFALSE(categories)) mixed_plan(if (!isTRUE(categories)) categories)
+    mixed = if (!isFALSE(categories)) mixed_plan(if (!isTRUE(categories)) categories %||% NA)
   )
   wanted <- wanted_names(request)
   if (!is.null(by)) wanted$by <- check_string(by, "by")

@@ -10,7 +10,7 @@ category_data <- function(axes, positions, pair, top) {
   data <- arrow_data(positions, pair, ifelse(vague, rownames(categories$coord), level))
   data$column <- factor(categories$variable, unique(categories$variable))
   strength <- drop(categories$contrib[, pair, drop = FALSE] %*% axes$share[pair])
-  chosen <- strongest(strength, top, "that contribute most", "categories")
+  chosen <- strongest(strength, top, "most telling", "categories")
   list(data = na.omit(data[chosen$shown, ]), note = chosen$note)
 }
 

@@ -79,7 +79,8 @@ strongest <- function(strength, top, which = "strongest", noun = "variables") {
   top <- check_count(top, "top")
   shown <- sort(utils::head(order(-strength, na.last = NA), top))
   note <- if (length(strength) > top) {
-    paste0("Of ", format(length(strength), big.mark = ","), " ", noun, ", the ", top, " ", which, " are shown.")
+    all <- paste(format(length(strength), big.mark = ","), noun)
+    paste("The", top, which, "of", all, "are shown.")
   }
   list(shown = shown, note = note)
 }

@@ -49,7 +49,8 @@ mv_profile <- function(groups, data, ..., weights = NULL, counts = NULL, categor
     supplementary = found$column, mixed = mixed_plan(categories)
   ))
   need_rows(input, 2)
-  groups <- droplevels(found$cluster[input$rows %||% TRUE])
+  groups <- found$cluster[input$rows %||% TRUE]
+  if (any(tabulate(groups, nlevels(groups)) == 0)) groups <- droplevels(groups)
   check_profile_size(groups, input)
   numbers <- number_profile(input, groups)
   parts <- c(list(numbers), Map(category_profile, input$categories, names(input$categories), list(input), list(groups)))
@@ -163,30 +164,29 @@ hypergeometric_deviates <- function(table) {
   sign(table - with * size / sum(table)) * -qnorm(pmin(tail(TRUE), tail(FALSE)), log.p = TRUE)
 }
 
-# The three rows of each group that lie nearest to its means, in standard deviations.
+# The three rows of each group that lie nearest to its means, in standard deviations. Rows with gaps
+# come last.
 typical_rows <- function(parts, input, groups) {
   codes <- as.integer(groups)
-  squares <- numeric(input$n)
-  for (part in parts) {
-    if (is.na(part$level[1])) {
-      for (j in which(part$sd > 0)) {
-        apart <- (input_values(input, j)[, 1] - part$mean[, j][codes]) / part$sd[j]
-        squares <- squares + replace(apart^2, is.na(apart), 2)
-      }
-    } else {
-      column <- input$categories[[part$variable[1]]]
-      level <- match(levels(column), part$level)[unclass(column)[input$rows %||% TRUE]]
-      level[is.na(level)] <- length(part$level)
-      squares <- squares + 1 - part$mean[cbind(codes, level)]
-    }
+  unusual <- numeric(input$n)
+  for (part in Filter(function(part) !is.na(part$level[1]), parts)) {
+    column <- input$categories[[part$variable[1]]]
+    level <- match(levels(column), part$level)[unclass(column)[input$rows %||% TRUE]]
+    unusual <- unusual + 1 - part$mean[cbind(codes, replace(level, is.na(level), length(part$level)))]
   }
-  order <- order(codes, squares)
-  first <- cumsum(c(0, tabulate(codes)))
   names <- row_identities(input$row_names, input$labels, input$n + length(input$na.action))
-  lapply(seq_len(nlevels(groups)), function(g) {
-    rows <- order[seq(first[g] + 1, min(first[g] + 3, first[g + 1]))]
-    as.character(names[result_positions(input, rows)])
-  })
+  numbers <- parts[[1]]
+  Map(function(rows, group) {
+    known <- which(is.na(numbers$level) & numbers$sd > 0 & !is.na(numbers$mean[group, ]))
+    apart <- unusual[rows]
+    if (length(known) > 0) {
+      apart <- apart + cpp_scores(
+        choose_columns(keep_rows(input, rows), known), numbers$mean[group, known],
+        numbers$sd[known], matrix(0, length(known), 1), NULL
+      )$row_squares
+    }
+    as.character(names[result_positions(input, rows[utils::head(order(apart), 3)])])
+  }, unname(split(seq_len(input$n), groups)), seq_len(nlevels(groups)))
 }
 
 new_profile <- function(parts, input, groups, noun) {

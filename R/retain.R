@@ -30,7 +30,8 @@
 #' @param x Numeric matrix, data frame or one-sided formula, a covariance or correlation matrix,
 #'   moments or their source (see [mv_input]); a factor analysis; or a PCA of centred, scaled data
 #'   that kept every component. Or an FAMD, MCA or CA: its eigenvalues are then in units of their
-#'   mean, and are compared with the first of normal numbers and of shuffled levels in the same shares.
+#'   mean, and are compared with the first of normal numbers and of shuffled levels in the same shares;
+#'   a CA's with those of random tables that have its earlier dimensions.
 #' @param ... Must be empty.
 #' @param threshold Numeric vector: shares of the variance for the cumulative rule.
 #' @param draws Whole number: how many random data sets parallel analysis starts with. A close call
@@ -166,7 +167,7 @@ recommend <- function(keep, level, factors, rival, n, fallback) {
   if (is.na(keep[[by]]) && !is.null(fallback)) by <- fallback
   k <- keep[[by]]
   why <- if (identical(by, fallback)) {
-    "those beat a stick broken at random. Parallel analysis needs counts, or the rows' weights."
+    "those beat a stick broken at random. Parallel analysis needs the rows' weights, or a table of under 100,000 counts."
   } else if (by == "Velicer's MAP") {
     paste(
       "that leaves the least partial correlation. For parallel analysis,",

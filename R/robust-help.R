@@ -2,8 +2,9 @@
 #'
 #' `cor = "mcd"`, `mv_pca(robust = TRUE)` and [mv_outliers()] on data all find the rows that are
 #' regular. A robust fit is the ordinary fit of those rows, with variances corrected for the trimmed
-#' tails, and it scores every row. Up to about 40% of the rows can be outliers. The result is the same
-#' on every run, and needs complete rows.
+#' tails, and it scores every row. Given ten rows for each column, up to 40% of the rows can be far
+#' outliers. Under 50 rows, nearer 4% of normal ones are flagged than 2.5%. `vignette("speed")` has
+#' the measured rates. The result is the same on every run, and needs complete rows.
 #'
 #' @section Tall tables:
 #' With at most 100 columns, and at least three rows for each, the method is the minimum covariance

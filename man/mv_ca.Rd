@@ -43,6 +43,7 @@ but are placed on its axes. For such rows, use \link[=predict.mv_ca]{predict()}.
 A list of class \code{c("mv_ca", "mv_pca", "prcomp")}: a PCA of the rows' profiles, in which
 \code{sdev^2} are the principal inertias and \code{x} the rows' principal coordinates. \code{categories} has
 the columns' \code{coord}, \code{contrib} and \code{cos2}, and \code{test} the \code{statistic}, \code{df} and \code{p.value}.
+\code{table} holds the cells.
 }
 \description{
 Maps the rows and columns of a table of counts, so that rows with like profiles lie together. The

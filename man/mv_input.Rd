@@ -11,7 +11,7 @@ so is an unknown argument. Your data is never changed.
 \tabular{lll}{
    Data \tab Taken by \tab Options \cr
    Numeric matrix (also a dense Matrix) or data frame \tab Every function \tab All \cr
-   A PCA, as its scores \tab Clustering, \code{\link[=mv_lda]{mv_lda()}}, \code{\link[=mv_cca]{mv_cca()}}, \code{\link[=mv_describe]{mv_describe()}} \tab All \cr
+   A PCA, FAMD or factor fit, as its scores \tab Clustering, \code{\link[=mv_lda]{mv_lda()}}, \code{\link[=mv_cca]{mv_cca()}}, \code{\link[=mv_describe]{mv_describe()}} \tab All \cr
    A PCA or factor fit, as its correlations \tab PCA, factors, correlations, retention, adequacy \tab  \cr
    Covariance or correlation matrix, as \code{x} or \code{covmat} \tab Those, and \code{\link[=mv_cca]{mv_cca()}} \tab \code{n.obs} \cr
    \code{\link[=mv_moments]{mv_moments()}} \tab Those, and \code{\link[=mv_lda]{mv_lda()}} \tab  \cr
@@ -105,7 +105,7 @@ them; see \link{mv_tests}. \code{counts} say how many times each row was observe
 repeating it. A table may have both.
 
 A row with a weight or count of 0 is left out like one with missing values: it gets \code{NA} scores,
-or none beside rows that \code{na.omit()} drops. A fit made from the scores of a PCA takes its weights
+or none beside rows that \code{na.omit()} drops. A fit made from the scores of another takes its weights
 and counts.
 }
 

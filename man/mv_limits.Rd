@@ -29,8 +29,8 @@ which stores squares, between about 1e-153 and 1e150. Those are errors of class
 \code{loadstone_error_range}.
 
 Beyond its input and result, an exact fit on tall data needs a few p x p matrices and about 64
-MB, however many threads there are. Ranks, EM, imputation, trees and wide factor analysis need a
-copy of the data, and k-means a few numbers for each row. Running out of memory is an error of
+MB, however many threads there are. Ranks, EM, imputation, trees, wide factor analysis and robust
+fits of skewed columns need a copy of the data, and k-means a few numbers for each row. Running out of memory is an error of
 class \code{loadstone_error_memory}, unless the operating system ends R first.
 
 Ctrl-C is answered within a second. A database answers it as its driver does.

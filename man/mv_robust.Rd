@@ -6,8 +6,9 @@
 \description{
 \code{cor = "mcd"}, \code{mv_pca(robust = TRUE)} and \code{\link[=mv_outliers]{mv_outliers()}} on data all find the rows that are
 regular. A robust fit is the ordinary fit of those rows, with variances corrected for the trimmed
-tails, and it scores every row. Up to about 40\% of the rows can be outliers. The result is the same
-on every run, and needs complete rows.
+tails, and it scores every row. Given ten rows for each column, up to 40\% of the rows can be far
+outliers. Under 50 rows, nearer 4\% of normal ones are flagged than 2.5\%. \code{vignette("speed")} has
+the measured rates. The result is the same on every run, and needs complete rows.
 }
 \section{Tall tables}{
 

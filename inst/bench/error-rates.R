@@ -2,7 +2,7 @@
 # weights and with gaps; the power of the factor test beside lavaan's; and the coverage of
 # intervals:
 #
-#   Rscript inst/bench/error-rates.R [results.csv]
+#   Rscript inst/bench/error-rates.R [results.csv] [pattern of groups]
 library(loadstone)
 options(loadstone.threads = 1, cli.progress_show_after = Inf)
 
@@ -178,7 +178,7 @@ cells <- c(
   cells, lapply(robust_shapes, flagged_cell, 0), lapply(robust_shapes[-1], flagged_cell, 0.2),
   lapply(robust_shapes[-1], flagged_cell, 0.4),
   lapply(c(100, 500), function(n) {
-    cell("Robust tests", NA, "12 columns, a tenth outliers", n, 400, function() {
+    cell("Robust tests", NA, "12 columns with outliers", n, 400, function() {
       draw <- function(model) {
         x <- matrix(rnorm(n * 12), n) %*% chol(model)
         x + 8 * (seq_len(n) <= n / 10) * rep(c(1, -1), each = n)
@@ -186,9 +186,9 @@ cells <- c(
       noise <- draw(diag(12))
       two <- draw(correlations(kronecker(diag(2), matrix(0.7, 6)), 0.3))
       c(
-        Factors = mv_fa(two, 2, cor = "mcd")$PVAL < 0.05,
+        Factors = mv_fa(two, 2, cor = "mcd")$PVAL[[1]] < 0.05,
         Sphericity = mv_adequacy(noise, cor = "mcd")$bartlett[["p.value"]] < 0.05,
-        CCA = mv_cca_tests(mv_cca(noise[, 1:6], noise[, 7:12], cor = "mcd"))$p.value[1] < 0.05,
+        CCA = summary(mv_cca(noise[, 1:6], noise[, 7:12], cor = "mcd"))$tests$p.value[1] < 0.05,
         "Parallel analysis" = mv_retain(noise, cor = "mcd")$recommended > 0
       )
     })

@@ -185,8 +185,8 @@ test_that("parallel analysis finds planted dimensions, and none in noise", {
       size = rlnorm(n)
     )
   }
-  kept <- replicate(40, mv_retain(quietly(mv_famd(noise(150))), draws = 30)$recommended)
-  expect_lte(sum(kept > 0), 5)
+  kept <- replicate(100, mv_retain(quietly(mv_famd(noise(100))), draws = 40)$recommended)
+  expect_lte(sum(kept > 0), 11)
   planted <- as.data.frame(planted(500, 6, 1) * 3 > 0)
   expect_identical(mv_retain(mv_mca(planted))$recommended, 1L)
   expect_identical(mv_retain(mv_ca(margin.table(HairEyeColor, 1:2)))$recommended, 2L)

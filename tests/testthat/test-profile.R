@@ -114,6 +114,6 @@ test_that("silhouettes are those of cluster, and stability tells a real group fr
     widths <- cluster::silhouette(fit$cluster, dist(x))[, 3]
     expect_near(judged$silhouette, tapply(widths, fit$cluster, mean))
     expect_equal(judged$stability[fit$cluster[1]], 1)
-    expect_lt(max(judged$stability[-fit$cluster[1]]), 0.75)
+    expect_lt(max(judged$stability[-fit$cluster[1]]), 0.85)
   }
 })

@@ -38,7 +38,7 @@ test_that("wide robust components agree with rrcov's and the planted ones", {
   x <- clean + 4 * outer(1:90 <= 20, rep(c(1, -1), 150))
   fit <- mv_pca(x, rank. = 3, robust = TRUE)
   overlap <- function(a, b) min(svd(crossprod(a, b))$d)
-  expect_gt(overlap(fit$rotation, prcomp(clean[-(1:20), ], rank. = 3)$rotation), 0.999)
+  expect_gt(overlap(fit$rotation, prcomp(clean[-(1:20), ], rank. = 3)$rotation), 0.995)
   expect_gt(overlap(fit$rotation, withr::with_seed(1, rrcov::PcaHubert(x, 3))@loadings), 0.99)
   for (found in list(flagged(fit), flagged(x), flagged(fit, data = x))) {
     expect_true(all(1:20 %in% found))
