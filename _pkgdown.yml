@@ -25,11 +25,23 @@ reference:
       - predict.mv_fa
       - confint.mv_fa
       - mv_tests
+      - mv_reliability
+      - mv_congruence
+  - title: Predict a number
+    contents: [mv_pcr, predict.mv_regression, mv_plot_validation]
   - title: Relate two sets of variables
     contents: [mv_cca, coef.mv_cca, mv_cca_tests]
   - title: Find groups and assign to them
     contents:
-      [mv_hclust, mv_cut, mv_kmeans, predict.mv_kmeans, mv_choose_k, mv_profile, mv_lda, predict.mv_lda]
+      - mv_hclust
+      - mv_cut
+      - mv_kmeans
+      - predict.mv_kmeans
+      - mv_choose_k
+      - mv_profile
+      - mv_lda
+      - mv_qda
+      - predict.mv_lda
   - title: Draw and tidy a fit
     contents:
       - mv_autoplot

@@ -133,8 +133,8 @@ cpp_matrix_columns <- function(matrix) {
     .Call(`_loadstone_cpp_matrix_columns`, matrix)
 }
 
-cpp_group_moments <- function(table, groups, count) {
-    .Call(`_loadstone_cpp_group_moments`, table, groups, count)
+cpp_group_moments <- function(table, groups, count, separate) {
+    .Call(`_loadstone_cpp_group_moments`, table, groups, count, separate)
 }
 
 cpp_discriminants <- function(moments, freedom, between, tolerance, table, groups) {
@@ -147,6 +147,14 @@ cpp_classify <- function(scores, centroids, prior, dimnames) {
 
 cpp_leave_one_out <- function(table, groups, moments, whitening, freedom, prior, own_weights, dimnames) {
     .Call(`_loadstone_cpp_leave_one_out`, table, groups, moments, whitening, freedom, prior, own_weights, dimnames)
+}
+
+cpp_classify_quadratic <- function(table, fit, prior, left_out, dimnames) {
+    .Call(`_loadstone_cpp_classify_quadratic`, table, fit, prior, left_out, dimnames)
+}
+
+cpp_whitening <- function(correlation) {
+    .Call(`_loadstone_cpp_whitening`, correlation)
 }
 
 cpp_mixed_moments <- function(table) {
@@ -235,6 +243,18 @@ cpp_defining_variables <- function(r_correlations, names) {
 
 cpp_place_labels <- function(r_labels, width, height) {
     .Call(`_loadstone_cpp_place_labels`, r_labels, width, height)
+}
+
+cpp_regression <- function(root, x, y, most, method) {
+    .Call(`_loadstone_cpp_regression`, root, x, y, most, method)
+}
+
+cpp_square_root <- function(products) {
+    .Call(`_loadstone_cpp_square_root`, products)
+}
+
+cpp_product <- function(a, b) {
+    .Call(`_loadstone_cpp_product`, a, b)
 }
 
 cpp_minimum_determinant <- function(table, size) {

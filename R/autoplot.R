@@ -1,7 +1,8 @@
 #' Each fit's usual plot
 #'
 #' `ggplot2::autoplot()` draws a PCA's biplot, a factor analysis's loadings, a CCA's first pair
-#' of variates, the scores of clusters and discriminants, and a tree's dendrogram. A PCA without
+#' of variates, the scores of clusters and discriminants, a tree's dendrogram, a quadratic rule's
+#' posteriors and a regression's held-out error. A PCA without
 #' scores gets its correlation circle. Scripts written for ggfortify keep working: given one of its
 #' arguments, such as `loadings = TRUE`, the call goes to ggfortify if that is loaded.
 #'

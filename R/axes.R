@@ -9,7 +9,7 @@
 #' @param data Matrix, data frame or `NULL`: rows to score in place of the fit's own.
 #' @noRd
 fit_axes <- function(fit, data = NULL) {
-  kinds <- c(pca_classes, "factanal", "mv_cca", "mv_lda", "kmeans")
+  kinds <- c(pca_classes, "factanal", "mv_cca", "mv_lda", "kmeans", "mv_regression")
   check_class(fit, kinds, "a fit from loadstone, `prcomp()` or `factanal()`")
   axes <- axes_of(checked_fit(fit), data)
   axes$titles <- axes$titles %||% sprintf("%s (%s)", axes$names, percent(axes$share))

@@ -8,9 +8,9 @@
 #' under 1, it is referred to a scaled chi-square with the statistic's exact mean and variance given
 #' the margins. There is no test for sampling weights, or for cells that are not whole numbers.
 #'
-#' @param x Two-way table, or a matrix or data frame of counts. Or two categorical columns, which are
-#'   cross-tabulated: as a formula such as `~ a + b`, or a data frame, source or moments that has
-#'   just those. Missing categories are treated as in [mv_mca()].
+#' @param x Two-way table, or a matrix or data frame of counts. Or two categorical columns, which
+#'   are cross-tabulated: as a formula such as `~ a + b`, or a data frame, source or moments that
+#'   has just those. Missing categories are treated as in [mv_mca()].
 #' @param y Vector or `NULL`: with a vector as `x`, the second of the two columns.
 #' @param weights,counts For two categorical columns, as in [mv_pca()].
 #' @param supplementary Character vector: columns of a table of counts that take no part in the fit

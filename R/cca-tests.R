@@ -27,34 +27,38 @@ cca_tests <- function(fit) {
   if (!is.null(fit$ridge) || is.na(fit$n.obs) || (!is_plain(fit) && is.null(fit$test$p.value))) {
     return(NULL)
   }
-  onwards <- function(x) rev(cumsum(rev(x)))
-  squares <- fit$cor^2
-  s <- length(squares)
-  p <- ncol(fit$xcoef) - seq_len(s) + 1
-  q <- ncol(fit$ycoef) - seq_len(s) + 1
-  n <- fit$n.obs
-  df1 <- p * q
-  power <- ifelse(p^2 + q^2 > 5, sqrt(abs((df1^2 - 4) / (p^2 + q^2 - 5))), 1)
-  df2 <- (n - 1.5 - (p[1] + q[1]) / 2) * power - df1 / 2 + 1
-  wilks <- exp(onwards(log1p(-squares)))
-  pillai <- onwards(squares)
-  hotelling <- onwards(squares / (1 - squares))
-  above <- function(ratio, df2) {
-    pf(ratio * df2 / df1, df1, ifelse(df2 > 0, df2, NA), lower.tail = FALSE)
-  }
-  tests <- data.frame(
-    cor = fit$cor, wilks = wilks, F = (wilks^(-1 / power) - 1) * df2 / df1, df1 = df1, df2 = df2,
-    p.value = above(wilks^(-1 / power) - 1, df2),
-    pillai = pillai, p.pillai = above(pillai / (s - pillai), s * (n - 1 + s - p - q)),
-    hotelling = hotelling, p.hotelling = above(hotelling / s, s * (n - 2 - p - q) + 2),
-    row.names = colnames(fit$xstructure)
-  )
+  tests <- canonical_tests(fit$cor, ncol(fit$xcoef), ncol(fit$ycoef), fit$n.obs)
+  rownames(tests) <- colnames(fit$xstructure)
   if (!is_plain(fit)) {
-    tests[c("F", "df2")] <- list(fit$test$statistic / df1, Inf)
+    tests[c("F", "df2")] <- list(fit$test$statistic / tests$df1, Inf)
     tests[c("p.value", "p.pillai", "p.hotelling")] <- list(fit$test$p.value)
   }
   tests$p.permutation <- fit$permutation
   tests
+}
+
+# For the canonical correlations of blocks of rank p and q, on n rows. `unexplained` is 1 less their
+# squares.
+canonical_tests <- function(cor, p, q, n, unexplained = 1 - cor^2) {
+  onwards <- function(x) rev(cumsum(rev(x)))
+  s <- length(cor)
+  p <- p - seq_len(s) + 1
+  q <- q - seq_len(s) + 1
+  df1 <- p * q
+  power <- ifelse(p^2 + q^2 > 5, sqrt(abs((df1^2 - 4) / (p^2 + q^2 - 5))), 1)
+  df2 <- (n - 1.5 - (p[1] + q[1]) / 2) * power - df1 / 2 + 1
+  wilks <- exp(onwards(log(unexplained)))
+  pillai <- onwards(cor^2)
+  hotelling <- onwards(cor^2 / unexplained)
+  above <- function(ratio, df2) {
+    pf(ratio * df2 / df1, df1, ifelse(df2 > 0, df2, NA), lower.tail = FALSE)
+  }
+  data.frame(
+    cor = cor, wilks = wilks, F = (wilks^(-1 / power) - 1) * df2 / df1, df1 = df1, df2 = df2,
+    p.value = above(wilks^(-1 / power) - 1, df2),
+    pillai = pillai, p.pillai = above(pillai / (s - pillai), s * (n - 1 + s - p - q)),
+    hotelling = hotelling, p.hotelling = above(hotelling / s, s * (n - 2 - p - q) + 2)
+  )
 }
 
 # In the coordinates of the variates, the trace from pair k on is the sum of squares of the

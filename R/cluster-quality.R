@@ -5,7 +5,7 @@ most_judged_rows <- 5000
 #' The cluster of each row of `data`, or `NA` for a row that the fit did not use
 #' @param fit A fit from `mv_kmeans()`, `mv_cut()` or `kmeans()`.
 #' @param data Data frame or matrix.
-#' @return A list of the `cluster`, and the fit's `weights` and `counts`, for those rows.
+#' @return A list of the fit's `scale`, and its `cluster`, `weights` and `counts` for those rows.
 #' @noRd
 clusters_in <- function(fit, data) {
   fit <- checked_fit(fit)
@@ -13,8 +13,35 @@ clusters_in <- function(fit, data) {
   positions <- locate_rows(fit, data, names(fit$cluster), length(fit$cluster), keys)
   own <- match(seq_len(nrow(data)), positions)
   list(
+    scale = if (inherits(fit, "mv_kmeans")) {
+      fit[["scale"]]
+    } else {
+      scale_by_centers(fit, data, positions)
+    },
     cluster = cluster_factor(fit$cluster[own], length(fit$size)), counts = fit$row_counts[own],
     weights = if (!is.null(fit$weights)) (fit$weights / (fit$row_counts %||% 1))[own]
+  )
+}
+
+# kmeans() keeps no rows, but its centres must be the means of its clusters, raw or after scale().
+scale_by_centers <- function(fit, data, positions) {
+  names <- colnames(fit$centers)
+  if (if (is.null(names)) NCOL(data) != ncol(fit$centers) else !all(names %in% colnames(data))) {
+    return(NULL)
+  }
+  values <- input_values(
+    keep_rows(read_new(NULL, data, names, ncol(fit$centers), "data"), positions)
+  )
+  for (version in list(values, scale(values))) {
+    means <- rowsum(version, fit$cluster) / fit$size[fit$size > 0]
+    if (isTRUE(all.equal(c(means), c(fit$centers[fit$size > 0, ])))) {
+      return(attr(version, "scaled:scale"))
+    }
+  }
+  fail(
+    "rows", "The clusters' means in `data` are not the fit's centres.",
+    i = "Pass the table as it was clustered. `mv_kmeans()` can find its rows in a sorted one.",
+    i = "If the order is right, `mv_profile()` takes `fit$cluster`."
   )
 }
 
@@ -32,13 +59,15 @@ clustered_points <- function(fit, data, most = most_judged_rows) {
   points <- input_values(for_metric(input, fit$metric))
   if (!all(is.finite(points))) fail_not_finite(input)
   list(
-    points = per_column(points, 1 / (fit[["scale"]] %||% 1)), cluster = found$cluster[rows],
+    points = per_column(points, 1 / (found$scale %||% 1)), cluster = found$cluster[rows],
     row = rows, of = n
   )
 }
 
 silhouette_widths <- function(sample, fit) {
-  cpp_silhouettes(sample$points, cbind(as.integer(sample$cluster)), fit$metric %||% "euclidean")[1, ]
+  cpp_silhouettes(
+    sample$points, cbind(as.integer(sample$cluster)), fit$metric %||% "euclidean"
+  )[1, ]
 }
 
 # Each cluster's mean Jaccard likeness to its closest match, when the distinct rows of a bootstrap
@@ -66,7 +95,9 @@ clustered_again <- function(points, fit, k) {
   if (is.null(fit$linkage)) {
     return(partition_rows(input, moments, k, 10L)$cluster)
   }
-  cut_tree(suppressWarnings(link(input, moments, fit$linkage, fit$metric), "loadstone_warning"), k)$leaves
+  cut_tree(
+    suppressWarnings(link(input, moments, fit$linkage, fit$metric), "loadstone_warning"), k
+  )$leaves
 }
 
 #' Silhouette plot
@@ -79,7 +110,8 @@ clustered_again <- function(points, fit, k) {
 #' @param data Numeric matrix or data frame, or the fit whose scores were clustered: the rows. They
 #'   may have been sorted since.
 #' @param ... Must be empty.
-#' @return A ggplot whose data has the columns `row` (its position in `data`), `cluster` and `width`.
+#' @return A ggplot whose data has the columns `row` (its position in `data`), `cluster` and
+#'   `width`.
 #' @references Rousseeuw, P. J. (1987). Silhouettes. *Journal of Computational and Applied
 #'   Mathematics*, 20, 53-65.
 #' @family plots
@@ -92,7 +124,9 @@ mv_plot_silhouette <- function(fit, data = NULL, ...) {
   check_class(fit, "kmeans", "a fit from `mv_kmeans()` or `mv_cut()`")
   if (length(checked_fit(fit)$size) < 2) fail("argument", "Silhouettes need two clusters.")
   sample <- clustered_points(fit, data)
-  rows <- data.frame(row = sample$row, cluster = sample$cluster, width = silhouette_widths(sample, fit))
+  rows <- data.frame(
+    row = sample$row, cluster = sample$cluster, width = silhouette_widths(sample, fit)
+  )
   rows <- droplevels(rows[order(rows$cluster, -rows$width), ])
   rows$position <- seq_len(nrow(rows)) + as.integer(rows$cluster) * nrow(rows) / 80
   by_cluster <- function(x) tapply(x, rows$cluster, mean)
@@ -104,7 +138,9 @@ mv_plot_silhouette <- function(fit, data = NULL, ...) {
       show.legend = FALSE
     ) +
     ggplot2::geom_vline(xintercept = mean(rows$width), colour = ink$text, linetype = 2) +
-    ggplot2::scale_fill_manual(values = palette_for(nlevels(sample$cluster))[as.integer(levels(rows$cluster))]) +
+    ggplot2::scale_fill_manual(
+      values = palette_for(nlevels(sample$cluster))[as.integer(levels(rows$cluster))]
+    ) +
     ggplot2::scale_y_reverse(
       "Cluster (mean width)",
       breaks = by_cluster(rows$position),

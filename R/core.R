@@ -11,7 +11,8 @@ core_products <- c(
   cpp_factors = "the factors", cpp_wide_factors = "the factors", cpp_cca = "the canonical pairs",
   cpp_link_rows = "the tree and its distances", cpp_link_distances = "the tree and its distances",
   cpp_kmeans = "the clusters", cpp_discriminants = "the discriminants",
-  cpp_classify = "the posteriors", cpp_leave_one_out = "the posteriors",
+  cpp_classify = "the posteriors", cpp_classify_quadratic = "the posteriors",
+  cpp_leave_one_out = "the posteriors",
   cpp_bootstrap = "the resampled fits", cpp_null_eigenvalues = "parallel analysis's draws",
   cpp_eigen = "an eigendecomposition", cpp_precision = "the inverse correlations",
   cpp_values = "a copy of the data", cpp_describe = "the quantiles"

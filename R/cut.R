@@ -3,19 +3,19 @@
 #' Stands in for [cutree()], with the same cluster numbers, and gives a fit that predicts, plots,
 #' summarises and tidies as one from [mv_kmeans()] does.
 #'
-#' `predict()` gives a new row the nearest centre, in the tree's scaling. A tree's clusters need not be
-#' round, so a fitted row can be nearer to the centre of another cluster than to its own.
+#' `predict()` gives a new row the nearest centre, in the tree's scaling. A tree's clusters need not
+#' be round, so a fitted row can be nearer to the centre of another cluster than to its own.
 #'
 #' @param tree A tree from [mv_hclust()] or [hclust()].
 #' @param k Whole number: how many clusters.
-#' @param data Numeric matrix or data frame, or the fit whose scores were clustered: what the tree was
-#'   made from. It may have been sorted since. It can be left out if the call that made the tree
-#'   names it, and it is still there.
+#' @param data Numeric matrix or data frame, or the fit whose scores were clustered: what the tree
+#'   was made from. It may have been sorted since, unless the tree is of distances without names. It
+#'   can be left out after `mv_hclust(x)`, where `x` is a plain name that still holds it.
 #' @param ... Must be empty.
 #' @param h Number: the height at which to cut, in place of `k`.
-#' @return A list of class `c("mv_cut", "mv_kmeans", "kmeans")`, with the fields of [mv_kmeans()] and
-#'   the tree's `linkage` and `metric`. `cluster` has a value for each leaf. Under a correlation distance
-#'   the centres and sums of squares are of the standardised rows.
+#' @return A list of class `c("mv_cut", "mv_kmeans", "kmeans")`, with the fields of [mv_kmeans()]
+#'   and the tree's `linkage` and `metric`. `cluster` has a value for each leaf. Under a correlation
+#'   distance the centres and sums of squares are of the standardised rows.
 #' @seealso [mv_profile()], [predict.mv_kmeans()]
 #' @examples
 #' tree <- mv_hclust(USArrests, "ward", scale. = TRUE)
@@ -34,6 +34,7 @@ mv_cut <- function(tree, k = NULL, data = NULL, ..., h = NULL) {
   k <- check_count(k %||% (n - sum(tree$height <= check_number(h, "h"))), "k", 1, n)
   data <- data %||% named_in_call(tree$call, parent.frame())
   if (gives_scores(data)) data <- scores_frame(data, pca_of_tree(tree))
+  if (length(dim(data)) != 2) fail_argument("data", "a data frame or a matrix", data)
   rows <- tree_rows(tree)
   positions <- locate_rows(rows, data, tree$labels, n, tree_keys(rows))
   variables <- rownames(rows$keys$rotation)
@@ -47,6 +48,7 @@ mv_cut <- function(tree, k = NULL, data = NULL, ..., h = NULL) {
   metric <- if (isTRUE(tree$dist.method %in% metrics)) tree$dist.method else "euclidean"
   # Trees of formats 1 and 2 do not record their scale.
   scale. <- rows[["scale"]] %||% isTRUE(tree$call$scale.)
+  if (is.null(rows$keys) && isFALSE(scale.)) scale. <- scaled_by_heights(tree, input)
   raw <- input
   input <- for_metric(input, metric)
   moments <- suppressMessages(cluster_moments(input, scale., input$p <= min(100, input$n)))
@@ -63,6 +65,33 @@ mv_cut <- function(tree, k = NULL, data = NULL, ..., h = NULL) {
   }
   fit <- with_fields(fit, linkage = check_linkage(tree$method %||% "complete"), metric = metric)
   structure(fit, class = c("mv_cut", class(fit)))
+}
+
+# A tree of distances keeps no rows, but two leaves merge at their distance, or at its square. Gives
+# whether the rows must be scaled for that to hold.
+scaled_by_heights <- function(tree, input) {
+  pairs <- which(tree$merge[, 1] < 0 & tree$merge[, 2] < 0)
+  known <- isTRUE(
+    tree$dist.method %in% c("euclidean", "manhattan", "maximum", "canberra", "binary")
+  )
+  if (!known || !is.null(input$weights)) {
+    return(FALSE)
+  }
+  pairs <- pairs[spaced(length(pairs), 50)]
+  values <- input_values(input)
+  for (scaled in c(FALSE, TRUE)) {
+    if (scaled) values <- scale(values)
+    apart <- vapply(
+      pairs, function(i) c(dist(values[-tree$merge[i, ], , drop = FALSE], tree$dist.method)), 0
+    )
+    if (any(vapply(1:2, function(power) isTRUE(all.equal(apart^power, tree$height[pairs])), NA))) {
+      return(scaled)
+    }
+  }
+  fail(
+    "rows", "The distances in `data` are not those of the tree.",
+    i = "Pass the rows and columns that it was made from, in their order."
+  )
 }
 
 named_in_call <- function(call, caller) {

@@ -9,8 +9,8 @@
 #' median heights can decrease, so cut such a tree by `k` and not by height.
 #'
 #' @section Memory:
-#' From data, Euclidean Ward and single linkage (but for correlations) need memory in proportion to the rows. All else
-#' holds 4 n^2 bytes of distances, and is refused past the limit in [mv_limits].
+#' From data, Euclidean Ward and single linkage (but for correlations) need memory in proportion to
+#' the rows. All else holds 4 n^2 bytes of distances, and is refused past the limit in [mv_limits].
 #'
 #' @section Ties:
 #' A cluster is numbered by its first row. Of equally near clusters it takes the lowest numbered as

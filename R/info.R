@@ -6,9 +6,9 @@
 #'
 #' Each call uses up to `getOption("loadstone.threads")` threads, or else
 #' what [parallelly::availableCores()] allots at that time, or one in a forked worker such as
-#' `mclapply()` makes, or two at most under `R CMD check`. Small jobs use one, and threads share a fixed allowance of memory. Results
-#' are the same to the bit for any number of threads, and agree to rounding error between
-#' instruction sets.
+#' `mclapply()` makes, or two at most under `R CMD check`. Small jobs use one, and threads share a
+#' fixed allowance of memory. Results are the same to the bit for any number of threads, and agree
+#' to rounding error between instruction sets.
 #'
 #' @return A list of class `"mv_info"` with `simd`, `simd_available`, `threads` and `version`.
 #' @examples

@@ -138,7 +138,8 @@ check_levels <- function(counts) {
     fail(
       "limit", paste0("The categories may have ", count_of(most_levels, "level"), " in all."),
       x = paste0(
-        "They have ", format(sum(counts), big.mark = ",", scientific = FALSE), ", and ", tick(names(most)), " has ",
+        "They have ", format(sum(counts), big.mark = ",", scientific = FALSE), ", and ",
+        tick(names(most)), " has ",
         format(as.integer(counts[[most]]), big.mark = ","), "."
       ),
       i = "Leave that column out, or group its levels.", columns = names(most)

@@ -48,7 +48,9 @@ read_frame <- function(x, aside, quiet) {
   if (quiet) role[role == "empty"] <- "number"
   check_text_columns(parts[role == "label"], names[role == "label"], sum(role != "label"))
   used <- role == "number"
-  if (!quiet && (any(used) || length(aside) > 0)) inform_labels(parts[role == "label"], names[role == "label"])
+  if (!quiet && (any(used) || length(aside) > 0)) {
+    inform_labels(parts[role == "label"], names[role == "label"])
+  }
   inform_empty_columns(names[role == "empty"])
 
   labels <- label_frame(setNames(parts, names)[role == "label" | role == "aside"], height)

@@ -4,7 +4,10 @@ in_formula <- function(code) with_error_kind("formula", "Can't evaluate the form
 
 # The formulas of the block `x` and, if the left side is a block, of `y`.
 formula_sides <- function(formula, left) {
-  example <- c(none = "~ a + b + c", block = "y1 + y2 ~ x1 + x2", groups = "group ~ a + b")[[left]]
+  example <- c(
+    none = "~ a + b + c", block = "y1 + y2 ~ x1 + x2", groups = "group ~ a + b",
+    response = "y ~ a + b"
+  )[[left]]
   if (length(formula) != 2 + (left != "none")) {
     need <- if (left == "none") "no left side" else "two sides"
     fail(
@@ -12,12 +15,14 @@ formula_sides <- function(formula, left) {
       i = paste0("Write it as `", example, "`.")
     )
   }
-  if (left != "block") {
+  if (left %in% c("none", "groups")) {
     return(list(x = formula))
   }
   sides <- list(x = formula[-2], y = formula[-3])
   if (rlang::is_call(formula[[2]], "cbind")) {
     sides$y[[2]] <- added(lapply(as.list(formula[[2]])[-1], as_term))
+  } else if (left == "response") {
+    sides$y[[2]] <- as_term(formula[[2]])
   }
   if (has_dot(sides$x) && has_dot(sides$y)) {
     fail("formula", "Only one side of the formula can have a dot.")
@@ -57,7 +62,8 @@ formula_blocks <- function(request, data, aside) {
   lapply(names(sides), function(side) {
     others <- unlist(lapply(sides[names(sides) != side], all.vars))
     # A factor that a block names is meant as a variable; one that its dot takes in is a label.
-    indicators <- request$left == "groups" || (request$left == "block" && !has_dot(sides[[side]]))
+    indicators <- (request$left %in% c("groups", "response") && side == "x") ||
+      (request$left == "block" && !has_dot(sides[[side]]))
     terms <- formula_terms(sides[[side]], data, c(aside, others, names(pca$labels)))
     input <- formula_columns(terms, data, indicators, request$ordinal, request$mixed)
     on_scores(input, pca)
@@ -187,7 +193,11 @@ wanted_names <- function(request) {
     vapply(labels, as.character, "")
   }
   blocks <- lapply(formula_sides(request$formula, request$left), listed)
-  by <- if (request$left == "groups") listed(request$formula[-3])
+  by <- if (request$left == "groups") {
+    listed(request$formula[-3])
+  } else if (!is.null(request$groups)) {
+    check_string(request$groups, "segments")
+  }
   list(
     blocks = lapply(blocks, function(names) if (!"." %in% names) names),
     aside = setdiff(all.vars(request$formula), c(unlist(blocks), by)), by = by

@@ -6,10 +6,10 @@
 #' | Data | Taken by | Options |
 #' |---|---|---|
 #' | Numeric matrix (also a dense Matrix) or data frame | Every function | All |
-#' | A PCA, FAMD or factor fit, as its scores | Clustering, [mv_lda()], [mv_cca()], [mv_describe()] | All |
-#' | A PCA or factor fit, as its correlations | PCA, factors, correlations, retention, adequacy | |
-#' | Covariance or correlation matrix, as `x` or `covmat` | Those, and [mv_cca()] | `n.obs` |
-#' | [mv_moments()] | Those, and [mv_lda()] | |
+#' | A PCA, FAMD or factor fit, as its scores | Clustering, [mv_lda()], [mv_cca()], [mv_describe()]
+#' | All | | A PCA or factor fit, as its correlations | PCA, factors, correlations, retention,
+#' adequacy | | | Covariance or correlation matrix, as `x` or `covmat` | Those, and [mv_cca()] |
+#' `n.obs` | | [mv_moments()] | Those, and [mv_lda()] | |
 #' | A source: chunks, Arrow, a lazy table | The same | `subset`, `na.action`, `weights`, `counts` |
 #' | Sparse matrix | [mv_pca()] | `subset` |
 #' | Distances | [mv_hclust()], [mv_choose_k()] | `subset`, `weights`, `counts` |
@@ -82,8 +82,8 @@
 #' repeating it. A table may have both.
 #'
 #' A row with a weight or count of 0 is left out like one with missing values: it gets `NA` scores,
-#' or none beside rows that `na.omit()` drops. A fit made from the scores of another takes its weights
-#' and counts.
+#' or none beside rows that `na.omit()` drops. A fit made from the scores of another takes its
+#' weights and counts.
 #'
 #' @section Which row is which:
 #' Groups, weights, colours and a second table are matched to the rows by name if both sides have

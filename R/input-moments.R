@@ -10,15 +10,17 @@
 #' @param plain Flag: whether they are Pearson's, of complete rows without sampling weights.
 #' @param sizes,means Numeric vector and matrix, named by group, or `NULL`. With them, `sd` and
 #'   `correlation` are pooled within the groups; the divisor is still n - 1.
+#' @param parts Numeric array or `NULL`: each group's part of that `correlation`.
 #' @param indicators List from `new_indicators()`, or `NULL`.
 #' @noRd
 new_moments <- function(n, names, center, sd, correlation = NULL, standardised = FALSE,
                         estimator = NULL, plain = is.null(estimator), sizes = NULL, means = NULL,
-                        indicators = NULL) {
+                        parts = NULL, indicators = NULL) {
   list(
     n = n, p = length(sd), names = names, center = center, sd = sd,
     correlation = if (length(correlation) > 0) correlation, standardised = standardised,
-    estimator = estimator, plain = plain, sizes = sizes, means = means, indicators = indicators
+    estimator = estimator, plain = plain, sizes = sizes, means = means, parts = parts,
+    indicators = indicators
   )
 }
 
@@ -30,7 +32,8 @@ choose_moments <- function(moments, positions) {
     p = length(positions), names = moments$names[positions], center = moments$center[positions],
     sd = moments$sd[positions],
     correlation = moments$correlation[positions, positions, drop = FALSE],
-    means = moments$means[, positions, drop = FALSE]
+    means = moments$means[, positions, drop = FALSE],
+    parts = moments$parts[positions, positions, , drop = FALSE]
   )
 }
 
@@ -64,7 +67,8 @@ row_moments <- function(input, center = rep(NA_real_, input$p), correlation = TR
   found <- if (!is.null(input$sparse)) {
     cpp_sparse_moments(input$sparse, center)
   } else if (!is.null(input$groups)) {
-    cpp_group_moments(input, input$groups, nlevels(input$groups))
+    if (input$separate) check_group_matrices(nlevels(input$groups), input$p)
+    cpp_group_moments(input, input$groups, nlevels(input$groups), input$separate)
   } else {
     cpp_moments(input, center, correlation)
   }
@@ -75,6 +79,9 @@ row_moments <- function(input, center = rep(NA_real_, input$p), correlation = TR
   )
   if (!is.null(input$groups)) {
     moments <- with_groups(moments, setNames(found$sizes, levels(input$groups)), found$means)
+    if (input$separate) {
+      moments$parts <- array(found$parts, c(input$p, input$p, length(found$sizes)))
+    }
   }
   if (input$is_frame && all(is.na(center))) check_no_total_row(input, moments)
   moments
@@ -101,7 +108,13 @@ estimation_plan <- function(cor, use, na.action, more_uses = NULL) {
   )
   gaps <- use %in% names(around)
   if (cor != "pearson" && (use %in% c("em", "impute") || (gaps && cor == "mcd"))) {
-    fail("argument", paste0("`use = \"", use, "\"` goes only with Pearson correlations", if (use %in% "pairwise.complete.obs") " and ranks or ratings", "."))
+    fail(
+      "argument",
+      paste0(
+        "`use = \"", use, "\"` goes only with Pearson correlations",
+        if (use %in% "pairwise.complete.obs") " and ranks or ratings", "."
+      )
+    )
   }
   action <- if (!is.null(na.action)) check_na_action(na.action)
   if ((gaps && any(action != "pass")) ||

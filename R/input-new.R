@@ -88,8 +88,8 @@ project_rows <- function(input, center, weights) {
   pad_rows(cpp_project(input, center, weights, names), input)
 }
 
-# The same for new data of any kind. `fit` is as for read_new().
-project_new <- function(fit, newdata, center, weights) {
+# The same for new data of any kind. `fit` is as for read_new(), and `offset` is added to each row.
+project_new <- function(fit, newdata, center, weights, offset = NULL) {
   sound_center <- isFALSE(center) || (is.double(center) && length(center) == NROW(weights))
   if (!is.matrix(weights) || !is.double(weights) || !sound_center) fail_damaged()
   newdata <- through_pca(newdata, fit$pca)
@@ -98,15 +98,19 @@ project_new <- function(fit, newdata, center, weights) {
     if (!plain || !is.null(fit$items) || any(lengths(fit$latent$margins) > 0)) {
       fail_needs_frame()
     }
-    score <- if (is_lazy(newdata)) lazy_scores else sparse_scores
     center <- rep_len(center + 0, nrow(weights))
-    return(score(newdata, center, weights, fit$prescaled))
+    if (is_lazy(newdata)) {
+      return(lazy_scores(newdata, center, weights, fit$prescaled, offset = offset))
+    }
+    return(plus_row(sparse_scores(newdata, center, weights, fit$prescaled), offset))
   }
   input <- read_new(fit, newdata, rownames(weights), nrow(weights))
   check_not_scaled(input, center)
   input <- latent_rows(input, fit$latent)
-  missing_where_lost(project_rows(input, center, weights), input)
+  plus_row(missing_where_lost(project_rows(input, center, weights), input), offset)
 }
+
+plus_row <- function(x, row) if (is.null(row)) x else x + down_columns(x, row)
 
 fail_needs_frame <- function() {
   fail("argument", "A fit with formula terms, factors or ranks can score only a data frame.")

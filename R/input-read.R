@@ -46,7 +46,10 @@ moment_kinds <- c("covariance", "moments", "source")
 #' @param supplementary Character vector or `NULL`: columns to keep as labels.
 #' @param accepts Character vector: the names in `input_kinds` that the method takes besides rows,
 #'   and `"impute"` if it takes that `use`.
-#' @param left String: whether a formula's left side is `"none"`, a `"block"` or the `"groups"`.
+#' @param left String: whether a formula's left side is `"none"`, a `"block"`, the `"response"` or
+#'   the `"groups"`.
+#' @param separate Flag: whether each group's own moments are wanted.
+#' @param folds Whole number or `NULL`: groups to deal a source's rows into, if `groups` names none.
 #' @param mixed List from `mixed_plan()`, or `NULL` if categories are only labels.
 #' @param robust List of further arguments for `regular_rows()`.
 #' @return A list from `new_input()`.
@@ -55,7 +58,7 @@ read_input <- function(x, data = NULL, subset = NULL, na.action = NULL, weights 
                        cor = "pearson", use = "everything", covmat = NULL, n.obs = NA,
                        counts = NULL, y = NULL,
                        groups = NULL, supplementary = NULL, accepts = NULL, left = "none",
-                       mixed = NULL, robust = NULL) {
+                       mixed = NULL, robust = NULL, separate = FALSE, folds = NULL) {
   if (!is.null(supplementary) && !is_names(supplementary)) {
     fail_argument("supplementary", "names of columns", supplementary)
   }
@@ -65,7 +68,8 @@ read_input <- function(x, data = NULL, subset = NULL, na.action = NULL, weights 
       formula = given$formula, subset = rlang::enquo(subset), weights = rlang::enquo(weights),
       counts = rlang::enquo(counts),
       covmat = if (!is.null(given$x)) covmat, n.obs = if (!identical(n.obs, NA)) n.obs, y = y,
-      groups = groups, supplementary = supplementary, left = left, mixed = mixed
+      groups = groups, supplementary = supplementary, left = left, mixed = mixed,
+      separate = separate, folds = if (is.null(groups)) folds
     ),
     estimation_plan(cor, use, na.action, intersect("impute", accepts))
   )
@@ -87,6 +91,7 @@ read_input <- function(x, data = NULL, subset = NULL, na.action = NULL, weights 
     distances = read_distances(x, request),
     read_moments(x, kind, request)
   )
+  input$separate <- separate
   if (input$estimator == "mcd") input$regular <- do.call(regular_rows, c(list(input), robust))
   input$refuses_gaps <- !is.null(request$na.action) && check_na_action(request$na.action) == "fail"
   input
@@ -204,7 +209,10 @@ read_moments <- function(x, kind, request) {
   moments <- switch(kind,
     covariance = covmat_moments(x, request$n.obs),
     fit = fit_moments(x),
-    sums_moments(source_sums(x, wanted, request), grouped = request$left == "groups")
+    sums_moments(
+      source_sums(x, wanted, request), request$left == "groups" || request$separate,
+      request$separate
+    )
   )
   if (!is.null(request$mixed)) {
     return(new_input(NULL, moments$n, moments$p, moments$names, moments = moments))

@@ -30,12 +30,13 @@ row_arguments <- function(x, request, columns_first = !is.null(request$formula))
   groups <- if (request$left == "groups" && length(formula) == 3) {
     rlang::new_quosure(formula[[2]], environment(formula) %||% baseenv())
   }
-  groups <- or_column(evaluate(groups %||% request$groups, "the groups"), "`grouping`")
+  arg <- if (request$left == "response") "segments" else "grouping"
+  groups <- or_column(evaluate(groups %||% request$groups, "the groups"), tick(arg))
   weights <- or_column(evaluate(request$weights, "`weights`"), "`weights`")
   counts <- or_column(evaluate(request$counts, "`counts`"), "`counts`")
   list(
     subset = evaluate(request$subset, "`subset`")$values, weights = weights$values,
-    counts = counts$values, groups = groups$values,
+    counts = counts$values, groups = groups$values, groups_arg = arg,
     columns = c(weights$column, counts$column, groups$column)
   )
 }
@@ -52,7 +53,9 @@ choose_rows <- function(input, na.action = NULL, by_row = NULL, origin = NULL) {
     input[[arg]] <- check_weights(beside(by_row[[arg]], arg), arg, input$n)
   }
   if (!is.null(by_row$groups)) {
-    input$groups <- check_groups(beside(by_row$groups, "grouping"), input$n)
+    input$groups <- check_groups(
+      beside(by_row$groups, by_row$groups_arg), input$n, by_row$groups_arg
+    )
   }
   subset <- by_row$subset
   input <- choose_subset(input, if (is.logical(subset)) beside(subset, "subset") else subset)
@@ -73,7 +76,9 @@ choose_rows <- function(input, na.action = NULL, by_row = NULL, origin = NULL) {
     input <- keep_rows(input, seq_len(input$n)[-omitted], !inherits(omitted, "exclude"))
     input$na.action <- omitted
   }
-  if (anyNA(input$groups)) fail_cells(input, list(grouping = which(is.na(input$groups))), "missing")
+  if (anyNA(input$groups)) {
+    fail_cells(input, setNames(list(which(is.na(input$groups))), by_row$groups_arg), "missing")
+  }
   for (arg in names(Filter(anyNA, input[c("weights", "counts")]))) {
     fail(
       "missing", paste(tick(arg), "is missing for some rows that are used."),
@@ -105,9 +110,9 @@ with_total_weights <- function(input) {
   with_fields(input, weights = weights * (observations(input) / sum(weights)), sampled = TRUE)
 }
 
-check_groups <- function(groups, n) {
+check_groups <- function(groups, n, arg) {
   if (!is.atomic(groups) || length(groups) != n) {
-    fail_argument("grouping", paste("a column's name, or", count_of(n, "group label")), groups)
+    fail_argument(arg, paste("a column's name, or", count_of(n, "group label")), groups)
   }
   as_groups(groups)
 }

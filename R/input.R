@@ -23,6 +23,8 @@ new_input <- function(parts, height, p, names = NULL, row_names = NULL, ...) {
     # For each row in use. `weights` are sampling weights times `counts`, and add up to the number
     # of observations; `sampled` says whether there are sampling weights.
     weights = NULL, counts = NULL, sampled = FALSE, groups = NULL,
+    # Whether each group's own moments are wanted.
+    separate = FALSE,
     # Which rows those are: `subset` has the `rows` taken and `of` how many, `na.action` those then
     # dropped, as na.omit() records them, and `skipped` counts the rows of earlier chunks.
     subset = NULL, na.action = NULL, skipped = 0,

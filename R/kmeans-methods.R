@@ -1,10 +1,10 @@
 #' Use a k-means fit or a cut tree
 #'
 #' Given the data, `summary()` also judges each cluster. Its silhouette is the mean of the widths in
-#' [mv_plot_silhouette()]. Its stability is its mean Jaccard likeness to the closest cluster that the
-#' same method finds in a bootstrap sample: from 0.75 up it holds, and under 0.6 it is an accident of
-#' the rows (Hennig 2007). Slices of one cloud can be stable too, so see [mv_choose_k()] as well. Both
-#' figures are of at most 5,000 rows, and the draws follow [set.seed()].
+#' [mv_plot_silhouette()]. Its stability is its mean Jaccard likeness to the closest cluster that
+#' the same method finds in a bootstrap sample: from 0.75 up it holds, and under 0.6 it is an
+#' accident of the rows (Hennig 2007). Slices of one cloud can be stable too, so see [mv_choose_k()]
+#' as well. Both figures are of at most 5,000 rows, and the draws follow [set.seed()].
 #'
 #' @param object,x A fit from [mv_kmeans()] or [mv_cut()]; for `print()`, also its summary.
 #' @param newdata Numeric matrix or data frame with the fit's columns; see [mv_input]. For a fit
@@ -34,7 +34,9 @@ predict.mv_kmeans <- function(object, newdata = NULL, ...) {
   }
   input <- read_new(object, newdata, colnames(centers), ncol(centers))
   if (!identical(object$metric, "correlation")) check_not_scaled(input, colMeans(centers))
-  cluster <- cpp_nearest_centers(for_metric(input, object$metric), centers, object$scale %||% rep(1, input$p))
+  cluster <- cpp_nearest_centers(
+    for_metric(input, object$metric), centers, object$scale %||% rep(1, input$p)
+  )
   if (anyNA(cluster)) {
     fail_not_finite(keep_rows(input, which(is.na(cluster))), allow_missing = TRUE)
   }
@@ -96,7 +98,8 @@ checked_fit.kmeans <- function(fit) {
     fail_damaged()
   }
   if (!is.null(fit$pca)) scored_fit(fit$pca)
-  if (inherits(fit, "mv_cut") && !(isTRUE(fit$metric %in% metrics) && isTRUE(fit$linkage %in% linkages))) {
+  if (inherits(fit, "mv_cut") &&
+    !(isTRUE(fit$metric %in% metrics) && isTRUE(fit$linkage %in% linkages))) {
     fail_damaged()
   }
   fit

@@ -10,7 +10,9 @@ axes_of.kmeans <- function(fit, data) {
     cluster <- predict.mv_kmeans(fit, data)
     input <- choose_rows(read_new(fit, data, colnames(centers), ncol(centers), "data"), na.exclude)
     view <- suppressMessages(
-      exact_pca(for_metric(input, fit$metric), TRUE, fit$scale %||% FALSE, kept_components(rank. = 3))
+      exact_pca(
+        for_metric(input, fit$metric), TRUE, fit$scale %||% FALSE, kept_components(rank. = 3)
+      )
     )
   }
   if (is.null(view)) fail("no_scores", "The fit holds no view of its rows.", i = "Pass `data`.")
@@ -112,7 +114,9 @@ cluster_keys <- function(fit, data) {
   keys <- if (is.null(data) || is.null(view)) {
     view[["x"]]
   } else {
-    project_new(fit, data, view$center, view$rotation / if (is.numeric(view$scale)) view$scale else 1)
+    project_new(
+      fit, data, view$center, view$rotation / if (is.numeric(view$scale)) view$scale else 1
+    )
   }
   if (is.null(keys) || inherits(fit, "mv_cut")) keys else cbind(keys, predict(fit, data))
 }

@@ -45,10 +45,7 @@ augment.mv_lda <- function(x, data = NULL, newdata = NULL, ...) {
   results <- function(rows) {
     found <- predict(x, rows)
     scores <- score_results(found$x, paste0(".fitted", colnames(found$x)))
-    posterior <- if (!is.null(found$posterior)) {
-      matrix_columns(found$posterior, paste0(".posterior_", names(x$prior)))
-    }
-    with_fields(scores, columns = c(list(.class = found$class), posterior, scores$columns))
+    with_fields(scores, columns = c(class_columns(found), scores$columns))
   }
   augmented(x, data, newdata, results, !is.null(x$scores))
 }

@@ -10,7 +10,8 @@
 #' | Truncated or sparse PCA | 1,000 components |
 #' | Linkage that holds all distances | 8 GB (44,721 rows), or `options(loadstone.max_gb)` |
 #' | Posteriors, rows times groups | 8 GB, or the same option; `predict()` then gives classes only |
-#' | Confusion table | 1,000 groups; past that only the accuracy |
+#' | QDA and cross-validated regression | 1e8 in groups or folds times columns squared; 10,000 folds
+#' | | Confusion table | 1,000 groups; past that only the accuracy |
 #' | Bootstrap | 2e8 draws times loadings |
 #' | Categories | 5,000 levels in all |
 #' | Lazy tables | 1,000 numeric columns |
@@ -23,8 +24,9 @@
 #'
 #' Beyond its input and result, an exact fit on tall data needs a few p x p matrices and about 64
 #' MB, however many threads there are. Ranks, EM, imputation, trees, wide factor analysis and robust
-#' fits of skewed columns need a copy of the data, and k-means a few numbers for each row. Running out of memory is an error of
-#' class `loadstone_error_memory`, unless the operating system ends R first.
+#' fits of skewed columns need a copy of the data, and k-means a few numbers for each row. Running
+#' out of memory is an error of class `loadstone_error_memory`, unless the operating system ends R
+#' first.
 #'
 #' Ctrl-C is answered within a second. A database answers it as its driver does.
 #'
@@ -52,6 +54,16 @@ check_width <- function(p, most, what) {
     fail(
       "limit", paste0(what, " takes at most ", count_of(most, "numeric column"), "."),
       x = paste0("There are ", format(p, big.mark = ","), "."), i = "Choose some of them."
+    )
+  }
+}
+
+check_group_matrices <- function(groups, p) {
+  if (groups * as.double(p)^2 > 1e8) {
+    fail(
+      "limit", "The groups' or folds' own covariances may have 100,000,000 entries in all.",
+      x = paste0("There are ", format(groups, big.mark = ","), ", of ", count_of(p, "column"), "."),
+      i = "Use fewer of either."
     )
   }
 }

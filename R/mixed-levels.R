@@ -21,7 +21,9 @@ level_moments <- function(input, pool = 0) {
   inform_near_twins(indicators)
 
   variable <- factor(indicators$variable, unique(indicators$variable))
-  pooled <- as.logical(unlist(lapply(split(setNames(share[used], indicators$level), variable), pooled_levels, pool)))
+  pooled <- as.logical(
+    unlist(lapply(split(setNames(share[used], indicators$level), variable), pooled_levels, pool))
+  )
   inform_all_pooled(names(Filter(all, split(pooled, variable))))
   analysed <- with_fields(indicators, level = replace(indicators$level, pooled, "(other)"))
   keys <- indicator_keys(analysed)

@@ -38,7 +38,8 @@
 #'   coordinates, and `rotation` has a row for each number and level. It adds:
 #' \describe{
 #'   \item{`variables`}{Matrices with a row for each column of the data: `coord`, a number's squared
-#'     correlation or a category's squared correlation ratio, and `contrib` (in percent) and `cos2`.}
+#'     correlation or a category's squared correlation ratio, and `contrib` (in percent) and
+#'     `cos2`.}
 #'   \item{`categories`}{The same three and `v.test` for each level, with its `variable`, `level`
 #'     and `share`. In an FAMD `coord` is the mean of the level's rows, and in an MCA that mean over
 #'     `sdev`; so are the `supplementary` categories.}

@@ -104,7 +104,7 @@ source_sums <- function(source, wanted, request) {
   }
   request <- with_fields(request, columns = columns, aside = wanted$aside, by = wanted$by)
   found <- (if (is_lazy(source)) lazy_sums else streamed_sums)(source, request)
-  sums <- new_sums(found$groups, wanted$by, found$values)
+  sums <- new_sums(found$groups, wanted$by %||% if (!is.null(request$folds)) "fold", found$values)
   if (is.null(sums$indicators)) sums else without_unique(sums, request$mixed$named)
 }
 
@@ -242,8 +242,9 @@ print.mv_moments <- function(x, digits = max(3, getOption("digits") - 3), ...) {
   invisible(x)
 }
 
-# In the form that the fits use; `grouped` pools them within the groups.
-sums_moments <- function(sums, grouped = FALSE) {
+# In the form that the fits use; `grouped` pools them within the groups, and `separate` keeps each
+# one's part.
+sums_moments <- function(sums, grouped = FALSE, separate = FALSE) {
   checked_fit(sums)
   names <- names(sums$means)
   each <- if (isTRUE(sums$sampled)) sums$rows / sums$n else 1
@@ -262,6 +263,11 @@ sums_moments <- function(sums, grouped = FALSE) {
   )
   if (is.null(groups)) {
     return(moments)
+  }
+  if (separate) {
+    inverse <- ifelse(diag(comoments) > 0, 1 / sqrt(diag(comoments)), 0)
+    parts <- lapply(groups, function(group) per_column(group$comoments * inverse, inverse))
+    moments$parts <- array(unlist(parts, use.names = FALSE), c(dim(comoments), length(groups)))
   }
   means <- do.call(rbind, unname(lapply(groups, `[[`, "means")))
   with_groups(moments, each * vapply(groups, `[[`, 0, "n"), unname(means))

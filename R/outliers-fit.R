@@ -39,7 +39,9 @@ fit_cells <- function(space, data, n) {
   fit <- space$fit
   known <- !is.null(data) || keeps_all(fit)
   if (is_mixed(fit) || any(lengths(fit$latent$margins) > 0) || !isTRUE(known)) {
-    return(list(column = rep(NA_integer_, n), value = rep(NA_real_, n), expected = rep(NA_real_, n)))
+    return(
+      list(column = rep(NA_integer_, n), value = rep(NA_real_, n), expected = rep(NA_real_, n))
+    )
   }
   vectors <- space$vectors
   input <- if (is.null(data)) {

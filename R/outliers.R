@@ -20,8 +20,8 @@
 #' the score distance, and a normal one, from the median and MAD, for the orthogonal distance to the
 #' power 2/3. Each flags about `1 - level` of normal data. Unless the fit is robust, a group of
 #' outliers can pull the components along and escape. A robust fit takes both cut-offs from the bulk
-#' of its distances. Categories are not normal, so for an FAMD, MCA or CA each cut-off is the `level`
-#' quantile of the fitted rows' distances.
+#' of its distances. Categories are not normal, so for an FAMD, MCA or CA each cut-off is the
+#' `level` quantile of the fitted rows' distances.
 #'
 #' The median and MAD are those of the fitted rows, with their weights. Components lie nearer to
 #' the rows that they were fitted to than to new ones, so if `data` holds any new row, the cut-offs
@@ -37,8 +37,8 @@
 #'   or, if it kept every one, enough for 70% of the variance. Data needs none; with it, data is
 #'   judged as a wide table is.
 #' @param level Number: the probability for the cut-offs.
-#' @param data Numeric matrix or data frame: the variables of a formula, or rows to use in place of a
-#'   fit's own. A factor analysis, and a `prcomp()` fit cut by `rank.`, need it.
+#' @param data Numeric matrix or data frame: the variables of a formula, or rows to use in place of
+#'   a fit's own. A factor analysis, and a `prcomp()` fit cut by `rank.`, need it.
 #' @param ... Must be empty.
 #' @param robust Flag, for data: `FALSE` judges the rows against an ordinary scaled PCA.
 #' @param fit Another name for `x`.
@@ -82,7 +82,9 @@ mv_outliers <- function(x = fit, k = NULL, level = 0.975, data = NULL, ..., robu
       )
     }
     found <- fit_oddness(x, k, level, data)
-    return(new_outliers(found, row_identities(found$names, labels_of(x, data), length(found$score))))
+    return(
+      new_outliers(found, row_identities(found$names, labels_of(x, data), length(found$score)))
+    )
   }
   if (is.list(x) && is.object(x) && !is.data.frame(x) && !is_source(x)) {
     fail_argument("x", "data, a PCA or a factor analysis", x)
@@ -125,7 +127,9 @@ new_outliers <- function(found, rows) {
   } else {
     1L + (found$score > cutoffs[[1]]) + 2L * (found$orthogonal > cutoffs[[2]])
   }
-  kinds <- c("regular", "extreme", "off the space", "both", if (is.null(found$score)) "breaks a rule")
+  kinds <- c(
+    "regular", "extreme", "off the space", "both", if (is.null(found$score)) "breaks a rule"
+  )
   kind <- structure(kind, levels = kinds, class = "factor")
   distances <- outlier_distances[outlier_distances %in% names(found)]
   variables <- if (is.null(found$input)) character() else column_names(found$input)
@@ -140,7 +144,7 @@ new_outliers <- function(found, rows) {
   structure(
     list2DF(lapply(columns, as_plain_column)),
     cutoffs = cutoffs, k = found[["k"]], class = c("mv_outliers", "data.frame"),
-    judged = length(outlier), normal_share = found$share
+    judged = length(outlier), normal_share = found$share, rules = found$rules
   )
 }
 
@@ -167,12 +171,13 @@ outlier_sentences <- function(found, rows) {
       kind <- sub("both", "extreme and off the space", found$kind[i])
       return(paste0(start, " is ", kind, " ", severity, "."))
     }
-    cell <- paste0(start, ": ", tick(found$variable[i]), " is ", plain_number(found$value[i], 10))
+    cell <- paste0(start, ": ", tick(found$variable[i]), " is ", plain_number(found$value[i], 7))
     if (found$kind[i] == "breaks a rule") {
       expected <- zapsmall(c(found$expected[i], found$value[i]), 8)[1]
       return(paste0(
-        cell, ", but by a rule that nearly every row keeps it would be ", plain_number(expected, 8),
-        "."
+        cell, ", but would be ", plain_number(expected, 8),
+        " by a rule that nearly every row keeps: ",
+        attr(found, "rules")[[as.character(i)]], "."
       ))
     }
     digits <- telling_digits(found$value[i], found$expected[i])
@@ -197,7 +202,7 @@ print.mv_outliers <- function(x, n = 6, ...) {
     "Past a cut-off: ", count_of(count, "row"), " of ", format(judged, big.mark = ","), " (",
     percent(count / judged), ").",
     if (!is.null(attr(x, "normal_share"))) {
-      paste(" In normal data about", percent(attr(x, "normal_share")), "are.")
+      paste0(" In normal data about ", plain_number(100 * attr(x, "normal_share"), 2), "% are.")
     },
     if (count > judged / 4 && count > 20) {
       " So many may be a group of their own, which `mv_profile()` can describe."
@@ -208,4 +213,23 @@ print.mv_outliers <- function(x, n = 6, ...) {
   for (sentence in outlier_sentences(x, rows)) cat_wrapped(sentence, exdent = 2)
   cat("\n`as.data.frame()` shows every row.\n")
   invisible(x)
+}
+
+# Whether each row of `data` is odd. The blamed cells show that the rows are the ones judged.
+odd_rows_in <- function(found, data) {
+  if (!is_whole(found, c("row", "outlier", "variable", "value"))) fail_damaged()
+  cells <- which(found$variable %in% names(data))
+  cells <- cells[spaced(length(cells), 200)]
+  names <- c(list(row.names(data), seq_len(nrow(data))), Filter(is_identifier, data))
+  for (rows in lapply(names, match, x = found$row)) {
+    given <- vapply(cells, function(i) as_numbers(data[[found$variable[i]]][rows[i]]) + 0, 0)
+    if (!anyNA(rows) && isTRUE(all.equal(given, found$value[cells]))) {
+      return(
+        factor(found$outlier, c(FALSE, TRUE), c("regular", "odd"))[match(seq_len(nrow(data)), rows)]
+      )
+    }
+  }
+  fail(
+    "rows", "`data` does not hold the rows that were judged.", i = "Pass that table, in its order."
+  )
 }

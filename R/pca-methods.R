@@ -62,7 +62,10 @@ variable_correlations <- function(fit, k = ncol(fit$rotation)) {
 
 leading <- function(x, k) if (k == dim(x)[2]) x else x[, seq_len(k), drop = FALSE]
 
-per_column <- function(x, by) x * rep(by, each = nrow(x))
+# As rep(row, each = nrow(x)), in a third of the time.
+down_columns <- function(x, row) rep.int(row, rep.int(nrow(x), length(row)))
+
+per_column <- function(x, by) x * down_columns(x, by)
 
 row_labels <- function(x, stem = "V") rownames(x) %||% paste0(stem, seq_len(nrow(x)))
 

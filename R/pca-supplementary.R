@@ -48,8 +48,8 @@ category_means <- function(sums, squares, fit) {
   )
 }
 
-# The variance of a group's mean less that of all rows, for values of variance 1. The arguments are the
-# sums of the weights and of their squares, in the group and in all.
+# The variance of a group's mean less that of all rows, for values of variance 1. The arguments are
+# the sums of the weights and of their squares, in the group and in all.
 mean_variance <- function(size, squares, all, all_squares) {
   squares * (1 / size - 1 / all)^2 + (all_squares - squares) / all^2
 }

@@ -51,8 +51,9 @@
 #'   \item{`row_squares`}{Each scaled row's sum of squares, if some components were not kept.}
 #'   \item{`labels`, `na.action`, `terms`, `call`}{Where they apply.}
 #' }
-#' @seealso [mv_famd()] for tables with categories; [summary.mv_pca()] for correlations, contributions and cos2; [predict.mv_pca()] for new
-#'   rows and the way back to the data; [mv_rotate()].
+#' @seealso [mv_famd()] for tables with categories; [summary.mv_pca()] for correlations,
+#'   contributions and cos2; [predict.mv_pca()] for new rows and the way back to the data;
+#'   [mv_rotate()].
 #' @examples
 #' fit <- mv_pca(mv_example("us_crime"), scale. = TRUE)
 #' fit

@@ -4,8 +4,8 @@
 #' the top and right axes. Arrows are a PCA's weights or a factor fit's loadings, so that a row's
 #' projection on an arrow approximates its value of that variable.
 #'
-#' The categories of an FAMD or MCA are triangles at the means of their rows. A CA gets its symmetric
-#' map, with rows and columns both in principal coordinates.
+#' The categories of an FAMD or MCA are triangles at the means of their rows. A CA gets its
+#' symmetric map, with rows and columns both in principal coordinates.
 #'
 #' @inheritParams mv_plot_variables
 #' @inheritParams mv_plot_scores
@@ -29,7 +29,10 @@ mv_plot_biplot <- function(fit, axes = 1:2, colour = NULL, shape = NULL, ellipse
   points <- view_points(view, pair)
   arrows <- biplot_arrows(all_axes, pair, points, top)
   levels <- if (!is.null(all_axes$categories)) {
-    category_data(all_axes, all_axes$category_means, pair, if (missing(top) && nrow(arrows$data) > 0) 10 else top)
+    category_data(
+      all_axes, all_axes$category_means, pair,
+      if (missing(top) && nrow(arrows$data) > 0) 10 else top
+    )
   }
   extra <- if (is_mixed(fit) && is.null(data)) extra_categories(fit, pair)
   marks <- rbind(levels$data[c("variable", "x", "y")], extra)
@@ -44,7 +47,8 @@ mv_plot_biplot <- function(fit, axes = 1:2, colour = NULL, shape = NULL, ellipse
   }
   cloud <- cloud_plot(
     list(points), view$titles,
-    ellipse = check_ellipse(ellipse), plain = if (is.null(marks) || nrow(points) < 100) "#6F8FA6" else "#B4C6D3"
+    ellipse = check_ellipse(ellipse),
+    plain = if (is.null(marks) || nrow(points) < 100) "#6F8FA6" else "#B4C6D3"
   )
   limits <- balanced_limits(
     c(points$x, 1.25 * arrows$data$x, 1.15 * marks$x),
@@ -68,7 +72,8 @@ mv_plot_biplot <- function(fit, axes = 1:2, colour = NULL, shape = NULL, ellipse
     )
 }
 
-# The `data` of the longest arrows, multiplied by `stretch` to reach most of the way through the rows.
+# The `data` of the longest arrows, multiplied by `stretch` to reach most of the way through the
+# rows.
 biplot_arrows <- function(axes, pair, points, top) {
   arrows <- arrow_data(axes$arrows, pair, rownames(axes$correlations))
   arrows <- arrows[seq_len(axes$numbers %||% nrow(arrows)), ]

@@ -5,7 +5,8 @@ category_data <- function(axes, positions, pair, top) {
   categories <- axes$categories
   # A level is enough of a name if it says something, and no other variable has it.
   level <- categories$level
-  vague <- level %in% level[duplicated(level)] | is_clean_number(level) | nchar(level, "bytes") < 3 |
+  vague <- level %in% level[duplicated(level)] | is_clean_number(level) |
+    nchar(level, "bytes") < 3 |
     matches("^(yes|no|true|false|none|other|\\(.*\\))$", level)
   data <- arrow_data(positions, pair, ifelse(vague, rownames(categories$coord), level))
   data$column <- factor(categories$variable, unique(categories$variable))
@@ -49,7 +50,9 @@ category_map <- function(fit, axes, pair, top) {
     origin_lines() +
     ggplot2::geom_point(shape = 17, size = 2.4, show.legend = keyed) +
     category_marks(extra, "white", 22) +
-    name_layer(rbind(data[c("variable", "x", "y")], extra), "variable", colour = ink$text, fill = NA) +
+    name_layer(
+      rbind(data[c("variable", "x", "y")], extra), "variable", colour = ink$text, fill = NA
+    ) +
     ggplot2::scale_colour_manual(
       NULL,
       values = if (keyed) group_colours else rep(ink$main, nlevels(data$column)),

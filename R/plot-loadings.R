@@ -75,7 +75,7 @@ loading_bars <- function(data, noun) {
       width = 0.75, show.legend = FALSE, na.rm = TRUE
     ) +
     ggplot2::geom_vline(xintercept = 0, colour = ink$guide, linewidth = 0.3) +
-    ggplot2::scale_fill_manual(values = c("FALSE" = "#5B9BD0", "TRUE" = "#E0934A")) +
+    sign_fill() +
     ggplot2::scale_x_continuous(n.breaks = 4, labels = as.character) +
     ggplot2::facet_wrap("axis", nrow = 1) +
     ggplot2::labs(x = noun) +

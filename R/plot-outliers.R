@@ -1,8 +1,8 @@
 #' Outlier map
 #'
-#' Draws [mv_outliers()]. For a fit or a wide table that is the score distance against the orthogonal
-#' distance, with their cut-offs. For other data it is each row's severity, and the worst rows are
-#' named with the column to blame.
+#' Draws [mv_outliers()]. For a fit or a wide table that is the score distance against the
+#' orthogonal distance, with their cut-offs. For other data it is each row's severity, and the worst
+#' rows are named with the column to blame.
 #'
 #' @inheritParams mv_outliers
 #' @param fit A PCA or factor analysis, data, or the result of [mv_outliers()].

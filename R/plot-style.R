@@ -47,6 +47,11 @@ diverging_fill <- function(title, limit = 1) {
   )
 }
 
+# For bars that are filled by whether they are negative.
+sign_fill <- function() {
+  ggplot2::scale_fill_manual(values = c("FALSE" = "#5B9BD0", "TRUE" = "#E0934A"))
+}
+
 origin_lines <- function() {
   list(
     ggplot2::geom_hline(yintercept = 0, colour = "#C8C8C8", linewidth = 0.3),

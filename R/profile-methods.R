@@ -7,7 +7,9 @@ group_sentences <- function(table, about, noun) {
   traits <- vapply(split(seq_len(nrow(table)), table$group), function(rows) {
     rows <- rows[abs(table$v.test[rows]) > chance]
     # A category is best told by a level that the group has.
-    rows <- rows[order(!is.na(table$level[rows]) & table$v.test[rows] < 0, -abs(table$v.test[rows]))]
+    rows <- rows[order(
+      !is.na(table$level[rows]) & table$v.test[rows] < 0, -abs(table$v.test[rows])
+    )]
     rows <- rows[!duplicated(table$variable[rows])]
     rows <- utils::head(rows[order(-abs(table$v.test[rows]))], most_traits)
     if (length(rows) == 0) {
@@ -38,7 +40,9 @@ trait_phrase <- function(i, table) {
     return(paste0(side, tick(table$variable[i]), " (mean ", text[1], " against ", text[2], ")"))
   }
   text <- share_text(both)
-  if (text[1] == text[2]) text <- paste0(plain_number(100 * both, telling_digits(both[1], both[2])), "%")
+  if (text[1] == text[2]) {
+    text <- paste0(plain_number(100 * both, telling_digits(both[1], both[2])), "%")
+  }
   paste0(
     tick(table$variable[i]), if (both[1] > both[2]) " more" else " less", " often ",
     quote_text(table$level[i], ""), " (", text[1], " against ", text[2], ")"
@@ -87,14 +91,18 @@ autoplot.mv_profile <- function(object, top = 20, ...) {
   sd <- attr(object, "sd")
   data$position <- seq_along(sd)
   data$difference <- (data$mean - data$overall) / ifelse(sd > 0, sd, Inf)
-  chosen <- strongest(rowSums(matrix(data$v.test^2, length(sd))), top, "most telling", "columns and levels")
+  chosen <- strongest(
+    rowSums(matrix(data$v.test^2, length(sd))), top, "most telling", "columns and levels"
+  )
   largest <- sort(utils::head(order(-about$size), 12))
   data <- data[data$position %in% chosen$shown & as.integer(data$group) %in% largest, ]
   all <- data[!duplicated(data$position), ]
   all[c("mean", "difference")] <- list(all$overall, 0)
   heads <- paste0(
     c(short_names(about$group[largest], 14), "All"), "\n",
-    vapply(round(c(about$size[largest], sum(about$size))), format, "", big.mark = ",", scientific = FALSE)
+    vapply(
+      round(c(about$size[largest], sum(about$size))), format, "", big.mark = ",", scientific = FALSE
+    )
   )
   data$column <- match(as.integer(data$group), largest)
   data <- rbind(data, cbind(all, column = length(heads)))
@@ -114,11 +122,15 @@ autoplot.mv_profile <- function(object, top = 20, ...) {
       size = axis_text_size(max(nrow(all), 5 * length(heads))) / 3.1
     ) +
     diverging_fill("Standard\ndeviations\nfrom all", 2) +
-    ggplot2::scale_x_discrete(paste(short_names(attr(object, "noun")), "and its rows"), labels = heads, position = "top") +
+    ggplot2::scale_x_discrete(
+      paste(short_names(attr(object, "noun")), "and its rows"), labels = heads, position = "top"
+    ) +
     ggplot2::scale_y_discrete(NULL, labels = rev(short_names(names))) +
     ggplot2::labs(caption = caption(
       "Cells hold means, and shares of categories.", chosen$note,
-      if (length(largest) < nrow(about)) paste("The 12 largest of", nrow(about), "groups are shown.")
+      if (length(largest) < nrow(about)) {
+        paste("The 12 largest of", nrow(about), "groups are shown.")
+      }
     )) +
     plot_theme(panel.grid.major = blank())
 }

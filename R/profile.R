@@ -1,26 +1,27 @@
 #' Describe each group by the real columns
 #'
-#' Sets each group's means, and its shares of each category, beside those of all the rows, and prints
-#' a sentence for each group. It stands in for FactoMineR's `catdes()`.
+#' Sets each group's means, and its shares of each category, beside those of all the rows, and
+#' prints a sentence for each group. It stands in for FactoMineR's `catdes()`.
 #'
-#' The test value of a number is the group's mean as a standard normal deviate, among the means of as
-#' many rows drawn at random. That of a category comes from the hypergeometric mid-p-value, as in
+#' The test value of a number is the group's mean as a standard normal deviate, among the means of
+#' as many rows drawn at random. That of a category comes from the hypergeometric mid-p-value, as in
 #' `catdes()`, or under sampling weights is that of its 0/1 indicator. They rank what sets a group
 #' apart. They are no test for columns that formed the groups, and so no p-value is given.
 #'
-#' A sentence names the columns with the largest test values, among those past what chance would reach
-#' once in 20 whole tables. A column with gaps is described by the values that it has. Dates and
-#' nearly unique text are left out. Typical rows are those nearest to their group's means.
+#' A sentence names the columns with the largest test values, among those past what chance would
+#' reach once in 20 whole tables. A column with gaps is described by the values that it has. Dates
+#' and nearly unique text are left out. Typical rows are those nearest to their group's means.
 #'
-#' @param groups A fit from [mv_kmeans()], [mv_cut()] or [kmeans()]; a fit from [mv_lda()], for the
-#'   classes that it assigns; a vector with a value for each row; or the name of a column.
+#' @param groups A fit from [mv_kmeans()], [mv_cut()] or [kmeans()]; one from [mv_lda()] or
+#'   [mv_qda()], for the classes that it assigns; the result of [mv_outliers()]; a vector with a
+#'   value for each row; or the name of a column.
 #' @param data Data frame or matrix: the columns to describe, which may include any that were not
 #'   clustered. It may have been sorted since the fit.
 #' @param ... Must be empty.
 #' @param weights,counts As in [mv_pca()]. The default is those of the clusters.
 #' @param categories Character vector: numeric columns to take as categories.
-#' @return A data frame of class `"mv_profile"` with a row for each `group` and `variable` and, for a
-#'   category, `level`. `mean` is the group's mean or share, `overall` that of all the groups, and
+#' @return A data frame of class `"mv_profile"` with a row for each `group` and `variable` and, for
+#'   a category, `level`. `mean` is the group's mean or share, `overall` that of all the groups, and
 #'   `v.test` the test value. The attribute `groups` has each one's `size`, `typical` rows and
 #'   `sentence`. Any subset is a plain data frame. `plot()` and `autoplot()` draw the `top` columns.
 #' @references Lebart, L., Morineau, A. and Piron, M. (1995). *Statistique exploratoire
@@ -39,7 +40,11 @@ mv_profile <- function(groups, data, ..., weights = NULL, counts = NULL, categor
   if (is.matrix(data)) data <- as.data.frame(data)
   check_class(data, "data.frame", "a data frame or a matrix", "data")
   found <- groups_in(groups, data)
-  own <- function(given, fitted) if (is_given(given) || is.null(fitted)) given else rlang::quo(!!fitted)
+  own <- function(given, fitted) if (is_given(given) || is.null(fitted)) {
+    given
+  } else {
+    rlang::quo(!!fitted)
+  }
   weights <- own(rlang::enquo(weights), found$weights)
   counts <- own(rlang::enquo(counts), found$counts)
   used <- if (anyNA(found$cluster)) !is.na(found$cluster)
@@ -53,7 +58,10 @@ mv_profile <- function(groups, data, ..., weights = NULL, counts = NULL, categor
   if (any(tabulate(groups, nlevels(groups)) == 0)) groups <- droplevels(groups)
   check_profile_size(groups, input)
   numbers <- number_profile(input, groups)
-  parts <- c(list(numbers), Map(category_profile, input$categories, names(input$categories), list(input), list(groups)))
+  parts <- c(
+    list(numbers),
+    Map(category_profile, input$categories, names(input$categories), list(input), list(groups))
+  )
   new_profile(Filter(Negate(is.null), parts), input, groups, found$noun)
 }
 
@@ -65,7 +73,10 @@ groups_in <- function(groups, data) {
   if (inherits(groups, "hclust")) {
     fail("argument", "`groups` is a tree.", i = "Cut it first, with `mv_cut()`.")
   }
-  if (inherits(groups, "mv_lda")) {
+  if (inherits(groups, "mv_outliers")) {
+    return(list(cluster = odd_rows_in(groups, data), noun = "Rows that are"))
+  }
+  if (inherits(groups, c("mv_lda", "mv_qda"))) {
     return(list(cluster = predict(groups, data)$class, noun = "Assigned to"))
   }
   if (rlang::is_string(groups)) {
@@ -121,7 +132,8 @@ compared_means <- function(sums) {
   all <- lapply(sums, colSums)
   each <- function(x) rep(x, each = nrow(sums$sizes))
   overall <- all$values / all$sizes
-  variance <- pmax(all$squares - all$values * overall, 0) / (all$sizes - all$square_sizes / all$sizes)
+  variance <- pmax(all$squares - all$values * overall, 0) /
+    (all$sizes - all$square_sizes / all$sizes)
   variance[which(variance * all$sizes < 1e-14 * all$squares)] <- 0
   mean <- sums$values / sums$sizes
   errors <- mean_variance(sums$sizes, sums$square_sizes, each(all$sizes), each(all$square_sizes))
@@ -136,7 +148,11 @@ category_profile <- function(column, name, input, groups) {
   cell <- unclass(groups) + k * (replace(codes, is.na(codes), length(levels)) - 1L)
   tally <- function(weights) {
     cells <- k * length(levels)
-    sums <- if (is.null(weights)) tabulate(cell, cells) else rowsum(c(weights, numeric(cells)), c(cell, seq_len(cells)))
+    sums <- if (is.null(weights)) {
+      tabulate(cell, cells)
+    } else {
+      rowsum(c(weights, numeric(cells)), c(cell, seq_len(cells)))
+    }
     matrix(sums, k)
   }
   table <- tally(input$weights)
@@ -172,7 +188,9 @@ typical_rows <- function(parts, input, groups) {
   for (part in Filter(function(part) !is.na(part$level[1]), parts)) {
     column <- input$categories[[part$variable[1]]]
     level <- match(levels(column), part$level)[unclass(column)[input$rows %||% TRUE]]
-    unusual <- unusual + 1 - part$mean[cbind(codes, replace(level, is.na(level), length(part$level)))]
+    unusual <- unusual + 1 - part$mean[cbind(
+      codes, replace(level, is.na(level), length(part$level))
+    )]
   }
   names <- row_identities(input$row_names, input$labels, input$n + length(input$na.action))
   numbers <- parts[[1]]

@@ -30,8 +30,8 @@
 #' @param x Numeric matrix, data frame or one-sided formula, a covariance or correlation matrix,
 #'   moments or their source (see [mv_input]); a factor analysis; or a PCA of centred, scaled data
 #'   that kept every component. Or an FAMD, MCA or CA: its eigenvalues are then in units of their
-#'   mean, and are compared with the first of normal numbers and of shuffled levels in the same shares;
-#'   a CA's with those of random tables that have its earlier dimensions.
+#'   mean, and are compared with the first of normal numbers and of shuffled levels in the same
+#'   shares; a CA's with those of random tables that have its earlier dimensions.
 #' @param ... Must be empty.
 #' @param threshold Numeric vector: shares of the variance for the cumulative rule.
 #' @param draws Whole number: how many random data sets parallel analysis starts with. A close call
@@ -81,7 +81,8 @@ mv_retain <- function(x = NULL, threshold = c(0.7, 0.95), draws = 100, level = 0
     broken_stick = rev(cumsum(1 / p:1))[position], map = found$partials[position + 1],
     parallel = null$values[position], reduced = if (common) found$reduced else NA_real_,
     reduced_parallel = null$reduced %||% NA_real_,
-    empirical_kaiser = empirical_kaiser(values, p, if (is.null(input$mixed)) null$n else NA), bic = bic[position + 1]
+    empirical_kaiser = empirical_kaiser(values, p, if (is.null(input$mixed)) null$n else NA),
+    bic = bic[position + 1]
   )
   keep <- c(
     Kaiser = sum(values > 1 + 1e-12),
@@ -96,7 +97,9 @@ mv_retain <- function(x = NULL, threshold = c(0.7, 0.95), draws = 100, level = 0
     "Parallel analysis, factors" = leading_run(table$reduced > pmax(table$reduced_parallel, 0)),
     BIC = c(which.min(bic) - 1L, NA)[1]
   )
-  result <- c(recommend(keep, level, model == "factors" && common, null$rival, found$n, found$fallback), list(
+  result <- c(recommend(
+    keep, level, model == "factors" && common, null$rival, found$n, found$fallback
+  ), list(
     model = model,
     rules = data.frame(rule = names(keep), keep = as.integer(keep)), eigenvalues = table,
     n.obs = found$n, p = found$variables %||% p
@@ -167,7 +170,10 @@ recommend <- function(keep, level, factors, rival, n, fallback) {
   if (is.na(keep[[by]]) && !is.null(fallback)) by <- fallback
   k <- keep[[by]]
   why <- if (identical(by, fallback)) {
-    "those beat a stick broken at random. Parallel analysis needs the rows' weights, or a table of under 100,000 counts."
+    paste(
+      "those beat a stick broken at random.",
+      "Parallel analysis needs the rows' weights, or a table of under 100,000 counts."
+    )
   } else if (by == "Velicer's MAP") {
     paste(
       "that leaves the least partial correlation. For parallel analysis,",

@@ -16,8 +16,8 @@
 #'
 #' Real columns would defeat that, so they are first surveyed on up to 2,000 rows:
 #' \describe{
-#'   \item{Mostly one value}{A column with half its rows at one value, such as a 0/1 column, stays out
-#'     of the MCD, and a rare value is not odd in itself. Its other values are judged among
+#'   \item{Mostly one value}{A column with half its rows at one value, such as a 0/1 column, stays
+#'     out of the MCD, and a rare value is not odd in itself. Its other values are judged among
 #'     themselves. Where their rows clearly differ in the other columns, that difference is allowed
 #'     for.}
 #'   \item{Exact relations}{One that half the rows keep is treated in the same way. One that all but
@@ -30,10 +30,10 @@
 #' }
 #'
 #' @section Wide tables:
-#' Other tables get ROBPCA (Hubert, Rousseeuw and Vanden Branden 2005), with none of those steps. The
-#' least outlying half of the rows gives `rank.` components, or up to ten that stand above noise.
-#' Twice they are fitted again, to the rows whose score and orthogonal distances pass. Fitted rows
-#' are measured as if they were new.
+#' Other tables get ROBPCA (Hubert, Rousseeuw and Vanden Branden 2005), with none of those steps.
+#' The least outlying half of the rows gives `rank.` components, or up to ten that stand above
+#' noise. Twice they are fitted again, to the rows whose score and orthogonal distances pass. Fitted
+#' rows are measured as if they were new.
 #'
 #' @section Tests:
 #' Tests and parallel analysis are made on the regular rows, and allow for the trimming; see

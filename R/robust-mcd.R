@@ -75,7 +75,8 @@ exact_relations <- function(moments) {
 new_shape <- function(moments, kept, rounding) {
   sd <- moments$sd / sqrt(kept)
   scale <- pmax(sd, rounding, 1e-300)
-  covariance <- moments$correlation * tcrossprod(sd / scale) + diag((rounding / scale)^2, length(sd))
+  covariance <- moments$correlation * tcrossprod(sd / scale) +
+    diag((rounding / scale)^2, length(sd))
   spectrum <- cpp_eigen(covariance)
   list(
     center = moments$center, scale = scale, vectors = spectrum$vectors,

@@ -12,7 +12,9 @@ regular_rows <- function(input, rank = NULL, scaled = TRUE) {
   } else {
     wide_oddness(input, rank, scaled)
   }
-  list(rows = which(found$severity <= 1), dimensions = found$dimensions, wide = is.null(found$model))
+  list(
+    rows = which(found$severity <= 1), dimensions = found$dimensions, wide = is.null(found$model)
+  )
 }
 
 check_robust_input <- function(input) {
@@ -28,7 +30,9 @@ regular_input <- function(input, rows = input$regular$rows) {
 # As row_moments(). A column that varies only among the other rows keeps its whole variance.
 robust_moments <- function(input, correlation = TRUE) {
   rows <- regular_input(input)
-  if (!is.null(rows$weights)) rows$weights <- rows$weights * (observations(rows) / sum(rows$weights))
+  if (!is.null(rows$weights)) {
+    rows$weights <- rows$weights * (observations(rows) / sum(rows$weights))
+  }
   moments <- row_moments(rows, correlation = correlation)
   trimmed <- if (input$regular$wide) 0 else input$regular$dimensions
   sd <- moments$sd / if (trimmed > 0) sqrt(trimmed_variance(regular_share, trimmed)) else 1
@@ -66,7 +70,9 @@ robust_pca <- function(input, center, scale., keep) {
 # The components of some rows, with their `center` and the scores of all the rows.
 pca_of_rows <- function(input, rows, scale, rank, tol = -1, with_scores = TRUE) {
   some <- regular_input(input, rows)
-  if (!is.null(some$weights)) some$weights <- some$weights * (observations(some) / sum(some$weights))
+  if (!is.null(some$weights)) {
+    some$weights <- some$weights * (observations(some) / sum(some$weights))
+  }
   check_order(min(some$n, some$p))
   moments <- row_moments(some, correlation = some$n >= some$p)
   check_some_variance(moments)
@@ -100,7 +106,7 @@ wide_oddness <- function(input, rank = NULL, scaled = TRUE, level = regular_shar
     # A MAD of few rows is a rough scale, and so the standard deviation takes over.
     if (round == 1 && scaled) {
       sd <- row_moments(regular_input(input, rows), correlation = FALSE)$sd
-      scale <- ifelse(columns$mad > 0 & sd > 0, sd, scale)
+      scale <- ifelse(columns$mad > 0 & sd > 0, pmin(sd, 3 * scale), scale)
     }
   }
   c(found, list(severity = found$beyond(level), pca = pca, dimensions = k))

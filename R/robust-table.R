@@ -130,7 +130,10 @@ is_skewed <- function(x) {
   q <- outer_quantiles(x)
   z <- (x - q[2]) / mad(x)
   kelly <- (q[1] + q[3] - 2 * q[2]) / (q[3] - q[1])
-  isTRUE(kelly > max(0.1, 2.5 / sqrt(length(x))) && 5 * sum(z > 1.5 & z <= 3) > sum(z > 3))
+  # A very long tail is thin everywhere, but then the lower half is skewed too.
+  smooth <- 5 * sum(z > 1.5 & z <= 3) > sum(z > 3) ||
+    (q[2] > 5 * q[1] && 3 * quantile(x, 0.3, names = FALSE) < 2 * q[1] + q[2])
+  isTRUE(kelly > max(0.1, 2.5 / sqrt(length(x))) && smooth)
 }
 
 # For a skewed size, the c for which log(x - c) has its median midway between its outer deciles.
@@ -200,7 +203,9 @@ tie_shifts <- function(model, sample) {
 #' @noRd
 table_oddness <- function(input, level = regular_share, with_cells = FALSE) {
   taken <- observation_rows(input)
-  model <- table_model(with_fields(if (is.null(taken)) input else keep_rows(input, taken), weights = NULL))
+  model <- table_model(
+    with_fields(if (is.null(taken)) input else keep_rows(input, taken), weights = NULL)
+  )
   p <- length(model$free)
   evened <- if (p > 0 && (with_cells || !is.null(taken))) evened_columns(model, input)
   squares <- model$squares
@@ -209,7 +214,9 @@ table_oddness <- function(input, level = regular_share, with_cells = FALSE) {
     squares[taken] <- model$squares
   }
   cutoff <- if (p > 0) sqrt(tail_limit(level, p, model$squares[model$regular])) else Inf
-  found <- list(distance = sqrt(squares), cutoff = cutoff, model = model, dimensions = p)
+  found <- list(
+    distance = sqrt(squares), cutoff = cutoff, model = model, dimensions = p, rules = character()
+  )
   found$severity <- found$distance / cutoff
   if (with_cells) found <- c(found, free_cells(model, input, evened))
   for (tie in model$ties) found <- with_tie_judged(found, tie, input, with_cells)
@@ -241,7 +248,9 @@ free_cells <- function(model, input, evened) {
   ranges <- column_statistics(keep_rows(input, surveyed_rows(input$n)))
   within <- pmin(pmax(expected, ranges$min[column]), ranges$max[column])
   nearer <- (within - value) / (expected - value) > 0.5
-  list(column = column, value = value, expected = ifelse(nearer %in% TRUE, within, expected))
+  expected <- ifelse(nearer %in% TRUE, within, expected)
+  expected[which(expected < 0 & ranges$min[column] >= 0)] <- 0
+  list(column = column, value = value, expected = expected)
 }
 
 with_tie_judged <- function(found, tie, input, with_cells) {
@@ -252,9 +261,36 @@ with_tie_judged <- function(found, tie, input, with_cells) {
   rows <- rows[worse]
   found$severity[rows] <- rep_len(severity, length(worse))[worse]
   if (with_cells && length(rows) > 0) {
-    found$column[rows] <- tie$column
-    found$value[rows] <- input_values(keep_rows(input, rows), tie$column)[, 1]
-    found$expected[rows] <- found$value[rows] - (sums[rows] - tie$value)
+    some <- keep_rows(input, rows)
+    gaps <- sums[rows] - tie$value
+    column <- if (tie$rule) mistyped_terms(tie, found$model, some, gaps) else tie$column
+    found$column[rows] <- column
+    found$value[rows] <- cpp_cells(some, found$column[rows])
+    found$expected[rows] <- found$value[rows] - gaps / tie$weights[column]
+    if (tie$rule) found$rules[as.character(result_positions(input, rows))] <- rule_text(tie, input)
   }
   found
+}
+
+# Any term could mend a broken sum. The total is blamed, unless mending another leaves a row that is
+# clearly more usual.
+mistyped_terms <- function(tie, model, rows, gaps) {
+  terms <- union(tie$column, which(tie$weights != 0))
+  if (length(model$free) == 0) {
+    return(tie$column)
+  }
+  squares <- vapply(terms, function(j) {
+    values <- input_values(rows)
+    values[, j] <- values[, j] - gaps / tie$weights[j]
+    mended <- evened_columns(model, with_values(rows, values))
+    cpp_squared_distances(mended, model$shape) + qchisq(0.99, 1) * (j != tie$column)
+  }, gaps)
+  terms[max.col(-matrix(squares, rows$n), "first")]
+}
+
+rule_text <- function(tie, input) {
+  about <- list(
+    sd = 1 / abs(tie$weights), center = replace(numeric(input$p), tie$column, tie$value)
+  )
+  sub("[.]$", "", format_relations(cbind(sign(tie$weights)), about, column_names(input)))
 }

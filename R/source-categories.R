@@ -88,7 +88,11 @@ sql_levels <- function(source, name) {
     "GROUP BY g, k LIMIT", most_levels + 1
   )))
   found <- found[!is.na(found$k), ]
-  literals <- if (plain) sql_numbers(found$k) else sprintf("'%s'", gsub("[^[:xdigit:]]", "", found$k))
+  literals <- if (plain) {
+    sql_numbers(found$k)
+  } else {
+    sprintf("'%s'", gsub("[^[:xdigit:]]", "", found$k))
+  }
   list(column = column, key = key, values = as_category(found$g), literals = literals)
 }
 
@@ -96,7 +100,9 @@ sql_levels <- function(source, name) {
 with_lazy_categories <- function(source, request) {
   sample <- source$sample
   need_columns(request$columns, names(sample))
-  aside <- c(request$aside, source$weights, setdiff(names(sample), request$columns %||% names(sample)))
+  aside <- c(
+    request$aside, source$weights, setdiff(names(sample), request$columns %||% names(sample))
+  )
   # The first rows can't show that a column is empty, or nearly unique.
   blank <- vapply(sample, function(column) holds_categories(column) && is_empty(column), NA)
   sample[blank] <- "text"
@@ -206,7 +212,9 @@ lazy_mixed_scores <- function(fit, table) {
 # What a variable adds to score `j`, given the `key` of its level.
 sql_lookup <- function(lookup, key, j) {
   values <- ifelse(is.na(lookup$scores[, j]), "NULL", sql_numbers(lookup$scores[, j]))
-  cases <- paste(" WHEN", key, "=", lookup$literals, "THEN", utils::head(values, -1), recycle0 = TRUE)
+  cases <- paste(
+    " WHEN", key, "=", lookup$literals, "THEN", utils::head(values, -1), recycle0 = TRUE
+  )
   paste0(
     "CASE WHEN ", key, " IS NULL THEN ", values[length(values)], paste(cases, collapse = ""), " END"
   )

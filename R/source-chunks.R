@@ -138,6 +138,7 @@ add_chunk <- function(state, chunk, request, whole) {
   if (is.null(colnames(chunk))) colnames(chunk) <- sprintf("V%d", seq_len(ncol(chunk)))
   need_columns(request$by, colnames(chunk))
   by_row <- row_arguments(chunk, with_fields(request, left = "none", groups = request$by), TRUE)
+  if (!is.null(request$folds)) by_row$groups <- dealt_folds(nrow(chunk), request$folds)
   if (state$rows == 0) {
     aside <- c(request$aside, by_row$columns, grouping_columns(chunk))
     state <- c(state[c("groups", "rows")], first_columns(chunk, request, aside, whole))

@@ -98,7 +98,8 @@ sql_tree <- function(terms, operator) {
 
 # The columns that the fit does not use stay, since a table has no row order to match scores by.
 # `lookups` gives, for the source, what each categorical column adds; see sql_lookup().
-lazy_scores <- function(table, center, weights, prescaled, lookups = function(source) NULL) {
+lazy_scores <- function(table, center, weights, prescaled, lookups = function(source) NULL,
+                        offset = NULL) {
   source <- sql_source(table)
   if (is.null(source$dialect)) {
     fail(
@@ -126,7 +127,12 @@ lazy_scores <- function(table, center, weights, prescaled, lookups = function(so
   others <- setNames(sql_names(source, others), sprintf("k%d", seq_along(others)))
   scores <- vapply(seq_len(ncol(weights)), function(j) {
     products <- paste(centred, "*", sql_numbers(weights[, j]), recycle0 = TRUE)
-    sql_tree(c(products, unlist(Map(sql_lookup, lookups, keys, j))), "+")
+    sql_tree(
+      c(
+        products, if (!is.null(offset)) sql_numbers(offset[j]),
+        unlist(Map(sql_lookup, lookups, keys, j))
+      ), "+"
+    )
   }, "")
   columns <- paste(c(names(others), scores), "AS", c(others, sql_names(source, colnames(weights))))
   query <- paste("SELECT", commas(columns), "FROM", sql_rows(source, c(others, values)))

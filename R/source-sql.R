@@ -15,6 +15,7 @@ lazy_sums <- function(table, request) {
   if (nrow(source$sample) == 0) fail("too_few_rows", "The table has no rows.")
   need_columns(request$by, names(source$sample))
   source$by <- request$by
+  source$folds <- request$folds
   source$weights <- weight_columns(request, names(source$sample))
   if (!is.null(request$mixed)) {
     source <- with_lazy_categories(source, request)
@@ -37,6 +38,7 @@ lazy_sums <- function(table, request) {
     )) break
     shift <- all$means
   }
+  if (!is.null(source$folds)) check_dealt_evenly(found$groups, source$folds, length(shift))
   if (length(source$categories) > 0) found$groups$all <- with_lazy_indicators(all, source, shift)
   found
 }
@@ -131,7 +133,10 @@ centred_rows <- function(source, shift, others = NULL) {
   )
   paste(
     "FROM (SELECT",
-    commas(paste(x, "-", sql_numbers(shift), "AS", x), names(extras), paste(state, "AS state")),
+    commas(
+      paste(x, "-", sql_numbers(shift), "AS", x), names(extras), paste(state, "AS state"),
+      if (!is.null(source$folds)) paste(sql_fold(source, shift, x), "AS g")
+    ),
     "FROM", sql_rows(source, c(setNames(sql_values(source, names(shift)), x), extras)),
     ") loadstone_terms"
   )
@@ -148,7 +153,7 @@ centred_sums <- function(source, shift) {
     sql_sum_of(source, c(x, paste(x[pairs[, 1]], "*", x[pairs[, 2]])))
   ))
   marks <- if (length(batches) > 1) row_marks(source, shift, x)
-  keys <- c("state", if (!is.null(source$by)) "g")
+  keys <- c("state", if (!is.null(source$by %||% source$folds)) "g")
   text <- !is.null(source$by) && !holds_plain_numbers(source$sample[[source$by]])
   grouping <- c(keys, if (text) sprintf(source$dialect$exact, "g"))
   from <- centred_rows(source, shift)
@@ -170,14 +175,42 @@ sql_sum_of <- function(source, terms) {
   sprintf(if (is.null(source$weights)) "SUM(%s)" else "SUM(w * %s)", terms)
 }
 
-row_marks <- function(source, shift, x) {
+# A sum of the columns `x` that tells rows apart, and varies by about 1.
+sql_mixture <- function(source, shift, x) {
   size <- vapply(
     source$sample[names(shift)],
     function(column) max(sd(as_numbers(column), TRUE), 0, na.rm = TRUE), 0
   )
   size <- ifelse(size > 0 & is.finite(size), size, pmax(abs(shift), 1))
-  mixture <- sql_tree(paste(x, "*", sql_numbers(key_weights(length(x))[, 1] / size)), "+")
-  sql_sum_of(source, sprintf(c("(%1$s)", "(%1$s) * (%1$s)"), mixture))
+  sql_tree(paste(x, "*", sql_numbers(key_weights(length(x))[, 1] / size)), "+")
+}
+
+row_marks <- function(source, shift, x) {
+  sql_sum_of(source, sprintf(c("(%1$s)", "(%1$s) * (%1$s)"), sql_mixture(source, shift, x)))
+}
+
+# A table has no order, and every query must deal its rows alike. So the late digits of a row's own
+# values choose its fold: by twice their distance from a whole number, which is even on (0, 1).
+sql_fold <- function(source, shift, x) {
+  centred <- paste0("(", x, " - ", sql_numbers(shift), ")")
+  digits <- paste0("(", sql_mixture(source, shift, centred), ") * 1.00937E4 + 1E-1")
+  sprintf(
+    "ROUND(ABS(%1$s - ROUND(%1$s)) * %2$d - 4.999999E-1)", paste0("(", digits, ")"),
+    2L * source$folds
+  )
+}
+
+# Equal rows share a fold, which is unfair to a table of few distinct rows. Its folds are uneven.
+check_dealt_evenly <- function(groups, folds, p) {
+  sizes <- vapply(groups, function(group) group$rows %||% group$n, 0)
+  shares <- c(sizes, numeric(folds))[seq_len(folds)] / sum(sizes)
+  distinct <- (folds - 1) / (folds * sum((shares - 1 / folds)^2))
+  if (distinct < min(30 * p, sum(sizes) / 10)) {
+    fail(
+      "source", "The table has too few distinct rows to be dealt into folds by their values.",
+      i = "Add a column of folds, and name it in `segments`."
+    )
+  }
 }
 
 # The rows' `states`, and the `sums` and `values` of the groups among those that are used.

@@ -19,8 +19,8 @@
 #' than 25 rows, or on weights so uneven that the rows are worth fewer: the squared sum of the
 #' weights over the sum of their squares.
 #'
-#' Under `cor = "mcd"` the draws are of the regular rows, enlarged by what trimming adds to the errors
-#' of normal data.
+#' Under `cor = "mcd"` the draws are of the regular rows, enlarged by what trimming adds to the
+#' errors of normal data.
 #'
 #' Factors with `use = "em"` and no sampling weights have the full-information likelihood ratio. For
 #' maximum likelihood that is `n.obs` times the objective, as lavaan reports it. The test applies

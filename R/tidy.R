@@ -106,7 +106,9 @@ score_results <- function(scores, names) {
 #'   \item{Trees}{`tidy()` gives each `step`, what it joined (`left` and `right`, coded as in
 #'     `merge`) and its `height`. `augment()` adds `.cluster` for a cut into `k`.}
 #'   \item{Discriminants}{`tidy()` gives `column`, `LD`, `weight` and `correlation`. `augment()`
-#'     adds `.class`, a `.posterior_` column for each group, and `.fittedLD1` and so on.}
+#'     adds `.class`, a `.posterior_` column for each group, and `.fittedLD1` and so on. For a
+#'     quadratic rule `tidy()` gives each `group`'s `mean` and `sd` of each `column`, and there are
+#'     no scores.}
 #' }
 #'
 #' @inheritParams mv_tidy

@@ -28,6 +28,8 @@ augment.hclust <- function(x, data = NULL, k = NULL, ...) {
   k <- check_count(k, "k", 1, length(x$order))
   rows <- tree_rows(x)
   columns <- list(.cluster = cluster_factor(cut_tree(x, k)$leaves, k))
-  results <- function(data) list(columns = columns, row_names = x$labels, keys = tree_keys(rows)(data))
+  results <- function(data) {
+    list(columns = columns, row_names = x$labels, keys = tree_keys(rows)(data))
+  }
   augmented(rows, data, NULL, results, numbered = FALSE)
 }

@@ -40,6 +40,10 @@ tree_rows <- function(tree) {
 
 tree_keys <- function(rows) {
   function(data) {
-    if (is.null(data)) rows$keys$x else project_new(rows, data, rows$keys$center, rows$keys$rotation)
+    if (is.null(data)) {
+      rows$keys$x
+    } else {
+      project_new(rows, data, rows$keys$center, rows$keys$rotation)
+    }
   }
 }

@@ -18,9 +18,9 @@ mv_ca(
 )
 }
 \arguments{
-\item{x}{Two-way table, or a matrix or data frame of counts. Or two categorical columns, which are
-cross-tabulated: as a formula such as \code{~ a + b}, or a data frame, source or moments that has
-just those. Missing categories are treated as in \code{\link[=mv_mca]{mv_mca()}}.}
+\item{x}{Two-way table, or a matrix or data frame of counts. Or two categorical columns, which
+are cross-tabulated: as a formula such as \code{~ a + b}, or a data frame, source or moments that
+has just those. Missing categories are treated as in \code{\link[=mv_mca]{mv_mca()}}.}
 
 \item{rank.}{Whole number: keep at most this many components.}
 

@@ -11,26 +11,26 @@ mv_cut(tree, k = NULL, data = NULL, ..., h = NULL)
 
 \item{k}{Whole number: how many clusters.}
 
-\item{data}{Numeric matrix or data frame, or the fit whose scores were clustered: what the tree was
-made from. It may have been sorted since. It can be left out if the call that made the tree
-names it, and it is still there.}
+\item{data}{Numeric matrix or data frame, or the fit whose scores were clustered: what the tree
+was made from. It may have been sorted since, unless the tree is of distances without names. It
+can be left out after \code{mv_hclust(x)}, where \code{x} is a plain name that still holds it.}
 
 \item{...}{Must be empty.}
 
 \item{h}{Number: the height at which to cut, in place of \code{k}.}
 }
 \value{
-A list of class \code{c("mv_cut", "mv_kmeans", "kmeans")}, with the fields of \code{\link[=mv_kmeans]{mv_kmeans()}} and
-the tree's \code{linkage} and \code{metric}. \code{cluster} has a value for each leaf. Under a correlation distance
-the centres and sums of squares are of the standardised rows.
+A list of class \code{c("mv_cut", "mv_kmeans", "kmeans")}, with the fields of \code{\link[=mv_kmeans]{mv_kmeans()}}
+and the tree's \code{linkage} and \code{metric}. \code{cluster} has a value for each leaf. Under a correlation
+distance the centres and sums of squares are of the standardised rows.
 }
 \description{
 Stands in for \code{\link[=cutree]{cutree()}}, with the same cluster numbers, and gives a fit that predicts, plots,
 summarises and tidies as one from \code{\link[=mv_kmeans]{mv_kmeans()}} does.
 }
 \details{
-\code{predict()} gives a new row the nearest centre, in the tree's scaling. A tree's clusters need not be
-round, so a fitted row can be nearer to the centre of another cluster than to its own.
+\code{predict()} gives a new row the nearest centre, in the tree's scaling. A tree's clusters need not
+be round, so a fitted row can be nearer to the centre of another cluster than to its own.
 }
 \examples{
 tree <- mv_hclust(USArrests, "ward", scale. = TRUE)

@@ -67,7 +67,8 @@ It has the fields of \code{\link[=mv_pca]{mv_pca()}}, where \code{sdev^2} are th
 coordinates, and \code{rotation} has a row for each number and level. It adds:
 \describe{
 \item{\code{variables}}{Matrices with a row for each column of the data: \code{coord}, a number's squared
-correlation or a category's squared correlation ratio, and \code{contrib} (in percent) and \code{cos2}.}
+correlation or a category's squared correlation ratio, and \code{contrib} (in percent) and
+\code{cos2}.}
 \item{\code{categories}}{The same three and \code{v.test} for each level, with its \code{variable}, \code{level}
 and \code{share}. In an FAMD \code{coord} is the mean of the level's rows, and in an MCA that mean over
 \code{sdev}; so are the \code{supplementary} categories.}

@@ -17,9 +17,9 @@ when the package loads. Set the environment variable \code{LOADSTONE_SIMD} to \c
 \details{
 Each call uses up to \code{getOption("loadstone.threads")} threads, or else
 what \code{\link[parallelly:availableCores]{parallelly::availableCores()}} allots at that time, or one in a forked worker such as
-\code{mclapply()} makes, or two at most under \verb{R CMD check}. Small jobs use one, and threads share a fixed allowance of memory. Results
-are the same to the bit for any number of threads, and agree to rounding error between
-instruction sets.
+\code{mclapply()} makes, or two at most under \verb{R CMD check}. Small jobs use one, and threads share a
+fixed allowance of memory. Results are the same to the bit for any number of threads, and agree
+to rounding error between instruction sets.
 }
 \examples{
 mv_info()

@@ -20,7 +20,8 @@ mv_lda(x, ...)
   subset = NULL,
   na.action = NULL,
   weights = NULL,
-  counts = NULL
+  counts = NULL,
+  shrinkage = 0
 )
 
 \method{mv_lda}{formula}(formula, data = NULL, ...)
@@ -56,6 +57,10 @@ leaves with its whole sampling weight, but as one of its \code{counts}.}
 \item{weights, counts}{Numeric vectors, or names of columns: each row's sampling weight, and how
 many times it was observed. See \link{mv_input}.}
 
+\item{shrinkage}{Number from 0 to 1: how far to pull the correlations within groups towards 0. It
+gives a rule when columns outnumber rows, and often a better one when they nearly do. \code{TRUE}
+estimates it (Chen et al. 2010). Rows are then held out in ten fixed folds, and not one by one.}
+
 \item{formula}{Formula such as \code{group ~ a + b}. Factors on the right become indicator columns.}
 }
 \value{
@@ -63,7 +68,7 @@ A list of class \code{c("mv_lda", "lda")} with the fields of \code{MASS::lda()}:
 \code{means}, \code{scaling}, \code{lev}, \code{svd}, \code{N} and \code{call}. It adds each row's \code{scores} and \code{grouping},
 and \code{structure}, the within-group correlations of the variables with the discriminants.
 
-With \code{CV = TRUE}, a list of \code{class}, \code{posterior} and \code{confusion}.
+With \code{CV = TRUE}, a list of \code{class}, \code{posterior} and \code{confusion}, which prints the last.
 }
 \description{
 Finds the directions that best separate known groups, and a rule that assigns rows to them.
@@ -79,6 +84,10 @@ fit <- mv_lda(Species ~ ., iris)
 summary(fit)
 mv_lda(iris[1:4], iris$Species, CV = TRUE)$confusion
 }
+\references{
+Chen, Y., Wiesel, A., Eldar, Y. C. and Hero, A. O. (2010). Shrinkage algorithms for
+MMSE covariance estimation. \emph{IEEE Transactions on Signal Processing}, 58, 5016-5029.
+}
 \seealso{
-\code{\link[=predict.mv_lda]{predict.mv_lda()}} for posteriors and the confusion table.
+\code{\link[=predict.mv_lda]{predict.mv_lda()}} for posteriors, tests and the confusion table; \code{\link[=mv_qda]{mv_qda()}}.
 }

@@ -15,7 +15,8 @@ Input past a limit is refused at once, with an error of class \code{loadstone_er
    Truncated or sparse PCA \tab 1,000 components \cr
    Linkage that holds all distances \tab 8 GB (44,721 rows), or \code{options(loadstone.max_gb)} \cr
    Posteriors, rows times groups \tab 8 GB, or the same option; \code{predict()} then gives classes only \cr
-   Confusion table \tab 1,000 groups; past that only the accuracy \cr
+   QDA and cross-validated regression \tab 1e8 in groups or folds times columns squared; 10,000 folds \cr
+    \tab Confusion table \cr
    Bootstrap \tab 2e8 draws times loadings \cr
    Categories \tab 5,000 levels in all \cr
    Lazy tables \tab 1,000 numeric columns \cr
@@ -30,8 +31,9 @@ which stores squares, between about 1e-153 and 1e150. Those are errors of class
 
 Beyond its input and result, an exact fit on tall data needs a few p x p matrices and about 64
 MB, however many threads there are. Ranks, EM, imputation, trees, wide factor analysis and robust
-fits of skewed columns need a copy of the data, and k-means a few numbers for each row. Running out of memory is an error of
-class \code{loadstone_error_memory}, unless the operating system ends R first.
+fits of skewed columns need a copy of the data, and k-means a few numbers for each row. Running
+out of memory is an error of class \code{loadstone_error_memory}, unless the operating system ends R
+first.
 
 Ctrl-C is answered within a second. A database answers it as its driver does.
 }

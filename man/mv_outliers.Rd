@@ -31,8 +31,8 @@ judged as a wide table is.}
 
 \item{level}{Number: the probability for the cut-offs.}
 
-\item{data}{Numeric matrix or data frame: the variables of a formula, or rows to use in place of a
-fit's own. A factor analysis, and a \code{prcomp()} fit cut by \code{rank.}, need it.}
+\item{data}{Numeric matrix or data frame: the variables of a formula, or rows to use in place of
+a fit's own. A factor analysis, and a \code{prcomp()} fit cut by \code{rank.}, need it.}
 
 \item{...}{Must be empty.}
 
@@ -86,8 +86,8 @@ The cut-offs are those of Hubert, Rousseeuw and Vanden Branden (2005): a chi-squ
 the score distance, and a normal one, from the median and MAD, for the orthogonal distance to the
 power 2/3. Each flags about \code{1 - level} of normal data. Unless the fit is robust, a group of
 outliers can pull the components along and escape. A robust fit takes both cut-offs from the bulk
-of its distances. Categories are not normal, so for an FAMD, MCA or CA each cut-off is the \code{level}
-quantile of the fitted rows' distances.
+of its distances. Categories are not normal, so for an FAMD, MCA or CA each cut-off is the
+\code{level} quantile of the fitted rows' distances.
 
 The median and MAD are those of the fitted rows, with their weights. Components lie nearer to
 the rows that they were fitted to than to new ones, so if \code{data} holds any new row, the cut-offs

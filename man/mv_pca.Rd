@@ -116,6 +116,7 @@ mv_pca(~ log(mpg) + log(hp) + wt, data = mtcars, scale. = TRUE)
 mv_pca(covmat = Harman23.cor, rank. = 2)
 }
 \seealso{
-\code{\link[=mv_famd]{mv_famd()}} for tables with categories; \code{\link[=summary.mv_pca]{summary.mv_pca()}} for correlations, contributions and cos2; \code{\link[=predict.mv_pca]{predict.mv_pca()}} for new
-rows and the way back to the data; \code{\link[=mv_rotate]{mv_rotate()}}.
+\code{\link[=mv_famd]{mv_famd()}} for tables with categories; \code{\link[=summary.mv_pca]{summary.mv_pca()}} for correlations,
+contributions and cos2; \code{\link[=predict.mv_pca]{predict.mv_pca()}} for new rows and the way back to the data;
+\code{\link[=mv_rotate]{mv_rotate()}}.
 }

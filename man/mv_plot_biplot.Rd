@@ -45,8 +45,8 @@ the top and right axes. Arrows are a PCA's weights or a factor fit's loadings, s
 projection on an arrow approximates its value of that variable.
 }
 \details{
-The categories of an FAMD or MCA are triangles at the means of their rows. A CA gets its symmetric
-map, with rows and columns both in principal coordinates.
+The categories of an FAMD or MCA are triangles at the means of their rows. A CA gets its
+symmetric map, with rows and columns both in principal coordinates.
 }
 \examples{
 fit <- mv_pca(mv_example("us_crime"), scale. = TRUE)
@@ -66,6 +66,7 @@ Other plots:
 \code{\link{mv_plot_scores}()},
 \code{\link{mv_plot_scree}()},
 \code{\link{mv_plot_silhouette}()},
+\code{\link{mv_plot_validation}()},
 \code{\link{mv_plot_variables}()}
 }
 \concept{plots}

@@ -69,6 +69,7 @@ Other plots:
 \code{\link{mv_plot_scores}()},
 \code{\link{mv_plot_scree}()},
 \code{\link{mv_plot_silhouette}()},
+\code{\link{mv_plot_validation}()},
 \code{\link{mv_plot_variables}()}
 }
 \concept{plots}

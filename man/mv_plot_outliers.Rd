@@ -15,8 +15,8 @@ judged as a wide table is.}
 
 \item{level}{Number: the probability for the cut-offs.}
 
-\item{data}{Numeric matrix or data frame: the variables of a formula, or rows to use in place of a
-fit's own. A factor analysis, and a \code{prcomp()} fit cut by \code{rank.}, need it.}
+\item{data}{Numeric matrix or data frame: the variables of a formula, or rows to use in place of
+a fit's own. A factor analysis, and a \code{prcomp()} fit cut by \code{rank.}, need it.}
 
 \item{top}{Whole number: the most outliers to name.}
 
@@ -26,9 +26,9 @@ fit's own. A factor analysis, and a \code{prcomp()} fit cut by \code{rank.}, nee
 A ggplot whose data has the columns \code{x} and \code{y}, and the kind of row as \code{colour}.
 }
 \description{
-Draws \code{\link[=mv_outliers]{mv_outliers()}}. For a fit or a wide table that is the score distance against the orthogonal
-distance, with their cut-offs. For other data it is each row's severity, and the worst rows are
-named with the column to blame.
+Draws \code{\link[=mv_outliers]{mv_outliers()}}. For a fit or a wide table that is the score distance against the
+orthogonal distance, with their cut-offs. For other data it is each row's severity, and the worst
+rows are named with the column to blame.
 }
 \examples{
 mv_plot_outliers(mv_pca(mv_example("us_crime"), scale. = TRUE), k = 2)
@@ -47,6 +47,7 @@ Other plots:
 \code{\link{mv_plot_scores}()},
 \code{\link{mv_plot_scree}()},
 \code{\link{mv_plot_silhouette}()},
+\code{\link{mv_plot_validation}()},
 \code{\link{mv_plot_variables}()}
 }
 \concept{plots}

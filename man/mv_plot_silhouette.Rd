@@ -15,7 +15,8 @@ may have been sorted since.}
 \item{...}{Must be empty.}
 }
 \value{
-A ggplot whose data has the columns \code{row} (its position in \code{data}), \code{cluster} and \code{width}.
+A ggplot whose data has the columns \code{row} (its position in \code{data}), \code{cluster} and
+\code{width}.
 }
 \description{
 A row's silhouette width sets its mean distance to its own cluster against that to the nearest
@@ -43,6 +44,7 @@ Other plots:
 \code{\link{mv_plot_pairs}()},
 \code{\link{mv_plot_scores}()},
 \code{\link{mv_plot_scree}()},
+\code{\link{mv_plot_validation}()},
 \code{\link{mv_plot_variables}()}
 }
 \concept{plots}

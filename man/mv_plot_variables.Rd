@@ -46,6 +46,7 @@ Other plots:
 \code{\link{mv_plot_pairs}()},
 \code{\link{mv_plot_scores}()},
 \code{\link{mv_plot_scree}()},
-\code{\link{mv_plot_silhouette}()}
+\code{\link{mv_plot_silhouette}()},
+\code{\link{mv_plot_validation}()}
 }
 \concept{plots}

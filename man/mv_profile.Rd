@@ -16,8 +16,9 @@ mv_profile(groups, data, ..., weights = NULL, counts = NULL, categories = NULL)
 
 \item{...}{Must be empty.}
 
-\item{groups}{A fit from \code{\link[=mv_kmeans]{mv_kmeans()}}, \code{\link[=mv_cut]{mv_cut()}} or \code{\link[=kmeans]{kmeans()}}; a fit from \code{\link[=mv_lda]{mv_lda()}}, for the
-classes that it assigns; a vector with a value for each row; or the name of a column.}
+\item{groups}{A fit from \code{\link[=mv_kmeans]{mv_kmeans()}}, \code{\link[=mv_cut]{mv_cut()}} or \code{\link[=kmeans]{kmeans()}}; one from \code{\link[=mv_lda]{mv_lda()}} or
+\code{\link[=mv_qda]{mv_qda()}}, for the classes that it assigns; the result of \code{\link[=mv_outliers]{mv_outliers()}}; a vector with a
+value for each row; or the name of a column.}
 
 \item{data}{Data frame or matrix: the columns to describe, which may include any that were not
 clustered. It may have been sorted since the fit.}
@@ -27,24 +28,24 @@ clustered. It may have been sorted since the fit.}
 \item{categories}{Character vector: numeric columns to take as categories.}
 }
 \value{
-A data frame of class \code{"mv_profile"} with a row for each \code{group} and \code{variable} and, for a
-category, \code{level}. \code{mean} is the group's mean or share, \code{overall} that of all the groups, and
+A data frame of class \code{"mv_profile"} with a row for each \code{group} and \code{variable} and, for
+a category, \code{level}. \code{mean} is the group's mean or share, \code{overall} that of all the groups, and
 \code{v.test} the test value. The attribute \code{groups} has each one's \code{size}, \code{typical} rows and
 \code{sentence}. Any subset is a plain data frame. \code{plot()} and \code{autoplot()} draw the \code{top} columns.
 }
 \description{
-Sets each group's means, and its shares of each category, beside those of all the rows, and prints
-a sentence for each group. It stands in for FactoMineR's \code{catdes()}.
+Sets each group's means, and its shares of each category, beside those of all the rows, and
+prints a sentence for each group. It stands in for FactoMineR's \code{catdes()}.
 }
 \details{
-The test value of a number is the group's mean as a standard normal deviate, among the means of as
-many rows drawn at random. That of a category comes from the hypergeometric mid-p-value, as in
+The test value of a number is the group's mean as a standard normal deviate, among the means of
+as many rows drawn at random. That of a category comes from the hypergeometric mid-p-value, as in
 \code{catdes()}, or under sampling weights is that of its 0/1 indicator. They rank what sets a group
 apart. They are no test for columns that formed the groups, and so no p-value is given.
 
-A sentence names the columns with the largest test values, among those past what chance would reach
-once in 20 whole tables. A column with gaps is described by the values that it has. Dates and
-nearly unique text are left out. Typical rows are those nearest to their group's means.
+A sentence names the columns with the largest test values, among those past what chance would
+reach once in 20 whole tables. A column with gaps is described by the values that it has. Dates
+and nearly unique text are left out. Typical rows are those nearest to their group's means.
 }
 \examples{
 homes <- mv_example("ames_homes")

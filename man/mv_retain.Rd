@@ -26,8 +26,8 @@ mv_retain(
 \item{x}{Numeric matrix, data frame or one-sided formula, a covariance or correlation matrix,
 moments or their source (see \link{mv_input}); a factor analysis; or a PCA of centred, scaled data
 that kept every component. Or an FAMD, MCA or CA: its eigenvalues are then in units of their
-mean, and are compared with the first of normal numbers and of shuffled levels in the same shares;
-a CA's with those of random tables that have its earlier dimensions.}
+mean, and are compared with the first of normal numbers and of shuffled levels in the same
+shares; a CA's with those of random tables that have its earlier dimensions.}
 
 \item{threshold}{Numeric vector: shares of the variance for the cumulative rule.}
 

@@ -26,8 +26,8 @@ draws are the same on every run, and use at most 50,000 rows. There is no adjust
 than 25 rows, or on weights so uneven that the rows are worth fewer: the squared sum of the
 weights over the sum of their squares.
 
-Under \code{cor = "mcd"} the draws are of the regular rows, enlarged by what trimming adds to the errors
-of normal data.
+Under \code{cor = "mcd"} the draws are of the regular rows, enlarged by what trimming adds to the
+errors of normal data.
 
 Factors with \code{use = "em"} and no sampling weights have the full-information likelihood ratio. For
 maximum likelihood that is \code{n.obs} times the objective, as lavaan reports it. The test applies

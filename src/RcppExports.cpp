@@ -403,14 +403,15 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_group_moments
-SEXP cpp_group_moments(SEXP table, SEXP groups, int count);
-RcppExport SEXP _loadstone_cpp_group_moments(SEXP tableSEXP, SEXP groupsSEXP, SEXP countSEXP) {
+SEXP cpp_group_moments(SEXP table, SEXP groups, int count, bool separate);
+RcppExport SEXP _loadstone_cpp_group_moments(SEXP tableSEXP, SEXP groupsSEXP, SEXP countSEXP, SEXP separateSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
     Rcpp::traits::input_parameter< SEXP >::type groups(groupsSEXP);
     Rcpp::traits::input_parameter< int >::type count(countSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_group_moments(table, groups, count));
+    Rcpp::traits::input_parameter< bool >::type separate(separateSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_group_moments(table, groups, count, separate));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -456,6 +457,30 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< SEXP >::type own_weights(own_weightsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type dimnames(dimnamesSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_leave_one_out(table, groups, moments, whitening, freedom, prior, own_weights, dimnames));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_classify_quadratic
+SEXP cpp_classify_quadratic(SEXP table, const Rcpp::List& fit, SEXP prior, SEXP left_out, SEXP dimnames);
+RcppExport SEXP _loadstone_cpp_classify_quadratic(SEXP tableSEXP, SEXP fitSEXP, SEXP priorSEXP, SEXP left_outSEXP, SEXP dimnamesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type fit(fitSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type prior(priorSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type left_out(left_outSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type dimnames(dimnamesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_classify_quadratic(table, fit, prior, left_out, dimnames));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_whitening
+SEXP cpp_whitening(SEXP correlation);
+RcppExport SEXP _loadstone_cpp_whitening(SEXP correlationSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type correlation(correlationSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_whitening(correlation));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -727,6 +752,41 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_regression
+SEXP cpp_regression(SEXP root, SEXP x, SEXP y, int most, SEXP method);
+RcppExport SEXP _loadstone_cpp_regression(SEXP rootSEXP, SEXP xSEXP, SEXP ySEXP, SEXP mostSEXP, SEXP methodSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type root(rootSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type y(ySEXP);
+    Rcpp::traits::input_parameter< int >::type most(mostSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type method(methodSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_regression(root, x, y, most, method));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_square_root
+SEXP cpp_square_root(SEXP products);
+RcppExport SEXP _loadstone_cpp_square_root(SEXP productsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type products(productsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_square_root(products));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_product
+SEXP cpp_product(SEXP a, SEXP b);
+RcppExport SEXP _loadstone_cpp_product(SEXP aSEXP, SEXP bSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type a(aSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type b(bSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_product(a, b));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_minimum_determinant
 SEXP cpp_minimum_determinant(SEXP table, int size);
 RcppExport SEXP _loadstone_cpp_minimum_determinant(SEXP tableSEXP, SEXP sizeSEXP) {
@@ -866,10 +926,12 @@ static const R_CallMethodDef CallEntries[] = {
     {"_loadstone_cpp_not_finite_rows", (DL_FUNC) &_loadstone_cpp_not_finite_rows, 1},
     {"_loadstone_cpp_values", (DL_FUNC) &_loadstone_cpp_values, 2},
     {"_loadstone_cpp_matrix_columns", (DL_FUNC) &_loadstone_cpp_matrix_columns, 1},
-    {"_loadstone_cpp_group_moments", (DL_FUNC) &_loadstone_cpp_group_moments, 3},
+    {"_loadstone_cpp_group_moments", (DL_FUNC) &_loadstone_cpp_group_moments, 4},
     {"_loadstone_cpp_discriminants", (DL_FUNC) &_loadstone_cpp_discriminants, 6},
     {"_loadstone_cpp_classify", (DL_FUNC) &_loadstone_cpp_classify, 4},
     {"_loadstone_cpp_leave_one_out", (DL_FUNC) &_loadstone_cpp_leave_one_out, 8},
+    {"_loadstone_cpp_classify_quadratic", (DL_FUNC) &_loadstone_cpp_classify_quadratic, 5},
+    {"_loadstone_cpp_whitening", (DL_FUNC) &_loadstone_cpp_whitening, 1},
     {"_loadstone_cpp_mixed_moments", (DL_FUNC) &_loadstone_cpp_mixed_moments, 1},
     {"_loadstone_cpp_mixed_scores", (DL_FUNC) &_loadstone_cpp_mixed_scores, 6},
     {"_loadstone_cpp_mixed_null_eigenvalues", (DL_FUNC) &_loadstone_cpp_mixed_null_eigenvalues, 6},
@@ -892,6 +954,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_loadstone_cpp_held_out_distances", (DL_FUNC) &_loadstone_cpp_held_out_distances, 4},
     {"_loadstone_cpp_defining_variables", (DL_FUNC) &_loadstone_cpp_defining_variables, 2},
     {"_loadstone_cpp_place_labels", (DL_FUNC) &_loadstone_cpp_place_labels, 3},
+    {"_loadstone_cpp_regression", (DL_FUNC) &_loadstone_cpp_regression, 5},
+    {"_loadstone_cpp_square_root", (DL_FUNC) &_loadstone_cpp_square_root, 1},
+    {"_loadstone_cpp_product", (DL_FUNC) &_loadstone_cpp_product, 2},
     {"_loadstone_cpp_minimum_determinant", (DL_FUNC) &_loadstone_cpp_minimum_determinant, 2},
     {"_loadstone_cpp_tightest_rows", (DL_FUNC) &_loadstone_cpp_tightest_rows, 2},
     {"_loadstone_cpp_outlyingness", (DL_FUNC) &_loadstone_cpp_outlyingness, 2},

@@ -37,8 +37,9 @@ struct CommonScaling : Scaling {
 
 Metric metric_from(SEXP name) {
   return choice_from<Metric>(
-      name, {{"euclidean", Metric::kEuclidean}, {"manhattan", Metric::kManhattan},
-      {"correlation", Metric::kSquared}});  // Of rows that R has standardised.
+      name, {{"euclidean", Metric::kEuclidean},
+             {"manhattan", Metric::kManhattan},
+             {"correlation", Metric::kSquared}});  // Of rows that R has standardised.
 }
 
 Linkage linkage_from(SEXP name) {

@@ -1,3 +1,4 @@
+#include "linalg/dense.h"
 #include "methods/lda.h"
 #include "r_glue.h"
 
@@ -7,7 +8,7 @@ namespace {
 
 GroupMoments group_moments_from(const Rcpp::List& moments) {
   GroupMoments result{vector_from(moments["sizes"]), matrix_from(moments["means"]),
-                      moments_from(moments)};
+                      moments_from(moments), Matrix()};
   result.within.spread *= std::sqrt(result.sizes.sum() - 1);
   return result;
 }
@@ -23,12 +24,14 @@ Rcpp::List classified(Index rows, Index groups, SEXP dimnames, const Classify& r
 }  // namespace
 
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_group_moments(SEXP table, SEXP groups, int count) {
-  const GroupMoments found = group_moments(table_from(table), labels_from(groups).data(), count);
+SEXP cpp_group_moments(SEXP table, SEXP groups, int count, bool separate) {
+  const GroupMoments found =
+      group_moments(table_from(table), labels_from(groups).data(), count, separate);
   return named_list({{"sizes", to_r(found.sizes)},
                      {"means", to_r(found.means)},
                      {"sd", to_r(Vector(found.within.spread / std::sqrt(found.sizes.sum() - 1)))},
-                     {"correlation", to_r(found.within.correlation)}});
+                     {"correlation", to_r(found.within.correlation)},
+                     {"parts", to_r(found.parts)}});
 }
 
 // [[Rcpp::export(rng = false)]]
@@ -64,4 +67,33 @@ SEXP cpp_leave_one_out(SEXP table, SEXP groups, SEXP moments, SEXP whitening, do
                   matrix_from(whitening), freedom, vector_from(prior), vector_from(own_weights),
                   posterior, best);
   });
+}
+
+// `left_out` is NULL, or a list with the fields of a Membership.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_classify_quadratic(SEXP table, const Rcpp::List& fit, SEXP prior, SEXP left_out,
+                            SEXP dimnames) {
+  const Table data = table_from(table);
+  const Index count = Rf_xlength(prior);
+  const QuadraticRule rule{matrix_from(fit["means"]),
+                           Matrix::Map(REAL(fit["scaling"]), data.cols(), data.cols() * count),
+                           vector_from(fit["ldet"]), vector_from(prior)};
+  std::vector<int> groups;
+  Membership members{};
+  if (Rf_isNull(left_out) == FALSE) {
+    const Rcpp::List given(left_out);
+    groups = labels_from(given["groups"]);
+    members = {groups.data(), vector_from(given["sizes"]), vector_from(given["freedom"]),
+               vector_from(given["own_weights"])};
+  }
+  return classified(data.rows, count, dimnames, [&](Output posterior, int* best) {
+    classify_quadratic(data, rule, groups.empty() ? nullptr : &members, posterior, best);
+  });
+}
+
+// For a correlation matrix, the upper triangle U with UU' its inverse; or NULL.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_whitening(SEXP correlation) {
+  const std::optional<Matrix> root = cholesky(matrix_from(correlation));
+  return root ? SEXP(to_r(invert_upper(*root))) : R_NilValue;
 }

@@ -60,7 +60,6 @@ SEXP cpp_blame(SEXP table, const Rcpp::List& shape) {
 SEXP cpp_cells(SEXP table, SEXP columns) {
   const Table data = table_from(table);
   const int* chosen = INTEGER(columns);
-  return to_r(Vector(Vector::NullaryExpr(data.rows, [&](Index i) {
-    return chosen[i] < 1 ? NA_REAL : data.at(i, chosen[i] - 1);
-  })));
+  return to_r(Vector(Vector::NullaryExpr(
+      data.rows, [&](Index i) { return chosen[i] < 1 ? NA_REAL : data.at(i, chosen[i] - 1); })));
 }

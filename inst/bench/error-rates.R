@@ -211,6 +211,25 @@ cells <- c(
   })
 )
 
+margins <- list(
+  Normal = rnorm, "Long tails" = function(n) rt(n, 5) / sqrt(5 / 3), Skewed = rexp,
+  Ratings = function(n) rbinom(n, 4, 0.5)
+)
+cells <- c(cells, each(names(margins), function(name) {
+  lapply(c(45, 600), function(n) {
+    cell("Rules and scales", NA, name, n, 400, function() {
+      x <- matrix(margins[[name]](5 * n), n)
+      tests <- summary(mv_lda(x, rep_len(c(1, 1, 2, 3), n)))
+      scale <- mv_reliability(x + margins[[name]](n))$scales
+      c(
+        Wilks = tests$tests$p.value[1] < 0.05, "Box's M" = isTRUE(tests$box$p.value < 0.05),
+        "PLS finds a component" = mv_pls(x, y = margins[[name]](n))$ncomp > 0,
+        "Alpha's interval misses" = scale$lower > 5 / 6 || scale$upper < 5 / 6
+      )
+    })
+  })
+}))
+
 # A sample that is refused, as an indefinite matrix is, counts in `refused` and not in the rate.
 measure_cell <- function(number) {
   cell <- cells[[number]]
@@ -220,6 +239,7 @@ measure_cell <- function(number) {
       suppressMessages(suppressWarnings(cell$trial())), loadstone_error = function(error) NULL
     )
   }))
+  if (is.null(outcomes)) stop("Every sample was refused: ", toString(cell[1:4]))
   data.frame(
     cell["group"],
     measure = if (is.na(cell$measure)) colnames(outcomes) else cell$measure,
@@ -235,7 +255,7 @@ cores <- if (parallelly::supportsMulticore()) parallelly::availableCores() else 
 results <- parallel::mclapply(
   chosen, measure_cell, mc.cores = cores, mc.preschedule = FALSE
 )
-stopifnot(vapply(results, is.data.frame, NA))
+for (failure in Filter(Negate(is.data.frame), results)) stop(failure)
 results <- do.call(rbind, results)
 print(results, right = FALSE, row.names = FALSE)
 if (length(commandArgs(TRUE)) > 0) write.csv(results, commandArgs(TRUE)[1], row.names = FALSE)

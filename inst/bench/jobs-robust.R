@@ -15,7 +15,9 @@ mcd_job <- function(x, target = 2) {
   }
   compare(
     function() mv_cor(x, method = "mcd"),
-    covMcd = peer(function() robustbase::covMcd(x), target, "robustbase", function(fit) volume(fit$best)),
+    covMcd = peer(
+      function() robustbase::covMcd(x), target, "robustbase", function(fit) volume(fit$best)
+    ),
     measure = half
   )
 }

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.cluster.hierarchy import linkage
 from sklearn.cluster import KMeans
 from sklearn.decomposition import PCA
-from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
 from sklearn.preprocessing import StandardScaler
 
 
@@ -45,8 +45,21 @@ def lda(x: np.ndarray) -> float:
     return float("nan")
 
 
+def qda(x: np.ndarray) -> float:
+    QuadraticDiscriminantAnalysis().fit(x[:, :-1], x[:, -1].astype(int))
+    return float("nan")
+
+
+def posteriors(x: np.ndarray) -> float:
+    """The rule is of the first rows, which take under a hundredth of the time."""
+    first = x[: len(x) // 100]
+    rule = QuadraticDiscriminantAnalysis().fit(first[:, :-1], first[:, -1].astype(int))
+    rule.predict_proba(x[:, :-1])
+    return float("nan")
+
+
 JOBS: dict[str, Callable[..., float]] = {
-    job.__name__: job for job in (pca, hclust, kmeans, faiss_kmeans, lda)
+    job.__name__: job for job in (pca, hclust, kmeans, faiss_kmeans, lda, qda, posteriors)
 }
 
 

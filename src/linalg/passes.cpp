@@ -1,6 +1,7 @@
 #include "linalg/passes.h"
 
 #include <cmath>
+#include <numeric>
 
 #include "support/parallel.h"
 
@@ -210,6 +211,34 @@ RowSource rows_of(Input matrix) {
 Matrix gram(const RowSource& z) { return weighted_gram(z, nullptr); }
 
 Matrix gram(const RowSource& z, const Matrix& weights) { return weighted_gram(z, &weights); }
+
+// A block is sorted by group into its spare columns, so that each group's rows are one run.
+Matrix group_grams(const RowSource& z, const int* groups, Index count) {
+  const Index p = z.cols;
+  const Index rows = std::clamp<Index>(std::min(128 * count, 200'000 / p), kGramRows, 2048);
+  Matrix sums = Pass(z, rows, p, p).sum(p, p * count, [&](Index first, Output block, Matrix& part) {
+    const int* own = groups + first;
+    std::vector<int> starts(count + 1);
+    for (Index i = 0; i < block.rows; ++i) ++starts[own[i] + 1];
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+    std::vector<int> next = starts;
+    std::vector<int> order(block.rows);
+    for (int i = 0; i < block.rows; ++i) order[next[own[i]]++] = i;
+    const Output sorted = block.columns(p, p);
+    for (Index j = 0; j < p; ++j) {
+      for (Index i = 0; i < block.rows; ++i) sorted.column(j)[i] = block.column(j)[order[i]];
+    }
+    for (Index g = 0; g < count; ++g) {
+      const Output run{sorted.data + starts[g], starts[g + 1] - starts[g], p, sorted.stride};
+      kernels().add_cross(run, run, output(part.middleCols(g * p, p)), true);
+    }
+  });
+  for (Index g = 0; g < count; ++g) {
+    auto own = sums.middleCols(g * p, p);
+    own.triangularView<Eigen::StrictlyUpper>() = own.transpose();
+  }
+  return sums;
+}
 
 void project(const RowSource& z, const MatrixView& weights, Output scores, double* row_squares) {
   Pass(z, product_rows(z.cols), 2 * weights.cols()).run([&](Index first, Output block, int) {

@@ -80,6 +80,9 @@ GroupMeans group_means(const RowSource& z, const int* groups, Index count, const
 Matrix gram(const RowSource& z);
 Matrix gram(const RowSource& z, const Matrix& weights);
 
+// Each group's Z'Z, side by side, for about the cost of gram().
+Matrix group_grams(const RowSource& z, const int* groups, Index count);
+
 // scores = ZW and, unless null, row_squares = the sum of squares of each row of Z.
 void project(const RowSource& z, const MatrixView& weights, Output scores,
              double* row_squares = nullptr);

@@ -34,7 +34,7 @@ Output rows_from(Output whole, Index first, Index count) {
 
 }  // namespace
 
-GroupMoments group_moments(const Table& table, const int* groups, Index count) {
+GroupMoments group_moments(const Table& table, const int* groups, Index count, bool separate) {
   const Index p = table.cols();
   Scaling scaling = guess_scaling(table, Vector::Constant(p, std::nan("")));
   GroupMoments result;
@@ -45,13 +45,23 @@ GroupMoments group_moments(const Table& table, const int* groups, Index count) {
     const Vector unit = scaling.multiplier.cwiseInverse();
     result.sizes = found.sizes;
     result.means = (found.means * unit.asDiagonal()).rowwise() + scaling.center.transpose();
-    result.within.correlation =
-        gram(weighted(within_groups(z, groups, found.means), table.weights));
+    const RowSource residuals = weighted(within_groups(z, groups, found.means), table.weights);
+    if (separate) {
+      result.parts = group_grams(residuals, groups, count);
+      result.within.correlation = Matrix::Zero(p, p);
+      for (Index g = 0; g < count; ++g)
+        result.within.correlation += result.parts.middleCols(g * p, p);
+    } else {
+      result.within.correlation = gram(residuals);
+    }
     const auto squares = result.within.correlation.diagonal().array().eval();
     result.within.spread = to_cosines(result.within.correlation).cwiseProduct(unit);
+    const Vector inverse = (squares > 0).select(squares.rsqrt(), 0);
+    for (Index j = 0; j < result.parts.cols(); ++j)
+      result.parts.col(j).array() *= inverse.array() * inverse[j % p];
     if ((squares > 1e-200 && squares < 1e200).all()) break;
     const Moments exact = column_moments(table, Vector::Constant(p, std::nan("")));
-    if (!exact.spread.allFinite()) return {found.sizes, result.means, exact};
+    if (!exact.spread.allFinite()) return {found.sizes, result.means, exact, Matrix()};
     scaling = {exact.center, exact.spread.unaryExpr(&normaliser)};
   }
   return result;
@@ -150,6 +160,49 @@ void leave_one_out(const Table& table, const int* groups, const GroupMoments& mo
       }
     }
     to_posterior(rows_from(posterior, first, block.rows), log_prior, best + first);
+  });
+}
+
+// With the letters of leave_one_out(), and d the row's squared distance from its own group, leaving
+// it out multiplies the determinant by (f / (f - w))^p (1 - cwd / f).
+void classify_quadratic(const Table& table, const QuadraticRule& rule, const Membership* left_out,
+                        Output posterior, int* best) {
+  constexpr Index kStrip = 8;
+  const Index p = table.cols();
+  const Index count = rule.prior.size();
+  const Scaling scaling{rule.means.row(0), Vector::Ones(p)};
+  const Vector log_prior = rule.prior.unaryExpr([](double x) { return std::log(x); });
+  const RowSource z = rows_of(table, scaling);
+  Pass(z, product_rows(3 * p), p * count, 2 * p).run([&](Index first, Output block, int) {
+    const Output centred = block.columns(p, p);
+    const Output white = block.columns(2 * p, p);
+    const Output part = rows_from(posterior, first, block.rows);
+    for (Index g = 0; g < count; ++g) {
+      for (Index j = 0; j < p; ++j) {
+        kernels().standardise_real(block.column(j), block.rows, rule.means(g, j) - rule.means(0, j),
+                                   1, centred.column(j), block.column(j));
+      }
+      for (Index j = 0; j < p; j += kStrip) {
+        const Index width = std::min(kStrip, p - j);
+        kernels().multiply(centred.columns(0, j + width),
+                           input(rule.whitening.block(0, g * p + j, j + width, width)),
+                           white.columns(j, width), false);
+      }
+      kernels().row_squares(white, part.column(g));
+    }
+    for (Index i = 0; left_out != nullptr && i < block.rows; ++i) {
+      const int g = left_out->groups[first + i];
+      const double w = left_out->own_weights[first + i];
+      const double f = left_out->freedom[g];
+      const double c = left_out->sizes[g] / (left_out->sizes[g] - w);
+      double& d = part.column(g)[i];
+      const double kept = 1 - c * w * d / f;
+      d = f > w && kept > 1e-12
+              ? (f - w) / f * c * c * d / kept + p * std::log(f / (f - w)) + std::log(kept)
+              : HUGE_VAL;
+    }
+    view(part).rowwise() += rule.log_determinants.transpose();
+    to_posterior(part, log_prior, best + first);
   });
 }
 

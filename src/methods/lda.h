@@ -1,4 +1,4 @@
-// Linear discriminant analysis. Groups count from 0 and none is empty.
+// Linear and quadratic discriminant analysis. Groups count from 0 and none is empty.
 #pragma once
 
 #include "linalg/moments.h"
@@ -10,10 +10,11 @@ struct GroupMoments {
   Vector sizes;
   Matrix means;    // A row for each group.
   Moments within;  // Pooled; `spread` is the root of the sum of squares, and `center` is not used.
+  Matrix parts;    // Each group's part of the pooled correlations, side by side, if `separate`.
 };
 
 // Two passes. The spreads are not finite if a value is not.
-GroupMoments group_moments(const Table& table, const int* groups, Index count);
+GroupMoments group_moments(const Table& table, const int* groups, Index count, bool separate);
 
 struct Discriminants {
   Matrix whitening;  // Variables x rank: gives a pooled covariance of I. Dependent columns have 0.
@@ -37,5 +38,26 @@ void classify(const RowSource& scores, const Matrix& centroids, const Vector& pr
 void leave_one_out(const Table& table, const int* groups, const GroupMoments& moments,
                    const Matrix& whitening, double freedom, const Vector& prior,
                    const Vector& own_weights, Output posterior, int* best);
+
+// A normal distribution for each group.
+struct QuadraticRule {
+  Matrix means;      // A row for each.
+  Matrix whitening;  // Side by side, the upper triangles U with UU' the inverse of its covariance.
+  Vector log_determinants;
+  Vector prior;
+};
+
+// For leaving each row out of its own group's distribution, whose covariance has the divisor
+// `freedom`.
+struct Membership {
+  const int* groups;
+  Vector sizes;
+  Vector freedom;
+  Vector own_weights;
+};
+
+// As classify(), from the rows themselves. `left_out` may be null. O(n p^2) for each group.
+void classify_quadratic(const Table& table, const QuadraticRule& rule, const Membership* left_out,
+                        Output posterior, int* best);
 
 }  // namespace loadstone

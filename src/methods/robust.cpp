@@ -13,10 +13,10 @@ namespace {
 
 constexpr Index kStartRows = 1500;
 constexpr Index kLines = 250;
-constexpr Index kLineRows = 500;         // Enough to place a line's median and MAD.
-constexpr double kLeastGain = 2e-3;      // In the log determinant, for one more step.
+constexpr Index kLineRows = 500;          // Enough to place a line's median and MAD.
+constexpr double kLeastGain = 2e-3;       // In the log determinant, for one more step.
 constexpr double kLeastVariance = 1e-14;  // Of a direction, beside a typical column's 1.
-constexpr double kFarthestValue = 1e100;           // Standardised values stop here, so that squares fit.
+constexpr double kFarthestValue = 1e100;  // Standardised values stop here, so that squares fit.
 
 // All the rows, or `most` of them that a fixed seed spreads over the table.
 std::vector<Index> sample_of(Index rows, Index most) {
@@ -34,7 +34,8 @@ std::vector<Index> sample_of(Index rows, Index most) {
 double middle(Vector& values) {
   const Index half = values.size() / 2;
   std::nth_element(values.begin(), values.begin() + half, values.end());
-  return values.size() % 2 == 1 ? values[half] : values[half] / 2 + values.head(half).maxCoeff() / 2;
+  return values.size() % 2 == 1 ? values[half]
+                                : values[half] / 2 + values.head(half).maxCoeff() / 2;
 }
 
 // Medians and MADs. Where most of a column is tied, its mean deviation stands in.
@@ -225,14 +226,16 @@ std::vector<int> tightest_rows(const Table& table, Index size) {
 }
 
 Vector outlyingness(const RowSource& z) {
-  const Matrix sample =
-      gather_rows(z, sample_of(z.rows, kLineRows)).cwiseMin(kFarthestValue).cwiseMax(-kFarthestValue);
+  const Matrix sample = gather_rows(z, sample_of(z.rows, kLineRows))
+                            .cwiseMin(kFarthestValue)
+                            .cwiseMax(-kFarthestValue);
   const Index n = sample.rows();
   // Pairs are drawn by the rank of their lengths, so that sorting the table changes none.
   const Vector squares = sample.rowwise().squaredNorm();
   std::vector<int> order(n);
   std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(), [&](int a, int b) { return squares[a] < squares[b]; });
+  std::stable_sort(order.begin(), order.end(),
+                   [&](int a, int b) { return squares[a] < squares[b]; });
   Random random(5);
   Matrix lines(z.cols, kLines);
   for (auto line : lines.colwise()) {
@@ -242,14 +245,16 @@ Vector outlyingness(const RowSource& z) {
   }
   const Scaling along = robust_scaling(product(sample, lines));
   Vector worst = Vector::Zero(z.rows);
-  Pass(z, product_rows(z.cols + kLines), 2 * kLines, kLines).run([&](Index first, Output block, int) {
-    const Output images = block.columns(z.cols, kLines);
-    kernels().multiply(block, input(lines), images, false);
-    auto own = worst.segment(first, block.rows).array();
-    for (Index j = 0; j < kLines; ++j) {
-      own = own.max((view(images).col(j).array() - along.center[j]).abs() * along.multiplier[j]);
-    }
-  });
+  Pass(z, product_rows(z.cols + kLines), 2 * kLines, kLines)
+      .run([&](Index first, Output block, int) {
+        const Output images = block.columns(z.cols, kLines);
+        kernels().multiply(block, input(lines), images, false);
+        auto own = worst.segment(first, block.rows).array();
+        for (Index j = 0; j < kLines; ++j) {
+          own =
+              own.max((view(images).col(j).array() - along.center[j]).abs() * along.multiplier[j]);
+        }
+      });
   return worst.array().isNaN().select(INFINITY, worst);
 }
 

@@ -13,9 +13,9 @@ struct Concentration {
 };
 
 // The minimum covariance determinant: `size` rows, by concentration steps from the deterministic
-// starts of Hubert, Rousseeuw and Verdonck (2012). The starts compete on a sample, and the best goes
-// on to all the rows at O(np^2) a step. Each variance has `rounding` added, so that ties in coarse
-// columns can't make the determinant 0. Weights play no part.
+// starts of Hubert, Rousseeuw and Verdonck (2012). The starts compete on a sample, and the best
+// goes on to all the rows at O(np^2) a step. Each variance has `rounding` added, so that ties in
+// coarse columns can't make the determinant 0. Weights play no part.
 Concentration minimum_determinant(const Table& table, Index size);
 
 // The same from one start and without `rounding`, so that the rows close in on any exact relation

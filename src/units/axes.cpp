@@ -15,6 +15,7 @@
 #include "methods/pca.cpp"
 #include "methods/polychoric.cpp"
 #include "methods/redraw.cpp"
+#include "methods/regression.cpp"
 #include "methods/retention.cpp"
 #include "methods/rotation.cpp"
 #include "methods/rotation_criteria.cpp"

@@ -11,6 +11,7 @@
 #include "r_moments.cpp"
 #include "r_pca.cpp"
 #include "r_plot.cpp"
+#include "r_regression.cpp"
 #include "r_robust.cpp"
 #include "r_truncated.cpp"
 

@@ -1,4 +1,5 @@
 // Linear algebra and support, as one translation unit.
+#include "kernels/dispatch.cpp"
 #include "linalg/categories.cpp"
 #include "linalg/dense.cpp"
 #include "linalg/eigen.cpp"
@@ -15,4 +16,3 @@
 #include "linalg/tridiagonal.cpp"
 #include "support/memory.cpp"
 #include "support/parallel.cpp"
-#include "kernels/dispatch.cpp"

@@ -21,7 +21,11 @@ example_fits <- function() {
     mca = loadstone::mv_mca(datasets::mtcars[8:10], categories = c("vs", "am", "gear")),
     ca = loadstone::mv_ca(cars),
     robust = loadstone::mv_pca(cars, scale. = TRUE, robust = TRUE),
-    cut = loadstone::mv_cut(loadstone::mv_hclust(cars, "ward", scale. = TRUE), 3, cars)
+    cut = loadstone::mv_cut(loadstone::mv_hclust(cars, "ward", scale. = TRUE), 3, cars),
+    pls = loadstone::mv_pls(anywhere("mpg ~ ."), cars, scale. = TRUE),
+    qda = loadstone::mv_qda(anywhere("cyl ~ hp + wt"), cars),
+    shrunk = loadstone::mv_lda(anywhere("cyl ~ ."), cars, shrinkage = TRUE),
+    scale = loadstone::mv_reliability(datasets::mtcars[c("cyl", "gear", "wt")], "gear")
   )
 }
 
@@ -31,7 +35,7 @@ use_fit <- function(fit) {
   if (inherits(fit, "mv_moments")) fit <- loadstone::mv_lda(fit)
   cars <- datasets::mtcars
   predicted <- if (inherits(fit, "hclust")) stats::cutree(fit, 3) else stats::predict(fit, cars)
-  plot <- if (is.null(fit$scaling)) {
+  plot <- if (!inherits(fit, "lda")) {
     ggplot2::autoplot(fit)
   } else {
     loadstone::mv_plot_scores(fit, data = cars)

@@ -54,6 +54,14 @@ expect_source <- function(as_source, holds_infinities = TRUE, takes_subset = TRU
   same(function(x) mv_lda(x, "group", prior = c(0.7, 0.2, 0.1), weights = "w"), rule)
   same(function(x) mv_lda(whole ~ v1 + v4, x), rule)
 
+  same(function(x) mv_qda(group ~ v1 + v4, x), c("prior", "means", "scaling", "ldet"))
+  regression <- c("cv", "projection", "Yloadings")
+  same(function(x) mv_pls(v5 ~ v1 + v4 + v6, x, scale. = TRUE, segments = "whole"), regression)
+  dealt <- quietly(mv_pcr(v5 ~ v1 + v4 + v6, source))
+  truth <- summary(lm(v5 ~ v1 + v4 + v6, data))$r.squared
+  testthat::expect_identical(dealt$folds, 10L)
+  expect_near(dealt$cv$r.squared[4], truth - 0.003, 0.003)
+
   data$tier <- c(a = 19.99, b = 0.1, c = 0.3)[data$group]
   expect_fault(mv_lda(group ~ v1 + tier, as_source(data)), "constant", "`tier`")
   data$group <- rep_len(c("b", "B", "", "a ", " ", NA, "a", "10", "9"), 3000)
@@ -141,6 +149,9 @@ expect_engine <- function(connection, types, nan, random, as_source = table_writ
   scores <- collected(scores)
   scores <- as.matrix(scores[order(-scores$id), c("PC1", "PC2")])
   testthat::expect_equal(scores, predict(fit, data), ignore_attr = TRUE)
+
+  fit <- mv_pls(v1 ~ v5 + v6, 2, data)
+  expect_near(sort(collected(predict(fit, table))$.fitted), sort(fitted(fit)), 1e-7)
 
   data <- mixed_source_data()
   table <- as_source(data)

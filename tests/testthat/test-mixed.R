@@ -58,7 +58,9 @@ test_that("MCA agrees with FactoMineR, with supplementary columns", {
   # The peer too gives gaps a level, and puts it first.
   answers <- peer_data("poison")[5:15]
   answers[3:9, 2] <- NA
-  expect_columns(quietly(mv_mca(answers))$x, FactoMineR::MCA(answers, graph = FALSE)$ind$coord, 1e-8)
+  expect_columns(
+    quietly(mv_mca(answers))$x, FactoMineR::MCA(answers, graph = FALSE)$ind$coord, 1e-8
+  )
 })
 
 test_that("the adjusted shares of two variables are those of their table", {
@@ -105,7 +107,9 @@ test_that("a missing category is a level, or drops its row", {
   expect_equal(sum(is.na(mv_famd(data, na.action = na.exclude)$x[, 1])), 9)
   expect_fault(mv_famd(data, na.action = na.fail), "missing", "`kind` has 9")
   expect_fault(mv_famd(replace(data, cbind(20, 1), NA)), "missing", "Sepal.Length")
-  expect_identical(unname(is.na(predict(mv_famd(data[-(1:9), ]), data[9:10, ])[, 1])), c(TRUE, FALSE))
+  expect_identical(
+    unname(is.na(predict(mv_famd(data[-(1:9), ]), data[9:10, ])[, 1])), c(TRUE, FALSE)
+  )
   two <- data.frame(a = c(NA, "x", "x", "y", "y"), b = c(NA, "u", "v", "v", "v"))
   expect_message(expect_equal(mv_mca(two)$n.obs, 4), "1 empty row")
 })

@@ -31,13 +31,18 @@ test_that("a profile speaks of the real columns, for any kind of groups", {
   expect_identical(attr(plain, "groups")$typical[[1]][1], as.character(nearest))
   local_null_device()
   expect_true("1.46" %in% print(ggplot2::autoplot(plain))$data$text)
-  noise <- mv_profile(gl(3, 100), data.frame(planted(300, 5), kind = sample(letters[1:3], 300, TRUE)))
+  noise <- mv_profile(
+    gl(3, 100), data.frame(planted(300, 5), kind = sample(letters[1:3], 300, TRUE))
+  )
   expect_match(attr(noise, "groups")$sentence, "nothing beyond chance")
 })
 
 test_that("gaps, weights and counts are allowed for", {
   months <- mv_profile("Month", airquality)
-  expect_near(months$mean[months$variable == "Ozone"], with(airquality, tapply(Ozone, Month, mean, na.rm = TRUE)))
+  expect_near(
+    months$mean[months$variable == "Ozone"],
+    with(airquality, tapply(Ozone, Month, mean, na.rm = TRUE))
+  )
   cells <- as.data.frame(Titanic)
   people <- mv_profile("Survived", cells[rep(1:32, cells$Freq), 1:4])
   expect_equal(mv_profile("Survived", cells, counts = "Freq")[1:6], people[1:6])
@@ -55,7 +60,9 @@ test_that("a cut tree is cutree()'s partition, with the centres of its rows", {
   expect_near(fit$tot.withinss, sum(tree$height[1:46]^2) / 2)
   expect_identical(unname(predict(fit, fit$centers)), 1:4)
   expect_identical(mv_cut(tree, h = 5)$cluster, cutree(tree, h = 5))
-  expect_identical(as.integer(generics::augment(fit, USArrests[50:1, ])$.cluster), rev(unname(fit$cluster)))
+  expect_identical(
+    as.integer(generics::augment(fit, USArrests[50:1, ])$.cluster), rev(unname(fit$cluster))
+  )
   expect_near(mv_plot_scores(fit)$data$x, mv_pca(USArrests, scale. = TRUE)$x[, 1])
   expect_near(generics::tidy(fit)$size, table(fit$cluster))
   theirs <- hclust(dist(USArrests))
@@ -116,4 +123,27 @@ test_that("silhouettes are those of cluster, and stability tells a real group fr
     expect_equal(judged$stability[fit$cluster[1]], 1)
     expect_lt(max(judged$stability[-fit$cluster[1]]), 0.85)
   }
+})
+
+test_that("fits from stats take only their own rows, raw or scaled", {
+  withr::local_seed(1)
+  x <- `rownames<-`(USArrests, NULL)
+  sorted <- `rownames<-`(x[order(x$Murder), ], NULL)
+  fit <- kmeans(scale(x), 3)
+  widths <- function(data) quietly(mv_plot_silhouette(fit, data))$data$width
+  expect_near(widths(x), widths(scale(x)))
+  expect_fault(quietly(mv_profile(fit, sorted)), "rows", "centres")
+  tree <- hclust(dist(scale(x)), "ward.D2")
+  expect_near(quietly(mv_cut(tree, 3, x))$withinss, quietly(mv_cut(tree, 3, scale(x)))$withinss)
+  expect_fault(quietly(mv_cut(tree, 3, sorted)), "rows", "distances")
+  expect_fault(quietly(mv_cut(tree, 3, cbind(x, more = 1:50))), "rows", "distances")
+})
+
+test_that("odd rows can be profiled, in any order that can be told", {
+  x <- as.data.frame(planted(200, 3))
+  x$v2[1:20] <- x$v2[1:20] + 30
+  found <- mv_outliers(x)
+  means <- mv_profile(found, x[200:1, ])$mean
+  expect_near(means[4:6], colMeans(x[found$outlier, ]))
+  expect_fault(mv_profile(found, `rownames<-`(x[200:1, ], NULL)), "rows")
 })

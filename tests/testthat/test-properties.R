@@ -15,6 +15,9 @@ invariants <- list(
   describe = function(x, g) sort(mv_describe(x)$skew),
   adequacy = function(x, g) mv_adequacy(x)$kmo,
   lda = function(x, g) mv_lda(x, g)$svd,
+  qda = function(x, g) diff(mv_qda(x, g > 1)$ldet),
+  pls = function(x, g) mv_pls(x, y = g, scale. = TRUE, segments = g)$cv$rmse,
+  alpha = function(x, g) mv_reliability(x)$scales$std_alpha,
   ward = function(x, g) mv_hclust(x, "ward")$height,
   single = function(x, g) mv_hclust(x, "single")$height,
   average = function(x, g) mv_hclust(x, "average")$height,
@@ -91,6 +94,7 @@ sound_values <- c(
   "scale.=huge", "scale.=two", "xcenter=two", "ycenter=two", "ridge=huge", "ridge=two", "n.obs=na",
   "n.obs=huge", "subset=negative", "subset=two", "supplementary=none", "subset=none",
   "rotation=fun", "method=fun", "x=two", "x=negative", "x=na", "x=huge", "source=two",
+  "costs=two",
   paste0("scores=", c("negative", "na", "huge", "two"))
 )
 
@@ -107,7 +111,8 @@ test_that("every argument refuses a wrong type, length or range with a classed e
     mv_choose_k = list(x = x, k = 2), mv_moments = list(source = x),
     mv_importance = list(fit = pca),
     mv_outliers = list(fit = pca), mv_example = list(), mv_famd = list(x = iris),
-    mv_mca = list(x = esoph[1:3]), mv_ca = list(x = x), mv_profile = list(groups = gl(2, 8), data = x),
+    mv_mca = list(x = esoph[1:3]), mv_ca = list(x = x),
+    mv_profile = list(groups = gl(2, 8), data = x),
     mv_cut = list(tree = mv_hclust(x), k = 2, data = x), residuals.mv_pca = list(object = pca),
     mv_plot_silhouette = list(fit = mv_kmeans(x, 2), data = x),
     summary.mv_kmeans = list(object = mv_kmeans(x, 2), data = x, draws = 2),
@@ -115,6 +120,10 @@ test_that("every argument refuses a wrong type, length or range with a classed e
     predict.mv_pca = list(object = pca), fitted.mv_pca = list(object = pca),
     predict.mv_fa = list(object = mv_rotate(pca, k = 2)),
     predict.mv_lda = list(object = mv_lda(x, gl(2, 8))),
+    mv_qda.default = list(x = x[2:3], grouping = gl(2, 8)),
+    mv_pls = list(formula = mpg ~ ., data = x),
+    predict.mv_regression = list(object = mv_pcr(mpg ~ ., x)), mv_reliability = list(x = x[1:3]),
+    mv_congruence = list(x = pca, y = pca), mv_plot_validation = list(fit = mv_pcr(mpg ~ ., x)),
     mv_plot_scree = list(fit = pca), mv_plot_scores = list(fit = pca),
     mv_plot_variables = list(fit = pca),
     mv_plot_biplot = list(fit = pca), mv_plot_loadings = list(fit = pca), mv_plot_cor = list(x = x),

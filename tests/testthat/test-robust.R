@@ -28,7 +28,9 @@ test_that("the MCD agrees with robustbase's, and resists 40% of outliers", {
     expect_near(fit$sdev / prcomp(clean)$sdev, 1, 0.04)
     expect_near(fit$x, predict(fit, x))
     expect_false(any(fit$regular[seq_len(share * 4000)]))
-    expect_near(mv_fa(x, 2, cor = "mcd", draws = 0)$uniquenesses, mv_fa(clean, 2)$uniquenesses, 0.05)
+    expect_near(
+      mv_fa(x, 2, cor = "mcd", draws = 0)$uniquenesses, mv_fa(clean, 2)$uniquenesses, 0.05
+    )
   }
 })
 
@@ -115,13 +117,42 @@ test_that("the verdict does not depend on order, units, interface or counts", {
   x[1:9, 2] <- 15
   found <- mv_outliers(x)
   expect_near(mv_outliers(x[200:1, 4:1])$severity, rev(found$severity), 1e-8)
-  expect_near(mv_outliers(t(t(x) * c(1e-150, 1, 1e150, 1) + c(0, 0, 0, 1e6)))$severity, found$severity, 1e-7)
+  expect_near(
+    mv_outliers(t(t(x) * c(1e-150, 1, 1e150, 1) + c(0, 0, 0, 1e6)))$severity, found$severity, 1e-7
+  )
   expect_near(mv_outliers(~., x)$severity, found$severity)
   counts <- rep_len(1:3, 200)
-  expect_near(mv_cor(x, method = "mcd", counts = counts), mv_cor(x[rep(1:200, counts), ], method = "mcd"))
+  expect_near(
+    mv_cor(x, method = "mcd", counts = counts), mv_cor(x[rep(1:200, counts), ], method = "mcd")
+  )
   gap <- mv_outliers(rbind(c(NA, 0, 0, 0), x), na.action = na.exclude)
   expect_equal(gap$severity, c(NA, found$severity))
   expect_fault(mv_outliers(rbind(c(NA, 0, 0, 0), x)), "missing", "`v1`")
   expect_fault(mv_outliers(x[1:5, ]), "too_few_rows")
   expect_fault(confint(mv_pca(x, robust = TRUE), data = x), "argument", "robust")
+})
+
+test_that("a typo can't hide in its own scale, and a very long tail is logged", {
+  skip_if_not_installed("MASS")
+  birds <- log1p(MASS::waders)
+  birds[14, "S2"] <- 500
+  found <- quietly(mv_outliers(birds))
+  expect_identical(list(worst_outliers(found, 1), found$variable[14]), list(14L, "S2"))
+  expect_lte(length(flagged(MASS::mammals)), 6)
+  expect_gte(min(quietly(mv_outliers(na.omit(airquality)))$expected), 0)
+})
+
+test_that("a broken sum is blamed on the term that is odd, and its rule is stated", {
+  x <- as.data.frame(round(planted(300, 3) + 20, 1))
+  x$total <- rowSums(x)
+  truth <- c(x$v2[5], x$total[9], x$v3[11])
+  x$v2[5] <- 10 * x$v2[5]
+  x$total[9] <- 10 * x$total[9]
+  x$v3[11] <- 0
+  for (table in list(x, x[4:1])) {
+    found <- quietly(mv_outliers(table))
+    expect_identical(found$variable[c(5, 9, 11)], c("v2", "total", "v3"))
+    expect_near(found$expected[c(5, 9, 11)], truth, 1e-6)
+  }
+  expect_match(printed(quietly(mv_outliers(x))), "`total` =\\s+`v1`\\s+\\+\\s+`v2`\\s+\\+\\s+`v3`")
 })

@@ -13,7 +13,8 @@ fitters <- list(
   fa = function(x) mv_fa(x, 1, scores = "regression"),
   cca = function(x) mv_cca(x[, 1:2], x[, 3:4]), lda = function(x) mv_lda(x, iris$Species),
   kmeans = function(x) mv_kmeans(x, 3), on_pca = function(x) mv_kmeans(mv_pca(x, rank. = 2), 3),
-  hclust = function(x) mv_hclust(x, "ward")
+  hclust = function(x) mv_hclust(x, "ward"), qda = function(x) mv_qda(x, iris$Species),
+  pls = function(x) mv_pls(x, 4, y = as.integer(iris$Species))
 )
 
 results <- function(fit, data) {
