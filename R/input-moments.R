@@ -125,7 +125,7 @@ estimation_plan <- function(cor, use, na.action, more_uses = NULL) {
     )
   }
   list(
-    cor = if (cor != "pearson") cor, use = if (gaps) use, gaps = gaps, 
+    cor = if (cor != "pearson") cor, use = if (gaps) use, gaps = gaps,
     ordinal = cor %in% ordinal_estimators,
     estimator = if (cor == "pearson" && gaps) around[[use]] else cor,
     na.action = if (gaps) keep_gaps else na.action %||% if (use %in% dropping) na.omit,

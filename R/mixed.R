@@ -34,7 +34,7 @@
 #'   allows for those, where FactoMineR's counts them as rows.
 #' @inheritParams mv_pca
 #' @return A list of class `c("mv_famd", "mv_pca", "prcomp")`, with `"mv_mca"` in front for an MCA.
-#'   It has the fields of [mv_pca()], where `sdev^2` are the eigenvalues and `x` the rows'
+#'   Its fields are those of [mv_pca()]: `sdev^2` are the eigenvalues, and `x` holds row
 #'   coordinates, and `rotation` has a row for each number and level. It adds:
 #' \describe{
 #'   \item{`variables`}{Matrices with a row for each column of the data: `coord`, a number's squared

@@ -40,10 +40,8 @@ mv_profile <- function(groups, data, ..., weights = NULL, counts = NULL, categor
   if (is.matrix(data)) data <- as.data.frame(data)
   check_class(data, "data.frame", "a data frame or a matrix", "data")
   found <- groups_in(groups, data)
-  own <- function(given, fitted) if (is_given(given) || is.null(fitted)) {
-    given
-  } else {
-    rlang::quo(!!fitted)
+  own <- function(given, fitted) {
+    if (is_given(given) || is.null(fitted)) given else rlang::quo(!!fitted)
   }
   weights <- own(rlang::enquo(weights), found$weights)
   counts <- own(rlang::enquo(counts), found$counts)

@@ -1,8 +1,7 @@
 # What the linear and quadratic rules share: their groups and priors, and judging them on rows that
 # they have not seen.
 
-shrinkage_hint <-
-  "Use `shrinkage = TRUE`, or a few components: `mv_lda(mv_pca(x, rank. = 5), group)`."
+shrinkage_hint <- "Set `shrinkage = TRUE`, or try `mv_lda(mv_pca(x, rank. = 5), grouping)`."
 
 # These give an accuracy to a third of a point, and cost a large fit little.
 most_held_out_rows <- 20000

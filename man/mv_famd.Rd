@@ -63,7 +63,7 @@ allows for those, where FactoMineR's counts them as rows.}
 }
 \value{
 A list of class \code{c("mv_famd", "mv_pca", "prcomp")}, with \code{"mv_mca"} in front for an MCA.
-It has the fields of \code{\link[=mv_pca]{mv_pca()}}, where \code{sdev^2} are the eigenvalues and \code{x} the rows'
+Its fields are those of \code{\link[=mv_pca]{mv_pca()}}: \code{sdev^2} are the eigenvalues, and \code{x} holds row
 coordinates, and \code{rotation} has a row for each number and level. It adds:
 \describe{
 \item{\code{variables}}{Matrices with a row for each column of the data: \code{coord}, a number's squared

@@ -20,6 +20,12 @@ synthetic <- function(n, p, k = 5) {
   x
 }
 
+grouped <- function(n, p, k, apart) {
+  x <- synthetic(n, p)
+  groups <- sample(k, n, TRUE)
+  structure(x + matrix(rnorm(k * p, sd = apart), k)[groups, ], groups = factor(groups))
+}
+
 king_county <- function() {
   houses <- mv_example("kc_house")
   houses[setdiff(names(houses), c("date", "price", "waterfront", "sqft_basement", "zipcode"))]

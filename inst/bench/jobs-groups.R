@@ -32,12 +32,6 @@ kmeans_job <- function(x, k, target = 3) {
 }
 
 # Rows around `k` centres, with their groups as the attribute "groups".
-grouped <- function(n, p, k, apart) {
-  x <- synthetic(n, p)
-  groups <- sample(k, n, TRUE)
-  structure(x + matrix(rnorm(k * p, sd = apart), k)[groups, ], groups = factor(groups))
-}
-
 group_jobs <- list(
   "Choosing k with a test of one cloud, 5,000 x 10" = function() {
     x <- synthetic(5000, 10)
