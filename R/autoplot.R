@@ -6,6 +6,12 @@
 #' scores gets its correlation circle. Scripts written for ggfortify keep working: given one of its
 #' arguments, such as `loadings = TRUE`, the call goes to ggfortify if that is loaded.
 #'
+#' @section Size and themes:
+#' Every plot is a ggplot, and takes themes, facets and patchwork. Text follows the theme's size,
+#' and a theme from [ggplot2::theme_set()] replaces ours in the plots that are made after it. Text
+#' that does not fit when the plot is drawn shrinks to 5 points. Past that, titles wrap, names are
+#' cut or thinned, and the numbers in cells go.
+#'
 #' @param object A fit.
 #' @param ... Arguments of the `mv_plot_` function that draws it.
 #' @return A ggplot.

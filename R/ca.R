@@ -243,7 +243,7 @@ cat_ca_heading <- function(fit) {
     "Correspondence analysis of ", count_of(sum(!is.na(fit$x[, 1])), "row"), " by ",
     count_of(nrow(fit$rotation), "column"),
     if (!is.null(fit$crossed)) paste0(" (", paste(tick(fit$crossed), collapse = " by "), ")"),
-    ", with a total of ", format(fit$n.obs, big.mark = ",", scientific = FALSE)
+    ", with a total of ", whole_number(fit$n.obs)
   ))
   test <- fit$test
   cat_wrapped(if (is.null(test)) {

@@ -8,13 +8,12 @@ axes_of.mv_cca <- function(fit, data) {
   # With a ridge, cross-correlations are no multiple of these, so each block keeps its own.
   correlations <- rbind(details$structure$x, (details$cross %||% details$structure)$y)
   rownames(correlations) <- cca_variables(fit)
-  share <- lapply(details$structure, function(r) colMeans(r^2, na.rm = TRUE))
+  share <- colMeans(details$structure$x^2, na.rm = TRUE)
   names <- names(details$cor)
   list(
-    names = names, share = share$x, scores = variates$x, partners = variates$y,
+    names = names, share = share, scores = variates$x, partners = variates$y,
     cor = headline_cor(fit), held_out = !is.null(fit$ridge),
-    titles = sprintf("%s of x (%s)", names, percent(share$x)),
-    partner_titles = sprintf("%s of y (%s)", names, percent(share$y)),
+    titles = paste(names, "of x"), partner_titles = paste(names, "of y"),
     correlations = correlations, arrows = correlations, noun = "variate", arrow_noun = "Correlation"
   )
 }

@@ -164,7 +164,7 @@ choose_k_note <- function(x) {
 print.mv_choose_k <- function(x, ...) {
   cat_heading(paste0("Clusters (", x$method, ")"), x$p, x)
   cat("\n")
-  print(round(x$table, 3), row.names = FALSE)
+  print_corner(round(x$table, 3), field = "table", row.names = FALSE)
   cat("\n")
   cat_wrapped(
     paste(c(paste0("Recommended: ", x$recommended, "."), choose_k_note(x)), collapse = " ")

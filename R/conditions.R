@@ -79,9 +79,12 @@ enumerate <- function(items, most = 6, last = "and") {
 
 name_list <- function(names, most = 6) enumerate(tick(names), most)
 
+thousands_mark <- function() if (identical(getOption("OutDec"), ",")) " " else ","
+
+whole_number <- function(n) format(n, big.mark = thousands_mark(), scientific = FALSE, trim = TRUE)
+
 count_of <- function(n, noun) {
-  number <- if (n < 1000) n else format(n, big.mark = ",", scientific = FALSE)
-  paste(number, if (n == 1) noun else paste0(noun, "s"))
+  paste(if (n < 1000) n else whole_number(n), if (n == 1) noun else paste0(noun, "s"))
 }
 
 # Lines that say what is wrong, cut to a readable number.

@@ -98,7 +98,8 @@ loose_note <- function(axes) {
 #' @export
 print.mv_confint <- function(x, digits = 3, ...) {
   cat("Bootstrap intervals from ", count_of(attr(x, "draws"), "draw"), ":\n", sep = "")
-  print(round(cbind(estimate = attr(x, "estimate"), x[, 1:2, drop = FALSE]), digits))
+  table <- round(cbind(estimate = attr(x, "estimate"), x[, 1:2, drop = FALSE]), digits)
+  print_corner(table, rows = 60, where = "`x[, ]`")
   if (length(attr(x, "undetermined")) > 0) cat_wrapped(loose_note(attr(x, "undetermined")))
   invisible(x)
 }

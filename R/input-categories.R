@@ -138,9 +138,9 @@ check_levels <- function(counts) {
     fail(
       "limit", paste0("The categories may have ", count_of(most_levels, "level"), " in all."),
       x = paste0(
-        "They have ", format(sum(counts), big.mark = ",", scientific = FALSE), ", and ",
+        "They have ", whole_number(sum(counts)), ", and ",
         tick(names(most)), " has ",
-        format(as.integer(counts[[most]]), big.mark = ","), "."
+        whole_number(as.integer(counts[[most]])), "."
       ),
       i = "Leave that column out, or group its levels.", columns = names(most)
     )

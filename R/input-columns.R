@@ -126,7 +126,15 @@ grouping_columns <- function(x) {
 # The levels of each ordered factor, for the estimators that take those as items.
 item_levels <- function(frame, aside = NULL) {
   items <- Filter(is.ordered, as.list(frame)[!names(frame) %in% aside])
-  if (length(items) > 0) lapply(items, function(item) levels(item)[!is_blank(levels(item))])
+  own <- lapply(items, function(item) levels(item)[!is_blank(levels(item))])
+  # An item that lacks some of another's answers counts on that one's scale.
+  scales <- unique(own[order(-lengths(own))])
+  if (length(items) > 0) {
+    lapply(
+      own,
+      function(levels) Find(function(scale) identical(intersect(scale, levels), levels), scales)
+    )
+  }
 }
 
 # Levels that are increasing numbers keep their values. Others count from 1.

@@ -4,7 +4,7 @@
 most_suspects <- 100
 dominant_share <- 0.9
 missing_codes <- c(
-  outer(c(9, 66, 77, 88, 96:99, 666, 777, 888, 996:999, 9996:9999, 99999, 999999), c(1, -1)),
+  outer(c(9, 66, 77, 88, 96:99, 666, 777, 888, 996:999, 9996:9999, 10^(5:10) - 1), c(1, -1)),
   -8, -7, -1
 )
 
@@ -33,6 +33,10 @@ column_doubts <- function(input, moments, unscaled) {
   doubts[lengths(doubts) > 0]
 }
 
+named_like_id <- function(names) {
+  matches("(?-i)(^|[^[:alpha:]])(id|Id)$|[a-z](Id|ID)$|(^|[^[:alpha:]])ID$", names)
+}
+
 # n whole numbers drawn from a range r tie in about n^2 / 2r pairs. Measurements do, and IDs don't.
 id_doubt <- function(input, extremes) {
   n <- input$n
@@ -40,7 +44,7 @@ id_doubt <- function(input, extremes) {
   whole <- which(rowSums(extremes == round(extremes)) == 2 & extremes[, 2] - extremes[, 1] >= n / 2)
   is_id <- function(j) {
     range <- extremes[j, 2] - extremes[j, 1]
-    named <- matches("(?-i)(^|[^[:alpha:]])(id|Id)$|[a-z](Id|ID)$|(^|[^[:alpha:]])ID$", names[j])
+    named <- named_like_id(names[j])
     dense <- range <= min(20 * n, n^2 / 40)
     counts <- extremes[j, 1] %in% 0:2 && range <= 1.5 * n
     if (!named && !dense && !counts) {
@@ -74,7 +78,7 @@ code_doubt <- function(input, extremes) {
   })
   coded <- column_names(input)[suspects[lengths(codes) > 0]]
   if (length(coded) > 0) {
-    list(kind = "missing_code", columns = coded, text = paste0(
+    list(kind = "missing_code", columns = coded, codes = codes[lengths(codes) > 0], text = paste0(
       "Far from the other values of ", name_list(coded), ": ",
       enumerate(sort(unique(unlist(codes)))),
       ". If that is a code for no answer, set it to NA; it is analysed as a number."

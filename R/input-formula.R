@@ -65,9 +65,20 @@ formula_blocks <- function(request, data, aside) {
     indicators <- (request$left %in% c("groups", "response") && side == "x") ||
       (request$left == "block" && !has_dot(sides[[side]]))
     terms <- formula_terms(sides[[side]], data, c(aside, others, names(pca$labels)))
+    if (request$left == "response" && side == "y") check_numeric_response(terms, data)
     input <- formula_columns(terms, data, indicators, request$ordinal, request$mixed)
     on_scores(input, pca)
   })
+}
+
+check_numeric_response <- function(terms, data) {
+  groups <- names(Filter(is.factor, in_formula(model.frame(terms, data, na.action = na.pass))))
+  if (length(groups) > 0) {
+    fail(
+      "argument", paste0("A response must be a number, and ", tick(groups[1]), " is a factor."),
+      i = "`mv_lda()` predicts groups.", columns = groups
+    )
+  }
 }
 
 formula_terms <- function(formula, data, aside) {

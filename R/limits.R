@@ -44,7 +44,7 @@ check_order <- function(size, what = "variables") {
   if (size > most_variables) {
     fail(
       "limit", paste0("This needs a square matrix over ", count_of(size, sub("s$", "", what)), "."),
-      x = paste0("The limit is ", format(most_variables, big.mark = ","), ".")
+      x = paste0("The limit is ", whole_number(most_variables), ".")
     )
   }
 }
@@ -53,7 +53,7 @@ check_width <- function(p, most, what) {
   if (p > most) {
     fail(
       "limit", paste0(what, " takes at most ", count_of(most, "numeric column"), "."),
-      x = paste0("There are ", format(p, big.mark = ","), "."), i = "Choose some of them."
+      x = paste0("There are ", whole_number(p), "."), i = "Choose some of them."
     )
   }
 }
@@ -62,7 +62,7 @@ check_group_matrices <- function(groups, p) {
   if (groups * as.double(p)^2 > 1e8) {
     fail(
       "limit", "The groups' or folds' own covariances may have 100,000,000 entries in all.",
-      x = paste0("There are ", format(groups, big.mark = ","), ", of ", count_of(p, "column"), "."),
+      x = paste0("There are ", whole_number(groups), ", of ", count_of(p, "column"), "."),
       i = "Use fewer of either."
     )
   }

@@ -181,7 +181,7 @@ outlier_sentences <- function(found, rows) {
       ))
     }
     digits <- telling_digits(found$value[i], found$expected[i])
-    expected <- plain_number(found$expected[i], digits)
+    expected <- plain_number(signif(found$expected[i], digits), digits)
     paste0(cell, ", where about ", expected, " is expected ", severity, ".")
   }, "")
 }
@@ -199,7 +199,7 @@ print.mv_outliers <- function(x, n = 6, ...) {
   count <- sum(x$outlier, na.rm = TRUE)
   judged <- sum(!is.na(x$outlier))
   cat_wrapped(paste0(
-    "Past a cut-off: ", count_of(count, "row"), " of ", format(judged, big.mark = ","), " (",
+    "Past a cut-off: ", count_of(count, "row"), " of ", whole_number(judged), " (",
     percent(count / judged), ").",
     if (!is.null(attr(x, "normal_share"))) {
       paste0(" In normal data about ", plain_number(100 * attr(x, "normal_share"), 2), "% are.")

@@ -17,7 +17,7 @@
 #' mv_plot_biplot(mv_rotate(fit, k = 2))
 #' @export
 mv_plot_biplot <- function(fit, axes = 1:2, colour = NULL, shape = NULL, ellipse = FALSE,
-                           label = NULL, data = NULL, top = 15, color = NULL, ...) {
+                           label = NULL, data = NULL, top = 15, color = NULL, ..., zoom = TRUE) {
   check_no_dots(...)
   titles <- list(
     colour = legend_title(colour %||% color, substitute(colour) %||% substitute(color)),
@@ -26,7 +26,8 @@ mv_plot_biplot <- function(fit, axes = 1:2, colour = NULL, shape = NULL, ellipse
   all_axes <- fit_axes(fit, data)
   pair <- check_axes(axes, all_axes, 2)
   view <- score_view(all_axes, pair, colour %||% color, shape, label, titles, list(pair))
-  points <- view_points(view, pair)
+  rows <- view_points(view, pair)
+  points <- if (check_flag(zoom, "zoom")) far_rows_at_edge(rows) else rows
   arrows <- biplot_arrows(all_axes, pair, points, top)
   levels <- if (!is.null(all_axes$categories)) {
     category_data(
@@ -46,8 +47,8 @@ mv_plot_biplot <- function(fit, axes = 1:2, colour = NULL, shape = NULL, ellipse
     ggplot2::sec_axis(function(v) v / arrows$stretch, title)
   }
   cloud <- cloud_plot(
-    list(points), view$titles,
-    ellipse = check_ellipse(ellipse),
+    list(rows), view$titles,
+    ellipse = check_ellipse(ellipse), zoom = zoom,
     plain = if (is.null(marks) || nrow(points) < 100) "#6F8FA6" else "#B4C6D3"
   )
   limits <- balanced_limits(
@@ -65,8 +66,8 @@ mv_plot_biplot <- function(fit, axes = 1:2, colour = NULL, shape = NULL, ellipse
       if (!is.null(extra)) "Squares are supplementary.", cloud$note
     )) +
     plot_theme(
-      axis.title.x.top = ggplot2::element_text(colour = tone, size = 9),
-      axis.title.y.right = ggplot2::element_text(colour = tone, size = 9),
+      axis.title.x.top = relative_text(0.8, colour = tone),
+      axis.title.y.right = relative_text(0.8, colour = tone),
       axis.text.x.top = ggplot2::element_text(colour = tone),
       axis.text.y.right = ggplot2::element_text(colour = tone)
     )
@@ -89,8 +90,9 @@ biplot_arrows <- function(axes, pair, points, top) {
 
 # Names keep clear of each other only within a layer, so a few named rows join the variables'.
 biplot_names <- function(points, arrows, marks, tone) {
-  few <- !is.null(points$name) && nrow(points) <= 100
+  few <- !is.null(points[["name"]]) && nrow(points) <= 100
   rows <- if (few) data.frame(variable = as.character(points$name), x = points$x, y = points$y)
+  if (few) rows <- rows[order(-rows$x^2 - rows$y^2), ]
   each <- function(...) rep(c(...), c(nrow(arrows), NROW(marks), NROW(rows)))
   list(if (!few) row_name_layer(list(points), ink$guide), name_layer(
     rbind(arrows, marks, rows), "variable", each(TRUE, FALSE, FALSE),

@@ -8,7 +8,7 @@
 #'   At most 1,000 variables.
 #' @param order String: `"cluster"` puts correlated variables together, by average linkage on one
 #'   minus the correlation.
-#' @param values Flag: whether to write the correlations in the cells.
+#' @param values Flag: whether to write the correlations in the cells, where they fit.
 #' @inheritParams mv_pca
 #' @inheritParams mv_cor
 #' @return A ggplot whose data has the columns `row`, `column` and `correlation`.
@@ -53,24 +53,21 @@ mv_plot_cor <- function(x, order = c("original", "cluster"), values = FALSE, na.
     )
   }
   numbers <- if (check_flag(values, "values")) {
-    ggplot2::geom_text(
-      ggplot2::aes(label = sub("0.", ".", sprintf("%.2f", .data$correlation), fixed = TRUE)),
-      colour = ifelse(abs(data$correlation) > 0.7, "white", ink$text), size = min(3.2, 38 / p)
-    )
+    label <- ggplot2::aes(label = sub("0.", ".", sprintf("%.2f", .data$correlation), fixed = TRUE))
+    if (p <= 60) cell_text(label, abs(data$correlation) > 0.7, 3.2)
   }
   named <- names[seq(1, p, by = if (p > 120) ceiling(p / 50) else 1)]
-  size <- axis_text_size(length(named))
   ggplot2::ggplot(data, ggplot2::aes(.data$column, .data$row, fill = .data$correlation)) +
     cells +
     numbers +
     diverging_fill("Correlation") +
-    ggplot2::scale_x_discrete(NULL, breaks = named, labels = short_names, expand = c(0, 0)) +
+    ggplot2::scale_x_discrete(
+      NULL,
+      breaks = named, labels = short_names, expand = c(0, 0), guide = slanted(p)
+    ) +
     ggplot2::scale_y_discrete(NULL, breaks = named, labels = short_names, expand = c(0, 0)) +
     ggplot2::coord_equal() +
-    plot_theme(
-      panel.grid.major = blank(), axis.text.x = slanted(size, if (p > 25) 90 else 45),
-      axis.text.y = ggplot2::element_text(size = size)
-    )
+    plot_theme(panel.grid.major = blank(), axis.text.x = many_names(p), axis.text.y = many_names(p))
 }
 
 # Correlations that no method could take: an uncentred fit's cosines, and undefined ones.

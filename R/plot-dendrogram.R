@@ -25,6 +25,8 @@ mv_plot_dendrogram <- function(tree, k = NULL, h = NULL, label = NULL, ...) {
   cut <- cut_tree(tree, k)
   branches <- tree_branches(tree, cut)
   branches$cluster <- cluster_factor(branches$cluster, k)
+  # A small cluster is drawn over its neighbours.
+  if (n > 2000) branches <- branches[order(-tabulate(cut$leaves)[branches$cluster]), ]
   # Colours match those of a score plot, or if they repeat, go round so that neighbours differ.
   in_order <- unique(cut$leaves[tree$order])
   colours <- setNames(palette_for(k), if (k > length(group_colours)) in_order else seq_len(k))
@@ -52,17 +54,17 @@ mv_plot_dendrogram <- function(tree, k = NULL, h = NULL, label = NULL, ...) {
     ggplot2::scale_x_continuous(
       NULL,
       breaks = if (named) seq_len(n), labels = if (named) names,
-      expand = ggplot2::expansion(0.005, 0.6)
+      expand = ggplot2::expansion(0.005, 0.6), guide = slanted(Inf)
     ) +
     ggplot2::scale_y_continuous(expand = ggplot2::expansion(c(0.005, 0.04))) +
     ggplot2::labs(
       y = paste0("Height", if (!is.null(tree$method)) paste0(" (", tree$method, ")")),
       caption = caption(
-        if (!named) paste0(format(n, big.mark = ","), " leaves."),
+        if (!named) paste0(whole_number(n), " leaves."),
         if (n > 2000) "Branches too close to tell apart are drawn once."
       )
     ) +
-    plot_theme(panel.grid.major.x = blank(), axis.text.x = slanted(axis_text_size(n / 1.2), 90))
+    plot_theme(panel.grid.major.x = blank(), axis.text.x = many_names(n / 1.2))
 }
 
 branch_mapping <- function() ggplot2::aes(.data$x, .data$y, xend = .data$xend, yend = .data$yend)
@@ -85,9 +87,11 @@ tree_branches <- function(tree, cut = NULL) {
   if (n <= 2000) {
     return(branches)
   }
-  across <- function(v) round(v / n * 1500)
-  up <- function(v) round((v - min(y)) / max(diff(range(y)), 1e-300) * 500)
-  cell <- ((across(branches$x) * 1501 + across(branches$xend)) * 501 + up(branches$y)) * 501 +
-    up(branches$yend)
-  branches[!duplicated(cell, fromLast = TRUE), ]
+  # Branches look alike if their ends fall in the same cells of a fine grid, and they share a
+  # colour.
+  ends <- grid_cells(c(branches$x, branches$xend), c(branches$y, branches$yend), 1000L)
+  ends <- matrix(ends, ncol = 2)
+  colour <- pmax(branches$cluster %||% 0, 0, na.rm = TRUE)
+  looks <- complex(real = ends %*% c(1, max(ends)), imaginary = colour)
+  branches[!duplicated(looks, fromLast = TRUE), ]
 }

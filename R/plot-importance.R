@@ -34,14 +34,13 @@ mv_plot_importance <- function(fit, k = NULL, type = c("bars", "boxes"), top = 4
     ggplot2::scale_y_discrete(labels = short_names) +
     ggplot2::labs(
       x = sprintf(
-        "%s of absolute loading over %s (%s of the variance)", if (bars) "Mean rank" else "Rank",
+        "%s over %s (%s of the variance)", if (bars) "Mean rank" else "Rank",
         count_of(k, axes$noun), percent(sum(axes$share[seq_len(k)]))
       ),
       y = NULL,
-      caption = caption("Rank 1 is the largest loading, so lower means more weight.", kept$note)
+      caption = caption(
+        "Rank 1 is the largest absolute loading, so lower means more weight.", kept$note
+      )
     ) +
-    plot_theme(
-      panel.grid.major.y = blank(), axis.title.x = ggplot2::element_text(size = 10),
-      axis.text.y = ggplot2::element_text(size = axis_text_size(nrow(table)))
-    )
+    plot_theme(panel.grid.major.y = blank(), axis.text.y = many_names(nrow(table)))
 }

@@ -50,22 +50,20 @@ mv_plot_loadings <- function(fit, axes = NULL, type = c("heatmap", "bars"), sort
     ggplot2::labs(y = NULL, caption = caption(
       kept$note, if (is.null(axes)) first_of(chosen, length(all_axes$names), all_axes$noun)
     )) +
-    ggplot2::theme(axis.text.y = ggplot2::element_text(size = axis_text_size(length(rows))))
+    ggplot2::theme(axis.text.y = many_names(length(rows)))
 }
+
+two_decimals <- function(x) ifelse(is.na(x), "", sprintf("%.2f", round(x, 2) + 0))
 
 loading_tiles <- function(data, noun) {
   limit <- max(1, abs(data$value), na.rm = TRUE)
   ggplot2::ggplot(data, ggplot2::aes(.data$axis, .data$variable, fill = .data$value)) +
     ggplot2::geom_tile(colour = "white") +
-    ggplot2::geom_text(
-      ggplot2::aes(label = sprintf("%.2f", round(.data$value, 2) + 0)),
-      colour = ifelse(abs(data$value) > 0.7 * limit, "white", ink$text), na.rm = TRUE,
-      size = axis_text_size(max(nlevels(data$variable), 3 * nlevels(data$axis))) / 3.1
-    ) +
+    cell_text(ggplot2::aes(label = two_decimals(.data$value)), abs(data$value) > 0.7 * limit) +
     diverging_fill(noun, limit) +
     ggplot2::scale_x_discrete(position = "top") +
     ggplot2::labs(x = NULL) +
-    plot_theme(panel.grid.major = blank())
+    key_below(panel.grid.major = blank())
 }
 
 loading_bars <- function(data, noun) {

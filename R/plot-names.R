@@ -20,13 +20,27 @@ name_layer <- function(data, label, arrow = FALSE, ..., size = 3, width = 28) {
   backed_text(mapping, data, size = size, ..., inherit.aes = FALSE)
 }
 
-# Text with `xend` and `yend` is moved to where there is room; other text stays where it is put.
+# Numbers in the cells of a table. They shrink to fit, and go if they can't be read.
+cell_text <- function(mapping, dark, size = 3, data = NULL) {
+  backed_text(
+    mapping, data,
+    colour = ifelse(dark %in% TRUE, "white", ink$text), size = size, fill = NA, width = 1,
+    height = 1
+  )
+}
+
+# Text with `xend` and `yend` is moved to where there is room. Other text stays where it is put, and
+# keeps within any `width` and `height`. Of two that overlap, the later goes.
 # The geom keeps the class of plain text, which is what plotly and other converters know.
 backed_text <- function(mapping, data, ..., inherit.aes = TRUE) {
   geom <- ggplot2::ggproto(
     NULL, ggplot2::GeomText,
-    optional_aes = c("xend", "yend", "fill"),
+    optional_aes = c("xend", "yend", "fill", "width", "height"),
     draw_panel = function(data, panel_params, coord, na.rm = FALSE) {
+      if (!is.null(data$width)) {
+        data[c("xmin", "xmax")] <- list(data$x - data$width / 2, data$x + data$width / 2)
+        data[c("ymin", "ymax")] <- list(data$y - data$height / 2, data$y + data$height / 2)
+      }
       grid::gTree(data = coord$transform(data, panel_params), cl = "loadstone_text")
     }
   )
@@ -44,31 +58,72 @@ makeContent.loadstone_text <- function(x) {
   if (nrow(data) == 0) {
     return(x)
   }
-  whole <- grid::unit(1, "npc")
-  panel <- c(grid::convertWidth(whole, "mm", TRUE), grid::convertHeight(whole, "mm", TRUE))
+  panel <- room_in_mm()
+  data$wide <- text_widths(data) + 0.6
+  data$high <- 1.1 * data$size * line_counts(data$label)
+  data <- if (movable) uncrowded(data, panel) else within_cells(data, panel)
+  if (nrow(data) == 0) {
+    return(x)
+  }
   on_panel <- function(x, y) cbind(x * panel[1], y * panel[2])
   point <- on_panel(data$x, data$y)
-  breaks <- nchar(gsub("[^\n]", "", data$label, useBytes = TRUE))
-  half <- cbind(text_widths(data) + 0.6, data$size * (1.1 + 1.1 * breaks)) / 2
-  leaders <- NULL
-  if (!movable) {
-    middle <- point + half * (1 - 2 * cbind(data$hjust, data$vjust))
+  half <- cbind(data$wide, data$high) / 2
+  places <- if (movable) {
+    cpp_place_labels(cbind(point, on_panel(data$xend, data$yend), half), panel[1], panel[2])
   } else {
-    places <- cpp_place_labels(
-      cbind(point, on_panel(data$xend, data$yend), half), panel[1], panel[2]
-    )
-    middle <- places[, 1:2, drop = FALSE]
-    leaders <- leading_lines(point, places[, 3:4, drop = FALSE], data$colour)
+    cbind(point + half * (1 - 2 * cbind(data$hjust, data$vjust)), point)
   }
+  shown <- if (isTRUE(all(is.finite(data$height %||% NA)))) TRUE else clear_of_earlier(places, half)
+  data <- data[shown, ]
+  boxes <- cbind(places, point, 2 * half)[shown, , drop = FALSE]
   ground <- grid::rectGrob(
-    middle[, 1], middle[, 2], 2 * half[, 1], 2 * half[, 2],
+    boxes[, 1], boxes[, 2], boxes[, 7], boxes[, 8],
     default.units = "mm", gp = grid::gpar(col = NA, fill = data$fill %||% ink$ground)
   )
   text <- grid::textGrob(
-    data$label, middle[, 1], middle[, 2],
-    default.units = "mm", gp = text_style(data)
+    data$label, boxes[, 1], boxes[, 2],
+    default.units = "mm", rot = data$angle, gp = text_style(data)
   )
+  leaders <- leading_lines(boxes[, 5:6, drop = FALSE], boxes[, 3:4, drop = FALSE], data$colour)
   grid::setChildren(x, grid::gList(leaders, ground, text))
+}
+
+shrunk <- function(data, scale) {
+  scale <- pmin(pmax(scale, points_to_mm(least_points) / data$size), 1)
+  data[c("size", "wide", "high")] <- data[c("size", "wide", "high")] * scale
+  data
+}
+
+# Names that cover more of a panel than this can't be traced to their points.
+crowded_share <- 0.16
+
+uncrowded <- function(data, panel) {
+  cover <- function() cumsum(data$wide * data$high) / prod(panel)
+  data <- shrunk(data, min(sqrt(crowded_share / max(cover())), 0.5 * panel[1] / data$wide))
+  data[cover() <= 1.5 * crowded_share, ]
+}
+
+within_cells <- function(data, panel) {
+  data <- data[nzchar(data$label), ]
+  if (is.null(data$xmin)) {
+    return(shrunk(data, min(panel[1] / data$wide)))
+  }
+  fit <- function() {
+    across <- panel[1] * pmin(abs(data$xmax - data$xmin), 1) / data$wide
+    pmin(across, panel[2] * abs(data$ymax - data$ymin) / (0.8 * data$high))
+  }
+  data <- shrunk(data, ave(fit(), data$width, FUN = min))
+  data[rep_len(!all(is.finite(data$height)) || all(fit() > 0.95), nrow(data)), ]
+}
+
+clear_of_earlier <- function(middle, half) {
+  meet <- function(j) {
+    abs(outer(middle[, j], middle[, j], "-")) < 0.98 * outer(half[, j], half[, j], "+")
+  }
+  overlaps <- meet(1) & meet(2)
+  shown <- logical(nrow(half))
+  for (i in seq_along(shown)) shown[i] <- !any(overlaps[shown, i])
+  shown
 }
 
 # After a zoom, a point outside the panel loses its name, and an arrow is named where it leaves.
@@ -92,13 +147,10 @@ text_style <- function(data) {
   )
 }
 
-# Strings are measured in the viewport's font, so one is pushed for each style.
 text_widths <- function(data) {
   widths <- numeric(nrow(data))
   for (rows in split(seq_len(nrow(data)), paste(data$size, data$fontface, data$family))) {
-    grid::pushViewport(grid::viewport(gp = text_style(data[rows[1], ])), recording = FALSE)
-    widths[rows] <- grid::convertWidth(grid::stringWidth(data$label[rows]), "mm", TRUE)
-    grid::popViewport(recording = FALSE)
+    widths[rows] <- string_widths(data$label[rows], text_style(data[rows[1], ]))
   }
   widths
 }

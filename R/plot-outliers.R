@@ -44,7 +44,7 @@ mv_plot_outliers <- function(fit, k = NULL, level = 0.975, data = NULL, top = 6,
         "Score distance within ", count_of(k, axes$noun %||% "component"),
         if (!is.null(axes)) paste0(" (", percent(sum(axes$share[seq_len(k)])), " of the variance)")
       ),
-      y = "Orthogonal distance from them"
+      y = "Orthogonal distance"
     )
 }
 

@@ -1,6 +1,7 @@
 #' Scatterplot matrix
 #'
-#' Below the diagonal, each pair of variables with its data ellipse; on it, histograms; above it,
+#' Below the diagonal, each pair of variables with its data ellipse, whose axes are drawn if there
+#' are just two variables; on it, histograms; above it,
 #' correlations. The rows farthest from the centre by Mahalanobis distance, over the variables
 #' drawn, are marked in every panel and named in the legend if they pass the 97.5% chi-square
 #' cut-off.
@@ -56,9 +57,11 @@ mv_plot_pairs <- function(x, columns = NULL, outliers = 5, ellipse = TRUE, na.ac
   })
   outlines <- if (!is.null(ellipse)) {
     paths <- per_pair(function(x, y) ellipse_path(x, y, ellipse))
-    ggplot2::geom_path(data = paths, colour = ink$main, linewidth = 0.4)
+    list(
+      ggplot2::geom_path(data = paths, colour = ink$main, linewidth = 0.4),
+      if (nrow(pairs) == 1) ellipse_axes(paths)
+    )
   }
-  ticks <- ggplot2::guide_axis(check.overlap = TRUE)
   drawn <- nrow(points) / nrow(pairs)
 
   ggplot2::ggplot(points, ggplot2::aes(.data$x, .data$y)) +
@@ -70,8 +73,8 @@ mv_plot_pairs <- function(x, columns = NULL, outliers = 5, ellipse = TRUE, na.ac
     outlier_marks(marked) +
     pairs_margins(values, r, names) +
     ggplot2::facet_grid(up ~ across, scales = "free", labeller = ggplot2::as_labeller(wrap_name)) +
-    ggplot2::scale_x_continuous(NULL, n.breaks = 4, guide = ticks) +
-    ggplot2::scale_y_continuous(NULL, n.breaks = 4, guide = ticks) +
+    ggplot2::scale_x_continuous(NULL, n.breaks = 4, labels = axis_numbers) +
+    ggplot2::scale_y_continuous(NULL, n.breaks = 4, labels = axis_numbers) +
     ggplot2::labs(caption = caption(
       if (!is.null(ellipse)) ellipse_note(ellipse),
       if (is.null(columns)) first_of(chosen, length(everything$names), "column"),
@@ -80,11 +83,18 @@ mv_plot_pairs <- function(x, columns = NULL, outliers = 5, ellipse = TRUE, na.ac
     plot_theme(
       panel.grid.major = blank(),
       panel.border = ggplot2::element_rect(fill = NA, colour = "#DDDDDD"),
-      panel.spacing = grid::unit(if (length(chosen) > 8) 4 else 7, "pt"),
-      axis.text = ggplot2::element_text(size = 6),
-      strip.text = ggplot2::element_text(size = min(10, 60 / length(chosen))),
+      panel.spacing = grid::unit(if (length(chosen) > 4) 3 else 7, "pt"),
+      axis.text = relative_text(0.6),
+      strip.text = relative_text(max(min(0.9, 5.5 / length(chosen)), 0.5)),
       strip.text.y = ggplot2::element_text(angle = 0, hjust = 0), legend.position = "bottom"
     )
+}
+
+# The path starts at the end of its long axis, and reaches another end at each quarter turn.
+ellipse_axes <- function(path) {
+  ends <- path[1 + (nrow(path) - 1) * c(0, 2, 1, 3) / 4, ]
+  ends$axis <- c(1, 1, 2, 2)
+  ggplot2::geom_path(ggplot2::aes(group = .data$axis), ends, colour = ink$accent, linewidth = 0.6)
 }
 
 wrap_name <- function(names) {
@@ -117,7 +127,7 @@ outlier_marks <- function(marked) {
     list(
       ggplot2::geom_point(
         ggplot2::aes(colour = .data$outlier, shape = .data$outlier), marked,
-        size = 1.9
+        size = if (nlevels(marked$up) > 4) 1.4 else 1.9
       ),
       ggplot2::scale_colour_manual("Outliers", values = group_colours[c(6, 3, 4, 2, 7, 5, 8)]),
       ggplot2::scale_shape_manual("Outliers", values = group_shapes)
@@ -146,9 +156,9 @@ pairs_margins <- function(values, r, names) {
   box <- ggplot2::aes(xmin = .data$left, xmax = .data$right, ymin = .data$bottom, ymax = .data$top)
   list(
     ggplot2::geom_rect(box, bars, fill = "#B7D3E8", inherit.aes = FALSE),
-    ggplot2::geom_text(
-      ggplot2::aes(label = sprintf("%.2f", .data$r)), numbers,
-      size = (2.4 + 1.8 * abs(numbers$r)) * min(1, 9 / length(names))
+    backed_text(
+      ggplot2::aes(label = two_decimals(.data$r)), numbers,
+      size = 2.4 + 1.8 * abs(numbers$r), fill = NA
     )
   )
 }

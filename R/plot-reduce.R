@@ -1,4 +1,4 @@
-# What is drawn in place of too many rows: a thinned sample, bins, or an ellipse.
+# What is drawn in place of too many rows: a thinned sample, bins or an ellipse; and of far ones.
 
 group_shares <- function(groups) {
   if (is.factor(groups)) tabulate(groups, nlevels(groups)) / length(groups)
@@ -42,18 +42,45 @@ thinned_rows <- function(points, most) {
   which(turns - floor(turns) < chance)
 }
 
+# Rows that would leave the rest under half of an axis are moved to its edge, and marked as `far`.
+far_rows_at_edge <- function(points) {
+  n <- nrow(points)
+  points$far <- logical(n)
+  for (axis in if (n >= 30) c("x", "y")) {
+    values <- points[[axis]]
+    some <- sort(values[surveyed_rows(n, 1e4)])
+    few <- ceiling(0.005 * length(some))
+    bulk <- some[c(1 + few, length(some) - few)]
+    edges <- bulk + c(-1, 1) * 0.25 * diff(bulk)
+    frame <- c(max(edges[1], min(values)), min(edges[2], max(values)))
+    if (diff(bulk) > 0 && diff(range(values)) > 2 * diff(frame)) {
+      points[[axis]] <- pmin(pmax(values, frame[1]), frame[2])
+      points$far <- points$far | points[[axis]] != values
+    }
+  }
+  points
+}
+
 # Cells of a grid, with the count of rows in each and the mean of a graded colour. They overlap a
-# little, or rounding to pixels would leave seams.
-binned_points <- function(points, size = 110L) {
-  cells <- grid_cells(points$x, points$y, size)
+# little, or rounding to pixels would leave seams. Each value of the `labels` has cells of its own.
+binned_points <- function(points, labels = NULL, size = 110L) {
+  place <- cells <- grid_cells(points$x, points$y, size)
+  labels <- setdiff(intersect(labels, names(points)), "panel")
+  for (label in points[labels]) {
+    cells <- cells + max(cells) * (match(label, unique(label)) - 1)
+    cells <- match(cells, unique(cells))
+  }
   counts <- tabulate(cells)
   used <- which(counts > 0)
+  first <- if (length(labels) > 0) match(used, cells)
+  place <- if (is.null(first)) used else place[first]
   step <- pmax(c(diff(range(points$x)), diff(range(points$y))) / size, 1e-300)
   bins <- data.frame(
-    x = min(points$x) + ((used - 1) %% size + 0.5) * step[1],
-    y = min(points$y) + ((used - 1) %/% size + 0.5) * step[2],
+    x = min(points$x) + ((place - 1) %% size + 0.5) * step[1],
+    y = min(points$y) + ((place - 1) %/% size + 0.5) * step[2],
     width = 1.1 * step[1], height = 1.1 * step[2], rows = counts[used], panel = points$panel[1]
   )
+  bins[labels] <- lapply(points[labels], `[`, first)
   if (!is.null(points$colour)) {
     sums <- rowsum(cbind(as.double(points$colour), !is.na(points$colour)), cells, na.rm = TRUE)
     bins$colour <- sums[, 1] / sums[, 2]

@@ -46,8 +46,6 @@ mv_plot_validation <- function(fit, type = c("error", "predictions", "coefficien
 
 response_title <- function(shown) if (length(shown) == 1) short_names(shown, 40) else "the response"
 
-axis_numbers <- function(x) plain_number(x, 6)
-
 error_plot <- function(fit, shown) {
   cv <- fit$cv[fit$cv$response %in% shown, ]
   data <- data.frame(x = cv$ncomp, y = cv$rmse, se = cv$se, panel = factor(cv$response, shown))
@@ -132,3 +130,6 @@ autoplot.mv_regression <- function(object, ...) {
 
 #' @export
 plot.mv_regression <- function(x, ...) print(autoplot.mv_regression(x, ...))
+
+#' @export
+biplot.mv_regression <- function(x, ...) print(mv_plot_biplot(x, ...))

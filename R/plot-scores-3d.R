@@ -1,4 +1,4 @@
-# Scores on three axes: a still view of a cube, and the plotly widget.
+# Scores on three axes, as a still view of a cube.
 
 # A parallel projection of the cube [-1, 1]^3, seen from above one corner.
 seen_from_corner <- function(x, y, z) {
@@ -35,7 +35,8 @@ cube_layers <- function(limits, titles) {
     ggplot2::geom_segment(mapping, lines, colour = colour, linewidth = 0.3, inherit.aes = FALSE)
   }
   text <- function(places, label, ...) {
-    ggplot2::annotate("text", places$x, places$y, label = label, ...)
+    mapping <- ggplot2::aes(.data$x, .data$y, label = .data$label)
+    backed_text(mapping, cbind(places, label), ..., fill = NA, inherit.aes = FALSE)
   }
   tick_places <- rbind(
     seen_from_corner(at[[1]], -1.15, -1.03), seen_from_corner(-1.15, at[[2]], -1.03),
@@ -66,73 +67,7 @@ cube_scores <- function(view) {
   points <- points[order(-seen$depth), ]
   cloud <- cloud_plot(list(points), view$titles, cube_layers(limits, view$axes$titles[set]))
   cloud$plot + row_name_layer(list(points)) + ggplot2::coord_equal(clip = "off") +
-    ggplot2::labs(x = NULL, y = NULL, caption = caption(cloud$note)) +
-    plot_theme(panel.grid.major = blank(), axis.text = blank())
-}
-
-# plotly reads its labels as HTML.
-as_plain_text <- function(x) htmltools::htmlEscape(short_names(x, 60))
-
-animation_frames <- function(values) {
-  if (is_date(values)) values <- format(values, "%Y-%m-%d")
-  if (!is.numeric(values) && all(matches("^\\d{4}-\\d\\d-\\d\\d", na.omit(values)))) {
-    for (width in c(10, 7, 4)) {
-      if (length(unique(values)) > 60) values <- substr(values, 1, width)
-    }
-  }
-  frames <- factor(values)
-  if (nlevels(frames) > 200) {
-    fail(
-      "limit", "`frame` may have at most 200 values.",
-      x = paste0("It has ", count_of(nlevels(frames), "value"), "."), i = "Group them first."
-    )
-  }
-  levels(frames) <- as_plain_text(levels(frames))
-  frames
-}
-
-interactive_scores <- function(view, frame) {
-  need_package("plotly", "for interactive plots")
-  if (length(view$sets) > 1) fail("argument", "An interactive plot takes two or three axes.")
-  set <- view$sets[[1]]
-  points <- view_points(view, set)
-  total <- nrow(points)
-  points <- points[thinned_rows(points, most_points), ]
-  names <- row_identities(rownames(view$axes$scores), view$axes$labels, nrow(view$axes$scores))
-  trace <- list(
-    x = points$x, y = points$y, type = if (length(set) == 3) "scatter3d" else "scatter",
-    mode = "markers", text = as_plain_text(points$name %||% names[points$row]),
-    marker = list(size = if (length(set) == 3) 3 else 6, opacity = 0.8)
-  )
-  trace$z <- points$z
-  if (is.factor(points$colour)) {
-    trace$colors <- unname(level_colours(points$colour))
-    trace$color <- `levels<-`(points$colour, as_plain_text(levels(points$colour)))
-  } else {
-    trace$color <- if (is.null(points$colour)) I(ink$main) else as.double(points$colour)
-  }
-  if (!is.null(points$shape)) {
-    trace$symbol <- `levels<-`(points$shape, as_plain_text(levels(points$shape)))
-  }
-  if (!is.null(frame)) trace$frame <- animation_frames(frame[points$row])
-
-  # Fixed ranges keep the frames of an animation comparable.
-  sides <- Map(
-    function(title, values) list(title = title, range = padded_range(values)),
-    axis_titles(view$axes, set), points[intersect(c("x", "y", "z"), names(points))]
-  )
-  names(sides) <- paste0(c("x", "y", "z")[seq_along(sides)], "axis")
-  layout <- if (length(set) == 3) list(scene = c(sides, aspectmode = "cube")) else sides
-  layout$legend <- list(
-    title = list(text = as_plain_text(view$titles$colour)), itemsizing = "constant"
-  )
-  if (nrow(points) < total) {
-    layout$title <- paste("Thinned to", nrow(points), "of", count_of(total, "row"))
-  }
-  widget <- do.call(plotly::layout, c(list(do.call(plotly::plot_ly, trace)), layout))
-  if (is.null(frame)) {
-    return(widget)
-  }
-  widget <- plotly::animation_opts(widget, frame = 800, transition = 0, redraw = TRUE)
-  plotly::animation_slider(widget, currentvalue = list(prefix = ""))
+    ggplot2::scale_x_continuous(NULL, breaks = NULL) +
+    ggplot2::scale_y_continuous(NULL, breaks = NULL) +
+    ggplot2::labs(caption = caption(cloud$note)) + plot_theme(axis.line = blank())
 }

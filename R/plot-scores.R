@@ -5,7 +5,8 @@
 #'
 #' Rare groups are drawn on top. Past twelve groups the colours repeat and groups are named where
 #' they lie. Past 50,000 rows the points are binned, or thinned if they are grouped, and the caption
-#' says so.
+#' says so. Labelled columns, and whole numbers with up to twelve values, are groups. A skewed
+#' colour, such as a price, is on a logarithmic scale.
 #'
 #' @param fit A fit from loadstone, [prcomp()] or [factanal()].
 #' @param axes Numbers or names of axes. Two give one plot; three a 3-D view; more, panels of
@@ -21,8 +22,11 @@
 #' @param frame The name of a label, or a vector: what to animate an interactive plot over. More
 #'   than 60 dates are grouped into months, or years.
 #' @param ... Must be empty.
+#' @param zoom Flag: whether a few rows, so far out that the rest would fill under half of an axis,
+#'   are drawn as crosses at the edge. Their `x` and `y` are then those of the edge.
 #' @return A ggplot whose data has the columns `x`, `y`, `panel`, `row` (its position in the scores)
-#'   and, if used, `colour` and `shape`; or a plotly widget.
+#'   and, if used, `far`, `colour` and `shape`; or a plotly widget. The data also has up to 50 of
+#'   the rows' labels, to facet by.
 #' @family plots
 #' @examples
 #' fit <- mv_pca(iris, scale. = TRUE)
@@ -32,7 +36,7 @@
 #' @export
 mv_plot_scores <- function(fit, axes = NULL, colour = NULL, shape = NULL, ellipse = FALSE,
                            label = NULL, data = NULL, interactive = FALSE, frame = NULL,
-                           color = NULL, ...) {
+                           color = NULL, ..., zoom = TRUE) {
   check_no_dots(...)
   titles <- list(
     colour = legend_title(colour %||% color, substitute(colour) %||% substitute(color)),
@@ -50,13 +54,14 @@ mv_plot_scores <- function(fit, axes = NULL, colour = NULL, shape = NULL, ellips
     return(cube_scores(view))
   }
   panels <- lapply(view$sets, view_points, view = view)
-  cloud <- cloud_plot(panels, view$titles, ellipse = ellipse)
-  plot <- cloud$plot + row_name_layer(panels) + plot_theme() +
+  cloud <- cloud_plot(panels, view$titles, ellipse = ellipse, zoom = check_flag(zoom, "zoom"))
+  plot <- cloud$plot + row_name_layer(cloud$panels) + plot_theme() +
     ggplot2::labs(caption = caption(cloud$note))
   if (length(panels) > 1) {
+    titles <- lapply(view$sets, axis_titles, axes = view$axes)
     return(
-      plot + ggplot2::facet_wrap("panel", scales = "free") + ggplot2::labs(x = NULL, y = NULL) +
-        ggplot2::theme(aspect.ratio = 1.15, legend.position = "bottom")
+      plot + titled_panels(titles, lapply(view$sets, pair_note, axes = view$axes)) +
+        ggplot2::labs(x = NULL, y = NULL) + ggplot2::theme(legend.position = "bottom")
     )
   }
   sides <- axis_titles(view$axes, view$sets[[1]])
@@ -69,7 +74,7 @@ score_histograms <- function(view) {
   points <- view_points(view, view$sets[[1]])
   ggplot2::ggplot(points, ggplot2::aes(.data$x, fill = .data$colour)) +
     ggplot2::geom_histogram(bins = min(ceiling(2 * sqrt(nrow(points))), 60), show.legend = FALSE) +
-    ggplot2::scale_fill_manual(values = palette_for(nlevels(points$colour))) +
+    ggplot2::scale_fill_manual(values = level_colours(points$colour)) +
     ggplot2::facet_wrap(
       "colour",
       ncol = 1, scales = "free_y",
@@ -155,26 +160,38 @@ view_points <- function(view, set) {
   if (length(set) == 1) columns[[2]] <- unname(view$axes$partners[, set]) %||% seq_len(nrow(scores))
   names(columns) <- c("x", "y", "z")[seq_along(columns)]
   sides <- axis_titles(view$axes, set)
-  title <- paste(
-    c(paste("across:", sides[1]), paste("up:", sides[2]), pair_note(view$axes, set)),
-    collapse = "\n"
-  )
+  title <- paste(sides[2], "against", sides[1])
   panel <- structure(rep(1L, nrow(scores)), levels = title, class = "factor")
-  points <- list2DF(c(columns, list(panel = panel, row = seq_len(nrow(scores))), view$rows))
+  own <- c(columns, list(panel = panel, row = seq_len(nrow(scores))), view$rows)
+  points <- list2DF(c(own, carried_labels(view$axes$labels, nrow(scores))))
   drawable <- is.finite(points$x + points$y)
   if (!any(drawable)) fail("too_few_rows", "There is no complete row to draw.")
   if (all(drawable)) points else points[drawable, ]
 }
 
+plot_columns <- c(
+  "x", "y", "z", "panel", "row", "colour", "shape", "name", "far", "rare", "alone", "size", "alpha",
+  "text", "rows", "width", "height"
+)
+
+# Those that a plot can be faceted by. One named like a column of ours gains a dot.
+carried_labels <- function(labels, n) {
+  labels <- Filter(function(x) is.atomic(x) && is.null(dim(x)) && length(x) == n, as.list(labels))
+  labels <- labels[utils::head(order(vapply(labels, is.double, NA)), 50)]
+  labels <- lapply(labels, function(x) if (inherits(x, "haven_labelled")) as_grouping(x) else x)
+  taken <- names(labels) %in% plot_columns
+  names(labels)[taken] <- paste0(names(labels)[taken], ".")
+  labels[nzchar(names(labels)) & !duplicated(names(labels))]
+}
+
 # A plot has no room for many names, so only the outermost are written.
 row_name_layer <- function(panels, colour = ink$text) {
-  if (is.null(panels[[1]]$name)) {
+  if (is.null(panels[[1]][["name"]])) {
     return(NULL)
   }
   named <- do.call(rbind, lapply(panels, function(points) {
-    points <- points[!is_blank(as.character(points$name)), ]
-    reach <- rowSums(scale(cbind(points$x, points$y))^2)
-    points[utils::head(order(-reach), 100), ]
+    rows <- order(-rowSums(scale(cbind(points$x, points$y))^2))
+    points[utils::head(rows[!is_blank(as.character(points$name[rows]))], 100), ]
   }))
   name_layer(named, "name", colour = colour, fill = NA, size = 2.7)
 }

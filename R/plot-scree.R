@@ -44,7 +44,7 @@ mv_plot_scree <- function(fit, threshold = 0.7, k = 20, ...) {
   bars <- data[data$panel == panels[1], ]
   shares <- utils::head(bars, 20)
   shares$text <- percent(shares$share, as.integer(length(shown) <= 15))
-  each <- function(share, lines) c(rep(share, nrow(shares)), rep_len(lines, 2))
+  each <- function(share, lines) c(rep_len(lines, 2), rep(share, nrow(shares)))
   curve <- data[data$panel == panels[2], ]
   ggplot2::ggplot(data, ggplot2::aes(.data$component, .data$value)) +
     ggplot2::geom_col(data = bars, fill = ink$main, width = 0.75) +
@@ -55,13 +55,13 @@ mv_plot_scree <- function(fit, threshold = 0.7, k = 20, ...) {
     (if (length(shown) > 1) ggplot2::geom_line(data = curve, colour = ink$main)) +
     ggplot2::geom_point(data = curve, colour = ink$main) +
     backed_text(
-      ggplot2::aes(label = .data$text), rbind(shares[names(guides)], guides),
+      ggplot2::aes(label = .data$text), rbind(guides, shares[names(guides)]),
       hjust = each(0.5, 1), vjust = each(-0.15, c(-0.9, 1.3)), size = each(2.6, 3.2),
-      colour = each("black", ink$accent)
+      colour = each("black", ink$accent), width = each(1, Inf), height = Inf
     ) +
     ggplot2::facet_wrap("panel", ncol = 1, scales = "free_y") +
     ggplot2::scale_x_continuous(breaks = whole_breaks(shown)) +
-    ggplot2::scale_y_continuous(limits = c(0, NA), expand = ggplot2::expansion(c(0, 0.12))) +
+    ggplot2::scale_y_continuous(limits = c(0, NA), expand = ggplot2::expansion(c(0, 0.18))) +
     ggplot2::labs(x = "Component", y = NULL, caption = caption(
       if (!is.null(adjusted)) "Shares are Greenacre's adjusted ones.",
       first_of(shown, length(values))

@@ -11,25 +11,40 @@ group_colours <- c(
 )
 group_shapes <- c(16, 17, 15, 18, 3, 4, 8, 1, 2, 0, 5, 6)
 
+# What every plot ends with: our look, unless the user has set a theme, and then these changes.
 plot_theme <- function(...) {
-  ggplot2::theme_minimal(base_size = 11) + ggplot2::theme(
-    panel.grid.minor = ggplot2::element_blank(),
-    panel.grid.major = ggplot2::element_line(colour = "#ECECEC"),
-    plot.background = ggplot2::element_rect(fill = "white", colour = NA),
-    plot.caption = ggplot2::element_text(colour = ink$guide, hjust = 0),
-    plot.caption.position = "plot", strip.text = ggplot2::element_text(size = 10)
-  ) + ggplot2::theme(...)
+  own <- identical(ggplot2::theme_get(), ggplot2::theme_grey())
+  look <- if (own) {
+    ggplot2::theme_minimal() + ggplot2::theme(
+      panel.grid.minor = blank(), panel.grid.major = ggplot2::element_line(colour = "#ECECEC"),
+      plot.background = ggplot2::element_rect(fill = "white", colour = NA),
+      plot.caption = ggplot2::element_text(colour = ink$guide, hjust = 0),
+      plot.caption.position = "plot", strip.text = relative_text(0.9),
+      legend.title = relative_text(0.85), legend.key.size = grid::unit(13, "pt"),
+      legend.margin = ggplot2::margin(), legend.box.spacing = grid::unit(7, "pt")
+    )
+  }
+  structure(list(look, ggplot2::theme(...)), class = "loadstone_look")
 }
+
+#' @method ggplot_add loadstone_look
+#' @rawNamespace S3method(ggplot2::ggplot_add, loadstone_look)
+ggplot_add.loadstone_look <- function(object, plot, ...) {
+  plot <- plot + unclass(object)
+  class(plot) <- union("loadstone_plot", class(plot))
+  plot
+}
+
+relative_text <- function(size, ...) ggplot2::element_text(size = ggplot2::rel(size), ...)
 
 blank <- function() ggplot2::element_blank()
 
-slanted <- function(size = 9, angle = 45) {
-  ggplot2::element_text(angle = angle, hjust = 1, vjust = if (angle == 90) 0.5 else 1, size = size)
-}
+# For `count` names along the bottom.
+slanted <- function(count) ggplot2::guide_axis(angle = if (count > 15) 90 else 45)
 
 caption <- function(...) {
   text <- paste(c(...), collapse = " ")
-  if (nzchar(text)) paste(strwrap(text, 95), collapse = "\n")
+  if (nzchar(text)) paste(strwrap(text, 76), collapse = "\n")
 }
 
 palette_for <- function(count) {
@@ -39,11 +54,23 @@ palette_for <- function(count) {
   rep_len(group_colours[-7], count)
 }
 
+ordered_palette <- function(count) {
+  grDevices::hcl.colors(count + 1, "viridis")[rev(seq_len(count))]
+}
+
 diverging_fill <- function(title, limit = 1) {
   ggplot2::scale_fill_gradient2(
     title,
     low = "#B35806", mid = "#FAFAFA", high = "#2166AC", limits = c(-limit, limit),
     na.value = "grey85"
+  )
+}
+
+# As plot_theme(), with a thin colour bar under a plot that needs all its width.
+key_below <- function(...) {
+  plot_theme(
+    legend.position = "bottom", legend.justification = 0.9, legend.key.height = grid::unit(6, "pt"),
+    legend.key.width = grid::unit(17, "pt"), legend.title = ggplot2::element_text(vjust = 1), ...
   )
 }
 
@@ -68,27 +95,31 @@ short_names <- function(names, width = 28) {
   if (length(long) == 0) {
     return(names)
   }
-  start <- substr(names[long], 1, width - 12)
-  names[long] <- paste0(start, "...", substring(names[long], size[long] - 8))
+  width <- rep_len(width, length(names))[long]
+  end <- pmin(width %/% 3, 9)
+  start <- substr(names[long], 1, width - end - 3)
+  names[long] <- paste0(start, "...", substring(names[long], size[long] - end + 1))
   names
 }
 
 # A factor whose first level is drawn at the top of a vertical axis.
 top_down <- function(names) factor(names, rev(unique(names)))
 
-# Text that fits `count` rows of a plot of ordinary height.
-axis_text_size <- function(count) max(min(9, 330 / count), 3.5)
+# Many names will have to shrink, so less room is set aside for them.
+many_names <- function(count) relative_text(max(min(1, 40 / count), 0.6))
 
 # The positions of the `top` strongest variables, and a caption if some are left out.
 strongest <- function(strength, top, which = "strongest", noun = "variables") {
   top <- check_count(top, "top")
   shown <- sort(utils::head(order(-strength, na.last = NA), top))
   note <- if (length(strength) > top) {
-    all <- paste(format(length(strength), big.mark = ","), noun)
+    all <- paste(whole_number(length(strength)), noun)
     paste("The", top, which, "of", all, "are shown.")
   }
   list(shown = shown, note = note)
 }
+
+axis_numbers <- function(x) plain_number(x, 6)
 
 whole_breaks <- function(positions) if (length(positions) <= 20) positions else pretty(positions)
 

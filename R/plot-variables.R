@@ -1,8 +1,8 @@
 #' Correlation circle
 #'
 #' Each arrow ends at a variable's correlations with the two axes, for unscaled fits too. An arrow
-#' that reaches the circle is fully explained by them. Its colour is the variable's contribution to
-#' the variance that the two axes hold.
+#' that reaches the circle is fully explained by them. The darker it is, the more the variable
+#' contributes to the variance that the two axes hold.
 #'
 #' An FAMD's categories are triangles, at their indicators' correlations. An MCA or CA gets the map
 #' of its categories in place of the circle.
@@ -41,7 +41,7 @@ mv_plot_variables <- function(fit, axes = 1:2, top = 25, ..., squared = FALSE) {
   data <- data[chosen$shown, ]
   extra <- fit$supplementary$variables
   if (!is.null(extra)) extra <- arrow_data(extra, pair, rownames(extra))
-  room <- 1.05 + max(nchar(short_names(c(data$variable, extra$variable)))) / 40
+  room <- 1.05 + min(max(nchar(short_names(c(data$variable, extra$variable)))) / 40, 0.45)
   tones <- rep(c(ink$text, ink$accent, ink$category), c(nrow(data), NROW(extra), NROW(levels$data)))
   named <- rbind(data[c("variable", "x", "y")], extra, levels$data[c("variable", "x", "y")])
   angle <- seq(0, 2 * pi, length.out = 181)
@@ -54,17 +54,17 @@ mv_plot_variables <- function(fit, axes = 1:2, top = 25, ..., squared = FALSE) {
     }) +
     name_layer(named, "variable", tones != ink$category, colour = tones) +
     category_marks(levels$data) +
-    ggplot2::scale_colour_viridis_c("Contribution (%)", begin = 0.8, end = 0, limits = c(0, NA)) +
+    ggplot2::scale_colour_viridis_c(
+      "Contribution (%)", begin = 0.8, end = 0, limits = c(0, NA), n.breaks = 4,
+      labels = axis_numbers
+    ) +
     ggplot2::coord_equal(xlim = c(-room, room), ylim = c(-1.1, 1.1)) +
     ggplot2::labs(x = all_axes$titles[pair[1]], y = all_axes$titles[pair[2]], caption = caption(
       if (NROW(levels$data) > 0) "Triangles are categories.", levels$note,
       chosen$note, if (!is.null(extra)) "Dashed arrows are supplementary.",
       if (isTRUE(all_axes$oblique)) "The factors are correlated, so arrows can pass the circle."
     )) +
-    plot_theme(
-      legend.position = "bottom", legend.key.height = grid::unit(8, "pt"),
-      legend.key.width = grid::unit(24, "pt"), legend.title = ggplot2::element_text(vjust = 1)
-    )
+    key_below()
 }
 
 arrow_data <- function(coordinates, pair, variables) {

@@ -20,16 +20,18 @@ cat_heading <- function(title, p, fit, detail = NULL, n = fit$n.obs) {
 }
 
 # A fit of 20,000 genes should not fill the console.
-print_corner <- function(x, digits = NULL, field = NULL, ..., rows = 50, columns = 20) {
+print_corner <- function(x, digits = NULL, field = NULL, ..., rows = 50, columns = 20,
+                         where = paste0("`$", field, "`")) {
   if (is.null(dim(x))) {
     print(utils::head(x, rows), digits = digits, ...)
     if (length(x) > rows) cat("... and", length(x) - rows, "more\n")
     return(invisible())
   }
+  columns <- min(columns, 400 %/% min(max(nrow(x), 1), rows))
   corner <- x[seq_len(min(nrow(x), rows)), seq_len(min(ncol(x), columns)), drop = FALSE]
   print(corner, digits = digits, ...)
   if (nrow(x) > rows || ncol(x) > columns) {
-    cat("... all ", nrow(x), " x ", ncol(x), " are in `$", field, "`\n", sep = "")
+    cat("... cut from ", nrow(x), " x ", ncol(x), "; the rest is in ", where, "\n", sep = "")
   }
 }
 
@@ -53,7 +55,7 @@ plain_number <- function(x, digits = 3) {
     if (!is.finite(x)) {
       return(if (is.na(x)) "" else format(x))
     }
-    mark <- if (abs(x) < 1e4) "" else if (identical(getOption("OutDec"), ",")) " " else ","
+    mark <- if (abs(x) < 1e4) "" else thousands_mark()
     extreme <- abs(x) >= 1e15 || (x != 0 && abs(x) < 1e-5)
     format(signif(x, digits), digits = digits, big.mark = mark, scientific = extreme)
   }, x, digits))

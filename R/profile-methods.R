@@ -100,9 +100,7 @@ autoplot.mv_profile <- function(object, top = 20, ...) {
   all[c("mean", "difference")] <- list(all$overall, 0)
   heads <- paste0(
     c(short_names(about$group[largest], 14), "All"), "\n",
-    vapply(
-      round(c(about$size[largest], sum(about$size))), format, "", big.mark = ",", scientific = FALSE
-    )
+    whole_number(round(c(about$size[largest], sum(about$size))))
   )
   data$column <- match(as.integer(data$group), largest)
   data <- rbind(data, cbind(all, column = length(heads)))
@@ -116,12 +114,8 @@ autoplot.mv_profile <- function(object, top = 20, ...) {
   data$variable <- factor(data$position, rev(all$position))
   ggplot2::ggplot(data, ggplot2::aes(factor(.data$column), .data$variable)) +
     ggplot2::geom_tile(ggplot2::aes(fill = pmin(pmax(.data$difference, -2), 2)), colour = "white") +
-    ggplot2::geom_text(
-      ggplot2::aes(label = .data$text),
-      colour = ifelse((abs(data$difference) > 1.4) %in% TRUE, "white", ink$text),
-      size = axis_text_size(max(nrow(all), 5 * length(heads))) / 3.1
-    ) +
-    diverging_fill("Standard\ndeviations\nfrom all", 2) +
+    cell_text(ggplot2::aes(label = .data$text), abs(data$difference) > 1.4) +
+    diverging_fill("Standard deviations from all", 2) +
     ggplot2::scale_x_discrete(
       paste(short_names(attr(object, "noun")), "and its rows"), labels = heads, position = "top"
     ) +
@@ -132,7 +126,7 @@ autoplot.mv_profile <- function(object, top = 20, ...) {
         paste("The 12 largest of", nrow(about), "groups are shown.")
       }
     )) +
-    plot_theme(panel.grid.major = blank())
+    key_below(panel.grid.major = blank())
 }
 
 #' @export

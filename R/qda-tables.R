@@ -56,6 +56,7 @@ autoplot.mv_qda <- function(object, ...) {
     ggplot2::geom_histogram(breaks = seq(0, 1, 0.05)) +
     ggplot2::scale_fill_manual(NULL, values = setNames(c(ink$main, ink$accent), verdicts)) +
     ggplot2::facet_wrap("group", scales = "free_y", labeller = ggplot2::as_labeller(short_names)) +
+    ggplot2::scale_x_continuous(breaks = 0:2 / 2, labels = axis_numbers) +
     ggplot2::labs(x = "Posterior probability of a row's own group", y = "Rows", caption = caption(
       "These rows were fitted; `summary()` has the errors on rows held out.",
       first_of(shown, nlevels(actual), "group")

@@ -4,12 +4,17 @@
 most_folds <- 10000
 
 # A list of the `validation`, and the `count` of random folds or else the `groups` that are given.
-fold_plan <- function(validation, segments, given) {
+# `segments` is a quosure, which may name a column of a data frame among the dots.
+fold_plan <- function(validation, segments, given, ...) {
+  segments <- with_error_kind(
+    "argument", "Can't find the `segments`.",
+    rlang::eval_tidy(segments, Find(is.data.frame, list(...)))
+  )
   plan <- list(validation = check_choice(validation, c("CV", "LOO", "none"), "validation"))
   if (plan$validation != "CV") {
     if (given) fail("argument", "`segments` goes only with `validation = \"CV\"`.")
   } else if (is.list(segments)) {
-    rows <- unlist(segments)
+    rows <- unlist(segments, use.names = FALSE)
     if (!is.numeric(rows) || !identical(sort(rows + 0, na.last = TRUE), seq_along(rows) + 0)) {
       fail("argument", "A list of `segments` must hold each row's number once.")
     }
@@ -42,7 +47,7 @@ with_folds <- function(input, plan) {
   if (plan$validation != "none" && (count < 2 || count > most_folds)) {
     fail(
       "argument", paste0("Cross-validation takes from 2 to ", count_of(most_folds, "fold"), "."),
-      x = paste0("There would be ", format(count, big.mark = ",", scientific = FALSE), "."),
+      x = paste0("There would be ", whole_number(count), "."),
       i = "Give other `segments`, make moments with `by`, or use `validation = \"none\"`."
     )
   }

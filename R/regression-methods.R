@@ -29,6 +29,11 @@ predict.mv_regression <- function(object, newdata = NULL, ncomp = object$ncomp,
   check_no_dots(...)
   fit <- checked_fit(object)
   ncomp <- check_count(ncomp, "ncomp", 0, ncol(fit$projection))
+  # A formula's one matrix of predictors may come by itself.
+  term <- all.vars(delete.response(fit$terms %||% terms(~1)))
+  if (is.matrix(newdata) && length(term) == 1 && !term %in% colnames(newdata)) {
+    newdata <- setNames(data.frame(I(newdata)), term)
+  }
   if (check_choice(type, c("response", "scores"), "type") == "scores") {
     return(regression_scores(fit, newdata, ncomp))
   }
@@ -118,7 +123,7 @@ print.mv_regression <- function(x, digits = max(3, getOption("digits") - 3), ...
   cat_regression(checked_fit(x), class(x)[1])
   if (x$ncomp > 0) {
     cat("\nCoefficients, in the data's units:\n")
-    print_corner(coefficient_matrix(x, x$ncomp, TRUE), digits, "projection", rows = 20)
+    print_corner(coefficient_matrix(x, x$ncomp, TRUE), digits, rows = 20, where = "`coef()`")
   }
   invisible(x)
 }
@@ -142,19 +147,19 @@ cat_regression <- function(fit, kind) {
     plain_number(none)
   )
   cat_wrapped(utils::head(lines, 10), exdent = 2)
-  tried <- count_of(ncol(fit$projection), "component")
-  cat_wrapped(if (fit$recommended == 0 && fit$ncomp == 0) {
-    paste0("No number up to ", tried, " clearly beats the mean, so it uses none.")
-  } else if (fit$recommended == fit$ncomp) {
-    paste0(
-      "It uses ", fit$ncomp, " of ", tried, ": the fewest within a standard error of the best."
-    )
+  worth <- if (fit$recommended == 0) {
+    "none clearly beats the mean"
   } else {
-    paste0(
-      "It uses ", tried, ", as asked; ", fit$recommended,
-      " would be within a standard error of the best."
-    )
-  })
+    paste(fit$recommended, "is the fewest within a standard error of the best")
+  }
+  cat_wrapped(paste0(
+    "It uses ", if (fit$ncomp == 0) "no component" else count_of(fit$ncomp, "component"),
+    ". Of up to ",
+    ncol(fit$projection), ", ", worth, ".",
+    if (fit$ncomp == ncol(fit$projection) && fit$ncomp < min(nrow(fit$projection), fit$n.obs / 2)) {
+      " More were not tried, and may do better."
+    }
+  ))
 }
 
 #' @rdname predict.mv_regression

@@ -14,6 +14,9 @@
 #' this, each relative to its variance. R-squared is 1 less the squared error over the response's
 #' variance.
 #'
+#' In place of pls's `RMSEP()` and `R2()`, read `cv`; of `explvar()`, `explained`; of
+#' `selectNcomp()`, `recommended`; and of its plots, [mv_plot_validation()] and [mv_plot_biplot()].
+#'
 #' @section Sources:
 #' From chunks, Arrow or a database (see [mv_moments()]), the formula may only list numeric columns,
 #' and `segments` is a number or a column's name. A database deals its rows into folds by their
@@ -24,7 +27,7 @@
 #'   indicator columns; the data may come before or after it. Or a numeric matrix or data frame of
 #'   predictors.
 #' @param ncomp Whole number or `NULL`: the components to use. By default it is chosen, from up to
-#'   100.
+#'   100. If it is given, no more are tried.
 #' @param ... Must be empty.
 #' @param y Numeric vector, matrix or data frame: the responses, if `x` is a table.
 #' @param scale. Flag: whether to give each predictor unit variance. Use it when their units differ.
@@ -63,9 +66,9 @@ mv_pcr <- function(x = formula, ncomp = NULL, data = NULL, y = NULL, scale. = FA
     return(call_with_data())
   }
   check_no_dots(...)
+  plan <- fold_plan(validation, rlang::enquo(segments), !missing(segments), data, x)
   fit <- regression(
-    "pcr", x, ncomp, data, y, scale., fold_plan(validation, segments, !missing(segments)),
-    {{ subset }}, na.action, {{ weights }}, {{ counts }}
+    "pcr", x, ncomp, data, y, scale., plan, {{ subset }}, na.action, {{ weights }}, {{ counts }}
   )
   with_fields(fit, call = match.call())
 }
@@ -79,9 +82,9 @@ mv_pls <- function(x = formula, ncomp = NULL, data = NULL, y = NULL, scale. = FA
     return(call_with_data())
   }
   check_no_dots(...)
+  plan <- fold_plan(validation, rlang::enquo(segments), !missing(segments), data, x)
   fit <- regression(
-    "pls", x, ncomp, data, y, scale., fold_plan(validation, segments, !missing(segments)),
-    {{ subset }}, na.action, {{ weights }}, {{ counts }}
+    "pls", x, ncomp, data, y, scale., plan, {{ subset }}, na.action, {{ weights }}, {{ counts }}
   )
   with_fields(fit, call = match.call())
 }

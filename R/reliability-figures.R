@@ -74,6 +74,7 @@ omegas <- function(r, factors) {
 mv_congruence <- function(x, y, ...) {
   check_no_dots(...)
   unit_columns <- function(x, arg) {
+    if (inherits(x, "psych")) x <- x$loadings
     x <- if (gives_scores(x)) fit_axes(x)$arrows else unclass_loadings(x)
     if (!is.matrix(x) || !is.numeric(x) || !all(is.finite(x)) || !all(colSums(x != 0) > 0)) {
       fail_argument(arg, "a fit, or a matrix of loadings with no column of zeros", x)

@@ -36,6 +36,7 @@ predict.mv_reliability <- function(object, newdata = NULL, ...) {
   input <- read_new(
     list(terms = fit$terms, items = fit$item_levels), newdata, unique(fit$items$item)
   )
+  if (isTRUE(fit$given_limits)) answer_limits(input, fit$limits[[1]])
   scale_scores(fit, input, input$row_names)
 }
 
@@ -136,9 +137,9 @@ autoplot.mv_reliability <- function(object, ...) {
   check_no_dots(...)
   items <- checked_fit(object)$items
   alpha <- ifelse(is.na(object$scales$alpha), object$scales$std_alpha, object$scales$alpha)
-  titles <- sprintf("%s (alpha %.2f)", short_names(object$scales$scale), alpha)
+  titles <- sprintf("%s\nalpha %.2f", short_names(object$scales$scale), alpha)
   data <- data.frame(
-    x = items$item_rest, y = top_down(paste0(items$item, ifelse(items$key < 0, " (reversed)", ""))),
+    x = items$item_rest, y = top_down(paste0(items$item, ifelse(items$key < 0, " (R)", ""))),
     panel = factor(items$scale, object$scales$scale, make.unique(titles))
   )
   ggplot2::ggplot(data, ggplot2::aes(.data$x, .data$y, fill = .data$x < 0)) +
@@ -147,7 +148,10 @@ autoplot.mv_reliability <- function(object, ...) {
     sign_fill() +
     ggplot2::scale_y_discrete(NULL, labels = short_names) +
     ggplot2::facet_wrap("panel", scales = "free_y") +
-    ggplot2::labs(x = "Correlation with the sum of the other items") +
+    ggplot2::labs(
+      x = "Correlation with the sum of the other items",
+      caption = if (any(items$key < 0)) "(R) marks a reversed item."
+    ) +
     plot_theme(panel.grid.major.y = blank())
 }
 

@@ -21,10 +21,11 @@
 #' those.
 #'
 #' @param x Numeric matrix, data frame or one-sided formula of the items, in which ordered factors
-#'   count from 1; a covariance matrix, moments or their source (see [mv_input]); or a fit from
-#'   [mv_fa()].
+#'   count from 1 unless their levels are numbers; a covariance matrix, moments or their source (see
+#'   [mv_input]); or a fit from [mv_fa()].
 #' @param keys Character vector: the items to reverse. Or a numeric vector of 1 and -1, one for each
-#'   item. Or, for several scales, a named list of item names, in which a leading `-` reverses one.
+#'   item. Or, for several scales, a named list of item names, in which a leading `-` reverses one;
+#'   or a matrix of 1, -1 and 0 with a column for each scale.
 #' @param data Data frame: the variables of a formula, or the items behind a factor fit. Without it
 #'   such a fit gives no scores, and only the figures that come from its correlations.
 #' @param ... Must be empty.
@@ -128,6 +129,13 @@ factor_keys <- function(fit) {
 
 # A named list of 1 and -1, named by item, for each scale.
 check_keys <- function(keys, names) {
+  if (is.matrix(keys) && is.numeric(keys)) {
+    keys <- apply(
+      keys, 2, function(key) setNames(key, rownames(keys) %||% names)[key != 0], simplify = FALSE
+    )
+  }
+  # Signs on only some names make them one scale, as in a list.
+  if (is_names(keys) && length(unique(keys %in% names)) == 2) keys <- list(scale = keys)
   if (is.list(keys) && length(keys) > 0) {
     scales <- make.unique(
       ifelse(rlang::have_name(keys), names(keys), paste0("scale", seq_along(keys)))
@@ -182,6 +190,7 @@ scale_reliability <- function(keys, input, cor, settings) {
   if (has_rows(input)) inform_doubts(items, moments, FALSE)
   r <- (if (cor == "pearson") moments else estimated(cor))$correlation * tcrossprod(keys)
   covariance <- moments$correlation * tcrossprod(keys * moments$sd / max(moments$sd))
+  if (gaps) covariance <- pairwise_covariances(items, moments) * tcrossprod(keys)
   raw <- !moments$standardised
   own <- if (raw) covariance else r
   rest <- rowSums(own) - diag(own)
@@ -204,6 +213,17 @@ scale_reliability <- function(keys, input, cor, settings) {
   )
 }
 
+# Each on the rows that have both items, about their means there, in units of the largest deviation.
+pairwise_covariances <- function(items, moments) {
+  z <- plus_row(input_values(items), -moments$center) / max(moments$sd)
+  answered <- 1 * !is.na(z)
+  z[is.na(z)] <- 0
+  weights <- items$weights %||% 1
+  sizes <- cpp_cross(answered * weights, answered)
+  sums <- cpp_cross(z * weights, answered)
+  (cpp_cross(z * weights, z) - sums * t(sums) / sizes) / (sizes - 1)
+}
+
 alpha_of <- function(x) nrow(x) / (nrow(x) - 1) * (1 - sum(diag(x)) / sum(x))
 
 answer_limits <- function(items, limits) {
@@ -211,7 +231,7 @@ answer_limits <- function(items, limits) {
   if (is.null(limits)) {
     return(c(min(found$min), max(found$max)))
   }
-  outside <- column_names(items)[found$min < min(limits) | found$max > max(limits)]
+  outside <- column_names(items)[which(found$min < min(limits) | found$max > max(limits))]
   if (length(outside) > 0) {
     fail(
       "argument", "Some answers lie outside `limits`.",
@@ -243,7 +263,8 @@ new_reliability <- function(scales, keys, input, cor, settings) {
   fit <- list(
     alpha = setNames(table$alpha, table$scale), omega = setNames(table$omega, table$scale),
     scales = table, items = data.frame(scale = rep(table$scale, lengths(keys)), items),
-    limits = lapply(scales, `[[`, "limits"), answered = settings$answered, level = settings$level,
+    limits = lapply(scales, `[[`, "limits"), given_limits = !is.null(settings$limits),
+    answered = settings$answered, level = settings$level,
     n.obs = input$moments$n %||% observations(input)
   )
   fit$estimator <- if (cor != "pearson") cor

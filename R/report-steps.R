@@ -1,246 +1,313 @@
-# The parts of mv_report(). Each runs its code in `run` and returns what the page shows.
+# The parts of mv_report(). Each runs its code and adds what the page shows.
 utils::globalVariables(c(
-  ".", "data", "numbers", "pca", "factors", "choice", "clusters", "outliers", "retained", "scores"
+  ".", "data", "ids", "numbers", "pca", "retained", "items", "suggested", "factors", "scales",
+  "mixed",
+  "scores", "choice", "clusters", "profile", "outliers", "model"
 ))
 
-quoted <- function(names, most = 6) enumerate(paste0("\"", short_names(names, 60), "\""), most)
-
-listed <- function(start, names) if (length(names) > 0) paste0(start, ": ", quoted(names, 12), ".")
-
-report_data <- function(run) {
-  heard <- list()
-  table <- withCallingHandlers(read_columns(run$data), loadstone_message = function(message) {
-    heard[[class(message)[1]]] <<- c(heard[[class(message)[1]]], message$columns)
-  })
-  check_width(table$p, 500, "A report")
-  need_rows(table, 10, "A report")
-  all <- column_statistics(table)
-  check_no_infinite(all, table)
-  doubts <- column_doubts(table, all, unscaled = FALSE)
-  is_id <- vapply(doubts, function(doubt) doubt$kind == "row_counter", NA)
-  counters <- unlist(lapply(doubts[is_id], `[[`, "columns"))
-  sparse <- setdiff(table$names[all$n < table$n / 2], counters)
-  used <- setdiff(table$names, c(sparse, counters))
-  complete <- choose_rows(choose_columns(table, match(used, table$names)), na.omit)
-  need_rows(complete, 10, "A report")
-  constant <- used[is_constant(row_moments(complete, correlation = FALSE))]
-  used <- setdiff(used, constant)
-  if (length(used) < 2) {
+need_numbers_for <- function(run, least) {
+  if (length(run$numbers) < least) {
     fail(
-      "too_few_columns", "A report needs at least 2 numeric columns that vary.",
-      x = if (length(used) == 1) paste0("There is only ", tick(used), "."),
-      x = listed("Constant, mostly missing or row numbers", c(constant, sparse, counters))
+      "too_few_columns", paste("It needs at least", count_of(least, "numeric column"), "that vary.")
     )
   }
+}
 
-  run$code <- c("library(loadstone)", "# `data` is the table that was given to mv_report().")
-  record(run, set.seed(1))
-  left_out <- which(names(run$data) %in% c(counters, sparse, constant))
-  if (length(left_out) > 0) record(run, data <- as.data.frame(data)[-.(left_out)])
-  record(run, pca <- mv_pca(data, scale. = TRUE, na.action = na.omit)) # nolint: object_usage.
-  run$n <- run$pca$n.obs
-  run$p <- nrow(run$pca$rotation)
-  as_text(
-    paste0("The analysis uses ", count_of(run$p, "variable"), " on ", count_of(run$n, "row"), ","),
-    "each standardised so that no unit of measurement dominates.",
-    listed("Set aside as labels", names(table$labels)),
-    listed("Left out as empty", heard$loadstone_message_empty_columns),
-    listed("Left out as mostly missing", sparse), listed("Left out as constant", constant),
-    listed("Left out as IDs or row numbers", counters),
-    gsub("`", "\"", vapply(doubts[!is_id], `[[`, "", "text")),
-    if (run$n < table$n) {
-      paste0("Left out for missing values: ", count_of(table$n - run$n, "row"), ".")
-    }
-  )
+# `first` titles a column of the row names. `digits` may be given for each row.
+show_table <- function(run, table, first = NULL, digits = 3) {
+  table <- as.data.frame(table)
+  if (!is.null(first)) table <- cbind(setNames(data.frame(rownames(table)), first), table)
+  add_block(run, "table", table, digits = digits)
 }
 
 report_descriptives <- function(run) {
-  table <- record(run, mv_describe(data))
-  skewed <- rownames(table)[order(-abs(table$skew))][seq_len(sum(abs(table$skew) > 2))]
-  list(
-    as_text(if (length(skewed) == 0) {
-      "No variable is strongly skewed."
-    } else {
-      c(
-        listed("Strongly skewed (beyond 2)", skewed),
-        "A few rows can steer results that use these; a logarithm often helps."
-      )
-    }),
-    as_html_table(
-      cbind(variable = rownames(table), table[c("n", "mean", "sd", "min", "median", "max", "skew")])
-    )
+  need_numbers_for(run, 1)
+  shown <- c("mean", "sd", "min", "median", "max", "skew")
+  table <- record(run, mv_describe(numbers)[.(shown)])
+  table <- cbind(table, values = vapply(run$fits$numbers, function(x) length(unique(x)), 0))
+  skewed <- table[order(-table$skew), ]
+  skewed <- skewed[abs(skewed$skew) > 2, ]
+  sizes <- skewed$min > 0 & skewed$skew > 0 & skewed$values > 10
+  say(
+    run, if (nrow(skewed) == 0) "No variable is strongly skewed.",
+    listed("Strongly skewed, so that a few rows can steer the results", rownames(skewed)),
+    listed("Positive sizes, which a logarithm would even out", rownames(skewed)[sizes])
   )
+  # Enough digits to tell a value from one a standard deviation away.
+  digits <- telling_digits(table$mean, table$mean + table$sd / 10, 3)
+  table[c("sd", "skew")] <- list(signif(table$sd, 3), round(table$skew, 1))
+  show_table(run, table[shown], "variable", digits)
 }
 
 report_correlations <- function(run) {
-  r <- fit_correlation(run$pca)
+  need_numbers_for(run, 2)
+  r <- mv_cor(run$fits$numbers)
   pairs <- which(upper.tri(r), arr.ind = TRUE)
   top <- pairs[utils::head(order(-abs(r[pairs])), 3), , drop = FALSE]
-  strongest <- apply(
-    top, 1, function(pair) sprintf("%s (%.2f)", quoted(rownames(r)[pair]), r[pair[1], pair[2]])
+  strongest <- paste0(
+    apply(top, 1, function(pair) quoted(rownames(r)[pair])), " (", two_decimals(r[top]), ")"
   )
-  list(
-    as_text(
-      paste0("Most strongly related: ", paste(strongest, collapse = "; "), "."),
-      paste0(
-        "Beyond 0.5 in size: ", sum(abs(r[pairs]) > 0.5), " of ", count_of(nrow(pairs), "pair"), "."
-      )
-    ),
-    as_figure(record(run, mv_plot_cor(pca, order = "cluster")), "Correlation matrix", 6)
+  say(
+    run, paste0("Most strongly related: ", paste(strongest, collapse = "; "), "."),
+    "Beyond 0.5 in size:", sum(abs(r[pairs]) > 0.5), "of",
+    paste0(count_of(nrow(pairs), "pair"), ".")
   )
-}
-
-report_retention <- function(run) {
-  record(run, retained <- mv_retain(pca)) # nolint: object_usage.
-  run$k <- max(min(run$retained$recommended, length(run$pca$sdev) - 1), 1)
-  list(
-    as_text(run$retained$reason, if (run$retained$recommended == 0) {
-      "The variables share no more than chance would give, so read the rest with care."
-    }),
-    as_html_table(run$retained$rules),
-    as_figure(record(run, mv_plot_scree(pca)), "Scree plot")
+  record(
+    run, mv_plot_cor(numbers, order = "cluster"), min(3 + nrow(r) / 5, 6), "Correlation matrix"
   )
 }
 
+# `defining` has each axis's correlations with the variables that define it.
 axis_sentences <- function(defining, shares) {
-  htmltools::tags$ul(lapply(seq_len(min(length(shares), 8)), function(j) {
+  vapply(seq_len(min(length(shares), 12)), function(j) {
     r <- defining[[j]]
     sides <- c(
       if (any(r > 0)) paste("rises with", quoted(names(r)[r > 0], 5)),
       if (any(r < 0)) paste("falls with", quoted(names(r)[r < 0], 5))
     )
-    title <- paste0(names(defining)[j], " (", percent(shares[j]), ") ")
-    htmltools::tags$li(paste0(title, paste(sides, collapse = ", and "), "."))
-  }))
+    paste0(
+      names(defining)[j], " (", percent(shares[j]), ") ", paste(sides, collapse = ", and "), "."
+    )
+  }, "")
+}
+
+colour_column <- function(run) {
+  few <- Filter(function(column) count_levels(column) <= 8, run$fits$data[run$categories])
+  Find(Negate(is.null), list(run$colour, run$target, if (length(few) > 0) names(few)[1]))
 }
 
 report_components <- function(run) {
-  shares <- variance_share(run$pca)[seq_len(run$k)]
-  details <- record(run, summary(pca))
-  groups <- Filter(
-    function(label) !is_date(label) && length(unique(label)) %in% 2:8,
-    run$pca$labels
-  )
-  list(
-    as_text(sprintf(
-      "With %s, %s of the variance is kept.", count_of(run$k, "component"), percent(sum(shares))
-    )),
-    axis_sentences(details$defining, shares),
-    as_figure(record(run, mv_plot_variables(pca)), "Correlation circle", 5.2),
-    as_figure(
-      record(run, mv_plot_scores(pca, colour = .(if (length(groups) > 0) names(groups)[1]))),
-      "Component scores"
+  need_numbers_for(run, 2)
+  pca <- record(run, pca <- mv_pca(numbers, scale. = TRUE))
+  retained <- record(run, retained <- mv_retain(pca))
+  run$k <- retained$recommended
+  shares <- variance_share(pca)[seq_len(run$k)]
+  sentences <- axis_sentences(summary(pca)$defining, shares)
+  if (run$k == 0) {
+    conclude(run, "The numeric variables share no more than chance would give.")
+  } else {
+    conclude(
+      run, "Of the variance of the", length(run$numbers), "numeric variables,",
+      percent(sum(shares)),
+      "lies in", paste0(count_of(run$k, "component"), "."), sentences[1]
     )
+  }
+  add_block(run, "list", sentences[-1])
+  say(run, retained$reason)
+  show_table(run, record(run, na.omit(retained$rules)))
+  record(run, mv_plot_scree(pca), 4, "Scree plot")
+  record(run, mv_plot_variables(pca), 5.2, "Correlation circle")
+  record(
+    run, mv_plot_scores(pca, colour = .(colour_column(run)), data = data), 4.6, "Component scores"
   )
 }
 
 report_factors <- function(run) {
-  if (run$p < 3 || run$n < 2 * run$p) {
-    return(as_text(
-      "Factors are not fitted: that needs 3 variables, and twice as many rows as variables."
-    ))
+  need_numbers_for(run, 3)
+  if (nrow(run$fits$numbers) < 2 * length(run$numbers)) {
+    fail("too_few_rows", "It needs twice as many rows as variables.")
   }
-  adequacy <- record(run, mv_adequacy(data, na.action = na.omit))
-  verdict <- c(
-    if (length(adequacy$redundant) > 0) {
-      c(gsub("`", "\"", adequacy$dependencies), listed("Left out here", adequacy$redundant))
-    },
-    sprintf("The Kaiser-Meyer-Olkin measure is %.2f,", adequacy$kmo)
-  )
+  adequacy <- mv_adequacy(run$fits$numbers)
   kept <- names(adequacy$kmo_by_variable)
-  k <- min(run$retained$recommended, most_factors(length(kept)))
-  if (!isTRUE(adequacy$kmo >= 0.6) || k == 0) {
-    return(
-      as_text(verdict, "and the variables share too little for common factors, so none are fitted.")
-    )
-  }
-  record(run, numbers <- mv_cor(data, na.action = na.omit))
-  if (length(kept) < run$p) {
-    dropped <- match(adequacy$redundant, rownames(run$numbers))
-    record(run, numbers <- numbers[-.(dropped), -.(dropped)])
-  }
-  suppressWarnings(
-    record(run, factors <- mv_fa(covmat = numbers, factors = .(k), n.obs = .(run$n))),
-    "loadstone_warning"
+  note_problem(run, as_prose(sprintf("One column follows from others: %s", adequacy$dependencies)))
+  record(run, items <- numbers[.(kept)])
+  record(run, mv_adequacy(items)$kmo)
+  say(
+    run, listed("Left out here, as following from others", adequacy$redundant),
+    sprintf("The Kaiser-Meyer-Olkin measure is %.2f,", adequacy$kmo),
+    if (isTRUE(adequacy$kmo >= 0.6)) {
+      "enough to look for common factors."
+    } else {
+      "too low for common factors, so none are fitted."
+    }
   )
-  fit <- run$factors
-  shares <- factor_variance(fit) / total_variance(fit)
-  list(
-    as_text(
-      verdict, "enough to look for common factors.",
-      paste0(
-        "Maximum likelihood with ", count_of(k, "factor"), if (k > 1) " and varimax rotation",
-        " explains"
-      ),
-      percent(sum(shares)), "of the variance.",
-      listed("Under 20% explained", kept[fit$communalities < 0.2]),
-      listed(
-        "Fitted with almost no variance of their own, a sign that the model is strained",
-        kept[fit$uniquenesses <= 0.005]
-      ),
-      if (!fit$converged) "The fit did not converge."
-    ),
-    axis_sentences(defining_variables(factor_structure(fit)), shares),
-    as_figure(
-      record(run, mv_plot_loadings(factors)), "Factor loadings", 2 + min(length(kept), 40) / 6
-    )
-  )
+  if (isTRUE(adequacy$kmo >= 0.6)) {
+    suggested <- record(run, suggested <- mv_retain(items, model = "factors"))
+    say(run, suggested$reason)
+    show_table(run, record(run, na.omit(suggested$rules)))
+    k <- min(suggested$recommended, most_factors(length(kept)))
+    if (k < suggested$recommended) {
+      say(run, length(kept), "variables can determine only", paste0(k, "."))
+    }
+    if (k > 0) report_factor_fit(run, k, kept)
+  }
 }
 
-report_clusters <- function(run) {
-  k <- min(max(run$k, 2), length(run$pca$sdev))
-  record(run, scores <- mv_pca(data, scale. = TRUE, na.action = na.omit, rank. = .(k)))
-  distinct <- nrow(unique(round(utils::head(run$scores$x, 5000), 8)))
-  most <- min(8, run$n %/% 3, max(distinct, 2))
-  record(run, choice <- mv_choose_k(scores, k = 2:.(most)))
-  record(run, clusters <- mv_kmeans(scores, .(run$choice$recommended)))
-  profile <- run$clusters$centers %*% t(run$scores$rotation)
-  extremes <- function(sign) {
-    apply(sign * profile, 1, function(z) {
-      names <- names(sort(z[z > 0.3], decreasing = TRUE))
-      if (length(names) == 0) "" else paste(short_names(utils::head(names, 3), 18), collapse = ", ")
-    })
-  }
-  list(
-    as_text(
-      paste0("k-means was run on the first ", count_of(k, "component"), "."),
-      choose_k_note(run$choice),
-      paste0(
-        "The clusters account for ", percent(summary(run$clusters)$r.squared),
-        " of the variance in those components."
-      )
+report_factor_fit <- function(run, k, names) {
+  fit <- record(run, factors <- mv_fa(items, .(k)))
+  shares <- factor_variance(fit) / total_variance(fit)
+  say(
+    run, "Maximum likelihood with", count_of(k, "factor"), if (k > 1) "and varimax rotation",
+    "explains", percent(sum(shares)), "of the variance.",
+    listed("Under 20% explained", names[fit$communalities < 0.2]),
+    listed(
+      "Fitted with almost no variance of their own, a sign that the model is strained",
+      names[fit$uniquenesses <= 0.005]
     ),
-    as_html_table(data.frame(
-      cluster = rownames(profile), high = extremes(1), low = extremes(-1), rows = run$clusters$size
-    )),
-    as_figure(record(run, ggplot2::autoplot(choice)), "Choice of the number of clusters", 3.2),
-    as_figure(record(run, mv_plot_scores(clusters)), "Clusters")
+    if (!fit$converged) "The fit did not converge."
   )
+  add_block(run, "list", axis_sentences(defining_variables(factor_structure(fit)), shares))
+  height <- 2.4 + min(length(names), 40) / 6
+  record(run, mv_plot_loadings(factors, seq_len(.(min(k, 12)))), height, "Factor loadings")
+  answers <- unique(unlist(lapply(run$fits$items, unique)))
+  if (length(answers) <= 11 && all(answers == round(answers))) {
+    scales <- record(run, scales <- mv_reliability(factors, data = items))
+    say(run, "As ratings, the items that load most on a factor make a scale with this reliability.")
+    show_table(
+      run, record(run, scales$scales[c("scale", "items", "alpha", "lower", "upper", "omega")])
+    )
+  }
+}
+
+report_categories <- function(run) {
+  if (length(run$categories) == 0) {
+    return()
+  }
+  columns <- c(run$numbers, run$categories)
+  fit <- record(run, mixed <- mv_famd(data[.(columns)], na.action = na.omit, pool = 0.02))
+  say(
+    run, "A factor analysis of mixed data gives each number and each category an equal say; levels",
+    "with under 2% of the rows are pooled. On", paste0(count_of(fit$n.obs, "row"), ","),
+    "each axis carries these shares of the variables:"
+  )
+  ratios <- leading(fit_axes(fit)$ratios, min(ncol(fit$rotation), 3))
+  add_block(run, "list", vapply(seq_len(ncol(ratios)), function(j) {
+    top <- utils::head(sort(ratios[, j], decreasing = TRUE), 4)
+    top <- top[top >= min(0.1, top[1])]
+    paste0(
+      "PC", j, ": ", enumerate(paste0(vapply(names(top), quoted, ""), " (", percent(top, 0), ")")),
+      "."
+    )
+  }, ""))
+  record(run, mv_plot_biplot(mixed), 5.6, "Rows, numbers and categories")
+}
+
+report_groups <- function(run) {
+  need_numbers_for(run, 2)
+  rank <- min(max(run$k, 2), length(run$numbers))
+  scores <- record(run, scores <- mv_pca(numbers, scale. = TRUE, rank. = .(rank)))
+  distinct <- nrow(unique(round(utils::head(scores$x, 5000), 8)))
+  most <- min(8, nrow(scores$x) %/% 3, max(distinct, 2))
+  choice <- record(run, choice <- mv_choose_k(scores, k = 1:.(most)))
+  k <- run$groups %||% choice$recommended
+  conclude(run, if (choice$recommended == 1) {
+    c(
+      "There are no distinct groups of rows.",
+      if (k > 1) paste("The", k, "that were asked for are slices of one cloud.")
+    )
+  } else {
+    overlap <- max(choice$table$silhouette, na.rm = TRUE) < 0.5
+    c(
+      paste0(
+        "The rows divide best into ", choice$recommended, " groups", if (overlap) ", which overlap",
+        "."
+      ),
+      if (k != choice$recommended) paste("As asked,", k, "are made.")
+    )
+  })
+  say(
+    run, paste0("That is by k-means on the first ", count_of(rank, "component"), "."),
+    choose_k_note(choice)
+  )
+  record(run, ggplot2::autoplot(choice), 3.2, "Choice of the number of groups")
+  if (k > 1) {
+    record(run, clusters <- mv_kmeans(scores, .(k)))
+    columns <- unique(c(run$numbers, run$categories, run$target))
+    profile <- record(run, profile <- mv_profile(clusters, data[.(columns)]))
+    say(run, "Each against all the rows:")
+    add_block(run, "list", as_prose(attr(profile, "groups")$sentence))
+    record(
+      run, ggplot2::autoplot(profile), 2.4 + min(nrow(profile) / k, 20) / 6,
+      "Profiles of the groups"
+    )
+    record(run, mv_plot_scores(clusters), 4.6, "The groups")
+  }
 }
 
 report_outliers <- function(run) {
-  found <- record(run, outliers <- mv_outliers(pca, k = .(run$k))) # nolint: object_usage.
-  worst <- found[worst_outliers(found, 6), ]
-  list(
-    as_text(
-      "Past a cut-off:", count_of(sum(found$outlier), "row"),
-      paste0("(", percent(mean(found$outlier)), ")."), "About 5% would be in normal data.",
-      "Extreme rows are far out along the components; rows off the space break the usual",
-      "relations between variables, and are worth checking for entry errors."
-    ),
-    if (nrow(worst) > 0) {
-      as_html_table(data.frame(
-        row = as.character(worst$row), kind = worst$kind, "score distance" = worst$score_distance,
-        "orthogonal distance" = worst$orthogonal_distance, check.names = FALSE
-      ))
+  need_numbers_for(run, 1)
+  found <- record(run, outliers <- mv_outliers(numbers))
+  sentences <- as_prose(outlier_sentences(found, worst_outliers(found, 8)))
+  count <- sum(found$outlier)
+  # A few rows pass the cut-off by chance, and only just.
+  conclude(run, if (max(found$severity) > 1.5) {
+    c("The oddest row is worth checking.", sentences[1])
+  } else {
+    "No row lies far from the rest."
+  })
+  say(
+    run, "Judged by a robust estimate,", count_of(count, "row"),
+    paste0("(", percent(mean(found$outlier)), ")"),
+    if (count == 1) "passes" else "pass", "the cut-off, where about 2.5% of normal data would.",
+    if (count > max(nrow(found) / 4, 20)) {
+      "So many are more likely a group of their own than errors."
     },
-    as_figure(record(run, mv_plot_outliers(pca, k = .(run$k))), "Outlier map")
+    "Severity is how many times the cut-off a row lies out, and what is expected comes from the rest of",
+    "its row."
   )
+  add_block(run, "list", sentences)
+  record(run, mv_plot_outliers(outliers), 4, "Severity of each row")
+}
+
+report_target <- function(run) {
+  if (is.null(run$target)) {
+    return()
+  }
+  values <- run$fits$data[[run$target]]
+  columns <- c(run$target, run$numbers, run$categories)
+  graded <- is.numeric(values) && length(unique(na.omit(values))) > 2 &&
+    !(inherits(values, "haven_labelled") && is.factor(as_grouping(values)))
+  (if (graded) report_regression else report_rule)(run, as.name(run$target), columns)
+}
+
+report_regression <- function(run, target, columns) {
+  fit <- record(run, model <- mv_pls(.(target) ~ ., data[.(columns)], scale. = TRUE))
+  used <- fit$cv[fit$cv$ncomp == fit$ncomp, ]
+  conclude(run, if (fit$ncomp == 0) {
+    c("The other columns predict", quoted(run$target), "no better than its mean does.")
+  } else {
+    c(
+      "On rows held out, the other columns predict", percent(used$r.squared, 0),
+      "of the variance of",
+      paste0(quoted(run$target), "."), "The typical error (RMSE) is",
+      paste0(plain_number(used$rmse), ","),
+      "against", plain_number(fit$cv$rmse[1]), "for its mean alone."
+    )
+  })
+  say(
+    run, "That is by partial least squares with", count_of(fit$ncomp, "component"), "on",
+    paste0(count_of(fit$n.obs, "row"), ","), "in", fit$folds, "random folds."
+  )
+  if (fit$ncomp > 0) {
+    record(run, mv_plot_validation(model, "predictions"), 4.6, "Observed against predicted")
+    height <- 1.6 + min(nrow(fit$projection), 15) / 6
+    record(run, mv_plot_validation(model, "coefficients", 15), height, "Coefficients")
+  }
+}
+
+report_rule <- function(run, target, columns) {
+  few_rows <- nrow(run$fits$data) < 5 * length(columns)
+  fit <- record(run, model <- mv_lda(.(target) ~ ., data[.(columns)], shrinkage = .(few_rows)))
+  details <- summary(fit)
+  if (is.null(details$confusion)) {
+    fail("too_few_rows", "The groups are too small or too many to validate a rule.")
+  }
+  conclude(
+    run, "On rows held out, a linear rule gets", quoted(run$target), "right",
+    percent(details$accuracy),
+    "of the time. Always naming its largest group gets", paste0(percent(details$chance), ".")
+  )
+  confusion <- record(run, summary(model)$confusion)
+  say(run, "Each line is an actual group, with where its rows were assigned.")
+  if (nrow(confusion) <= 12) {
+    table <- data.frame(unclass(confusion), wrong = percent(details$errors), check.names = FALSE)
+    show_table(run, table[rowSums(confusion) > 0, ], "actual")
+  }
+  record(run, mv_plot_scores(model), 4, "Discriminant scores")
 }
 
 report_steps <- list(
-  "Data" = report_data, "Descriptive statistics" = report_descriptives,
-  "Correlations" = report_correlations, "How many components" = report_retention,
-  "Principal components" = report_components, "Factors" = report_factors,
-  "Clusters" = report_clusters, "Outliers" = report_outliers
+  "Descriptive statistics" = report_descriptives, "Correlations" = report_correlations,
+  "Components" = report_components, "Factors" = report_factors, "Categories" = report_categories,
+  "Groups" = report_groups, "Odd rows" = report_outliers, "Prediction" = report_target
 )

@@ -244,9 +244,12 @@ free_cells <- function(model, input, evened) {
     own <- logged(input_values(input, j)[, 1], model$origins[j])[rows]
     expected[rows] <- exp(own - blame$residual[rows]) + model$origins[j]
   }
-  # A regression can reach past what the column ever holds.
+  # A regression can reach past what the column ever holds. If far past, the rest of the row is odd
+  # too, and no guide.
   ranges <- column_statistics(keep_rows(input, surveyed_rows(input$n)))
   within <- pmin(pmax(expected, ranges$min[column]), ranges$max[column])
+  wild <- which(abs(expected - within) > ranges$mad[column] & ranges$mad[column] > 0)
+  within[wild] <- ranges$median[column[wild]]
   nearer <- (within - value) / (expected - value) > 0.5
   expected <- ifelse(nearer %in% TRUE, within, expected)
   expected[which(expected < 0 & ranges$min[column] >= 0)] <- 0

@@ -167,7 +167,7 @@ print_judgement <- function(x, digits) {
 print_confusion <- function(confusion, chance, digits, rows = "the rows") {
   figures <- confusion_figures(confusion)
   cat_wrapped(paste0(
-    "Held out in turn, ", percent(figures$accuracy), " of ", rows,
+    "When held out, ", percent(figures$accuracy), " of ", rows,
     " are assigned right. Always naming the largest group gets ", percent(chance), "."
   ))
   text <- cbind(format(zapsmall(unclass(confusion), digits)), wrong = percent(figures$errors))

@@ -43,6 +43,14 @@ posteriors and a regression's held-out error. A PCA without
 scores gets its correlation circle. Scripts written for ggfortify keep working: given one of its
 arguments, such as \code{loadings = TRUE}, the call goes to ggfortify if that is loaded.
 }
+\section{Size and themes}{
+
+Every plot is a ggplot, and takes themes, facets and patchwork. Text follows the theme's size,
+and a theme from \code{\link[ggplot2:theme_get]{ggplot2::theme_set()}} replaces ours in the plots that are made after it. Text
+that does not fit when the plot is drawn shrinks to 5 points. Past that, titles wrap, names are
+cut or thinned, and the numbers in cells go.
+}
+
 \examples{
 ggplot2::autoplot(mv_pca(iris, scale. = TRUE), colour = "Species")
 }

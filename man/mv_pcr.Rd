@@ -43,7 +43,7 @@ indicator columns; the data may come before or after it. Or a numeric matrix or 
 predictors.}
 
 \item{ncomp}{Whole number or \code{NULL}: the components to use. By default it is chosen, from up to
-100.}
+100. If it is given, no more are tried.}
 
 \item{data}{Data frame, or any other kind of \code{x}: where the variables of a formula are.}
 
@@ -97,6 +97,9 @@ Unless \code{ncomp} is given, it is the least number whose held-out squared erro
 standard error, among the folds, of the lowest. That may be 0. Several responses count equally in
 this, each relative to its variance. R-squared is 1 less the squared error over the response's
 variance.
+
+In place of pls's \code{RMSEP()} and \code{R2()}, read \code{cv}; of \code{explvar()}, \code{explained}; of
+\code{selectNcomp()}, \code{recommended}; and of its plots, \code{\link[=mv_plot_validation]{mv_plot_validation()}} and \code{\link[=mv_plot_biplot]{mv_plot_biplot()}}.
 }
 \section{Sources}{
 

@@ -14,7 +14,8 @@ mv_plot_biplot(
   data = NULL,
   top = 15,
   color = NULL,
-  ...
+  ...,
+  zoom = TRUE
 )
 }
 \arguments{
@@ -35,6 +36,9 @@ of each row the drawn axes capture.}
 \item{top}{Whole number: the most variables to draw, and the most categories.}
 
 \item{...}{Must be empty.}
+
+\item{zoom}{Flag: whether a few rows, so far out that the rest would fill under half of an axis,
+are drawn as crosses at the edge. Their \code{x} and \code{y} are then those of the edge.}
 }
 \value{
 A ggplot, with the data that \code{\link[=mv_plot_scores]{mv_plot_scores()}} describes.

@@ -26,7 +26,7 @@ At most 1,000 variables.}
 \item{order}{String: \code{"cluster"} puts correlated variables together, by average linkage on one
 minus the correlation.}
 
-\item{values}{Flag: whether to write the correlations in the cells.}
+\item{values}{Flag: whether to write the correlations in the cells, where they fit.}
 
 \item{na.action}{Function: \code{\link[=na.omit]{na.omit()}} or \code{\link[=na.exclude]{na.exclude()}} to drop incomplete rows.}
 

@@ -12,15 +12,16 @@ mv_plot_heatmap(
   na.action = NULL,
   ...,
   data = NULL,
-  subset = NULL
+  subset = NULL,
+  side = NULL
 )
 }
 \arguments{
 \item{x}{Numeric matrix, data frame or formula (see \link{mv_input}) of at most 2,000 columns; or a
 PCA, whose scores are drawn.}
 
-\item{scale.}{Flag: whether to standardise the columns first. Colours then stop at 3 standard
-deviations.}
+\item{scale.}{Flag: whether to standardise the columns first; or \code{"row"}, for the rows. Colours
+then stop at 3 standard deviations.}
 
 \item{method}{String: a linkage of \code{\link[=mv_hclust]{mv_hclust()}}.}
 
@@ -35,16 +36,22 @@ correlation of two rows, which groups rows by their shape whatever their level. 
 \item{data}{Data frame, or any other kind of \code{x}: where the variables of a formula are.}
 
 \item{subset}{Logical, numeric or character vector: the rows to use. It may refer to columns.}
+
+\item{side}{Character vector: up to four labels to draw as bars beside the rows, each with at
+most twelve groups. Or a vector with a value for each row, or a k-means fit. Numbers go by
+quartile.}
 }
 \value{
 A ggplot whose data has the columns \code{x}, \code{y}, \code{row}, \code{column} and \code{value}.
 }
 \description{
 Rows and columns are each put in the order of their own dendrogram, drawn at the left and on top.
-Past 1,000 rows, neighbours in that order are averaged into bands.
+Past 1,000 rows, neighbours in that order are averaged into bands. Missing cells are grey, and
+for the trees they count as their column's mean, or their row's if rows are scaled.
 }
 \examples{
 mv_plot_heatmap(mtcars)
+mv_plot_heatmap(mv_example("penguins"), side = c("species", "sex"))
 }
 \seealso{
 Other plots: 

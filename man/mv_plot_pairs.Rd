@@ -38,7 +38,8 @@ is the first eight.}
 A ggplot whose data has the columns \code{x}, \code{y}, \code{across} and \code{up}.
 }
 \description{
-Below the diagonal, each pair of variables with its data ellipse; on it, histograms; above it,
+Below the diagonal, each pair of variables with its data ellipse, whose axes are drawn if there
+are just two variables; on it, histograms; above it,
 correlations. The rows farthest from the centre by Mahalanobis distance, over the variables
 drawn, are marked in every panel and named in the legend if they pass the 97.5\% chi-square
 cut-off.

@@ -15,7 +15,8 @@ mv_plot_scores(
   interactive = FALSE,
   frame = NULL,
   color = NULL,
-  ...
+  ...,
+  zoom = TRUE
 )
 }
 \arguments{
@@ -41,10 +42,14 @@ of each row the drawn axes capture.}
 than 60 dates are grouped into months, or years.}
 
 \item{...}{Must be empty.}
+
+\item{zoom}{Flag: whether a few rows, so far out that the rest would fill under half of an axis,
+are drawn as crosses at the edge. Their \code{x} and \code{y} are then those of the edge.}
 }
 \value{
 A ggplot whose data has the columns \code{x}, \code{y}, \code{panel}, \code{row} (its position in the scores)
-and, if used, \code{colour} and \code{shape}; or a plotly widget.
+and, if used, \code{far}, \code{colour} and \code{shape}; or a plotly widget. The data also has up to 50 of
+the rows' labels, to facet by.
 }
 \description{
 Draws component scores, factor scores, canonical variates, discriminant scores by group, or
@@ -53,7 +58,8 @@ k-means clusters on their principal components.
 \details{
 Rare groups are drawn on top. Past twelve groups the colours repeat and groups are named where
 they lie. Past 50,000 rows the points are binned, or thinned if they are grouped, and the caption
-says so.
+says so. Labelled columns, and whole numbers with up to twelve values, are groups. A skewed
+colour, such as a price, is on a logarithmic scale.
 }
 \examples{
 fit <- mv_pca(iris, scale. = TRUE)

@@ -23,8 +23,8 @@ A ggplot whose data has the columns \code{variable}, \code{x}, \code{y} and \cod
 }
 \description{
 Each arrow ends at a variable's correlations with the two axes, for unscaled fits too. An arrow
-that reaches the circle is fully explained by them. Its colour is the variable's contribution to
-the variance that the two axes hold.
+that reaches the circle is fully explained by them. The darker it is, the more the variable
+contributes to the variance that the two axes hold.
 }
 \details{
 An FAMD's categories are triangles, at their indicators' correlations. An MCA or CA gets the map

@@ -33,11 +33,12 @@ mv_reliability(
 \item{...}{Must be empty.}
 
 \item{x}{Numeric matrix, data frame or one-sided formula of the items, in which ordered factors
-count from 1; a covariance matrix, moments or their source (see \link{mv_input}); or a fit from
-\code{\link[=mv_fa]{mv_fa()}}.}
+count from 1 unless their levels are numbers; a covariance matrix, moments or their source (see
+\link{mv_input}); or a fit from \code{\link[=mv_fa]{mv_fa()}}.}
 
 \item{keys}{Character vector: the items to reverse. Or a numeric vector of 1 and -1, one for each
-item. Or, for several scales, a named list of item names, in which a leading \code{-} reverses one.}
+item. Or, for several scales, a named list of item names, in which a leading \code{-} reverses one;
+or a matrix of 1, -1 and 0 with a column for each scale.}
 
 \item{data}{Data frame: the variables of a formula, or the items behind a factor fit. Without it
 such a fit gives no scores, and only the figures that come from its correlations.}

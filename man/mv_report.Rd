@@ -2,38 +2,75 @@
 % Please edit documentation in R/report.R
 \name{mv_report}
 \alias{mv_report}
-\title{A whole analysis as one web page}
+\title{A whole analysis as one page}
 \usage{
-mv_report(x, file, title = "Multivariate analysis", overwrite = FALSE, ...)
+mv_report(
+  x,
+  file,
+  title = "Multivariate analysis",
+  overwrite = FALSE,
+  ...,
+  columns = NULL,
+  id = NULL,
+  colour = color,
+  groups = NULL,
+  target = NULL,
+  color = NULL
+)
 }
 \arguments{
-\item{x}{Data frame or numeric matrix, with 2 to 500 numeric columns and at least 10 rows; see
+\item{x}{Data frame or numeric matrix, with at least 10 rows and at most 500 numeric columns; see
 \link{mv_input}.}
 
 \item{file}{String: the path to write.}
 
 \item{title}{String: the page's title.}
 
-\item{overwrite}{Flag: whether an existing file may be replaced.}
+\item{overwrite}{Flag: whether existing files may be replaced.}
 
 \item{...}{Must be empty.}
+
+\item{columns}{Character vector: the columns to analyse. The default is all.}
+
+\item{id}{String: the column that names the rows. The default is the row names, or else a text
+column that is nearly unique.}
+
+\item{colour, color}{String: a column to colour the rows by, and not to analyse.}
+
+\item{groups}{Whole number: how many groups to make. By default they are made only if distinct.}
+
+\item{target}{String: a column to predict from the others. A number gets \code{\link[=mv_pls]{mv_pls()}}, and a
+category, or a number with two values, \code{\link[=mv_lda]{mv_lda()}}. It defines no component or group.}
 }
 \value{
 \code{file}, invisibly.
 }
 \description{
-Writes a self-contained HTML page: what was used and set aside, descriptive statistics,
-correlations, how many components, PCA, factors if the data suits them, clusters and outliers.
-Each part has a few sentences computed from its results, and the R code that repeats it.
+Writes a self-contained web page, or a document to edit and knit. It opens with the findings and
+the data's problems. Then come descriptive statistics, correlations, components, factors,
+categories, groups, odd rows and, given a \code{target}, a validated prediction. Each part has
+sentences computed from its results and the R code that repeats it, or says why it can't be
+computed.
 }
 \details{
-Variables are standardised. Constant columns, row counters and columns that are mostly missing
-are left out, and then incomplete rows; the page says which. It names the most outlying rows, so
-read it before you share it. Your random seed is left as it was.
+Numbers are standardised, and ordered factors count as their ranks. Text and factors with 2 to 20
+values are categories: they have a part of their own, describe the groups and help to predict.
+IDs, postal codes, constant columns and those with too many gaps are left out, codes such as 999
+count as missing, and rows that still lack a number are dropped. The page lists all of that.
+
+It names the oddest rows, so read it before you share it. Your random seed is left as it was. If
+the file can't be written whole, that is an error, and any old file stays.
 }
+\section{R Markdown}{
+
+A \code{file} that ends in \code{.Rmd} can be knitted to HTML or Word. Its tables and plots are computed
+when it is knitted, and its sentences are plain text for you to edit. The chosen columns are
+saved beside it, with \code{-data.rds} in place of \code{.Rmd}.
+}
+
 \examples{
 \dontshow{if (requireNamespace("htmltools") && requireNamespace("base64enc")) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-page <- mv_report(iris, tempfile(fileext = ".html"))
+page <- mv_report(iris, tempfile(fileext = ".html"), target = "Species")
 if (interactive()) browseURL(page)
 \dontshow{\}) # examplesIf}
 }

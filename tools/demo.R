@@ -32,8 +32,5 @@ print(
 
 heading("Report")
 page <- file.path(getwd(), ".lib", "king-county.html")
-mv_report(
-  houses[names(houses) != "zipcode"], page,
-  title = "King County house sales", overwrite = TRUE
-)
+mv_report(houses, page, title = "King County house sales", overwrite = TRUE, target = "price")
 cat("Open", page, "in a browser.\n")

@@ -58,3 +58,7 @@ write_table(cran_table("modeldata", "credit_data"), "credit")
 items <- cran_table("psych", "bfi")[1:25]
 rownames(items) <- NULL
 write_table(items, "personality")
+
+# PoEdata is not on CRAN, so its table comes from the reference data.
+stockton <- file.path(Sys.getenv("LOADSTONE_REFERENCE_DATA"), "stockton2.csv")
+write_table(read.csv(stockton), "stockton")

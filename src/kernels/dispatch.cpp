@@ -3,7 +3,7 @@
 namespace loadstone {
 namespace {
 
-const Kernels* chosen = &kBaselineKernels;
+const Kernels* active_kernels = &kBaselineKernels;
 
 }  // namespace
 
@@ -20,8 +20,8 @@ std::vector<const Kernels*> available_kernels() {
   return builds;
 }
 
-void use_kernels(const Kernels& choice) { chosen = &choice; }
+void use_kernels(const Kernels& choice) { active_kernels = &choice; }
 
-const Kernels& kernels() { return *chosen; }
+const Kernels& kernels() { return *active_kernels; }
 
 }  // namespace loadstone

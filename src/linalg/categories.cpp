@@ -68,7 +68,7 @@ Moments mixed_moments(const Table& table, const Categories& categories) {
   const Index p = table.cols();
   const Index levels = categories.levels();
   const double n = table.count();
-  const Moments numbers = p == 0 ? Moments() : moments(table, Vector::Constant(p, NAN));
+  Moments numbers = p == 0 ? Moments() : moments(table, Vector::Constant(p, NAN));
   if (!numbers.spread.allFinite()) return numbers;
   const Scaling scaling{numbers.center,
                         (numbers.spread.array() > 0).select(numbers.spread.cwiseInverse(), 0)};

@@ -15,6 +15,7 @@ test_that("a long chain draws", {
   plot <- drawn(mv_plot_dendrogram(chain, k = 3))
   expect_lt(nrow(plot$data), 15000)
   expect_identical(max(plot$data$yend), max(chain$height))
+  expect_setequal(na.omit(as.integer(plot$data$cluster)), 1:3)
 })
 
 test_that("a heat map holds the standardised data in both trees' orders", {
@@ -25,6 +26,18 @@ test_that("a heat map holds the standardised data in both trees' orders", {
   banded <- drawn(mv_plot_heatmap(planted(3000, 3)))
   expect_identical(nrow(banded$data), 3000L)
   expect_match(banded$labels$caption, "averaged")
+})
+
+test_that("a heat map takes gaps, scaled rows and side bars", {
+  data <- cbind(USArrests, region = state.region)
+  data$Rape[3] <- NA
+  plot <- drawn(quietly(mv_plot_heatmap(data, side = "region")))
+  expect_equal(plot$data$value, scale(data[1:4])[cbind(plot$data$row, plot$data$column)])
+  bars <- layer_of(plot, "GeomTile")
+  colours <- rep(bars$fill, bars$ymax - bars$ymin)
+  expect_identical(colours, palette_for(4)[data[plot$data$row[1:50], "region"]])
+  cells <- quietly(mv_plot_heatmap(data, "row"))$data
+  expect_equal(cells$value, scale(t(data[1:4]))[cbind(cells$column, cells$row)])
 })
 
 test_that("correlations can be put in cluster order", {

@@ -42,6 +42,62 @@ test_that("ellipses lie at the stated Mahalanobis distance", {
   expect_near(mahalanobis(outline, colMeans(setosa), cov(setosa)), qchisq(0.9, 2))
 })
 
+test_that("facets by a label get their own rows, ellipses and bins", {
+  data <- cbind(iris, half = rep(c("a", "b"), 75))
+  fit <- quietly(mv_pca(data))
+  plot <- drawn(
+    mv_plot_scores(fit, colour = "Species", ellipse = TRUE) + ggplot2::facet_wrap(~half)
+  )
+  path <- layer_of(plot, "GeomPath")
+  own <- fit$x[seq(2, 50, 2), 1:2]
+  outline <- as.matrix(path[path$group == 1 & path$PANEL == 2, c("x", "y")])
+  expect_near(mahalanobis(outline, colMeans(own), cov(own)), qchisq(0.95, 2))
+  many <- data.frame(planted(60000, 3), part = rep(c("a", "b"), c(1000, 59000)))
+  bins <- mv_plot_scores(quietly(mv_pca(many))) + ggplot2::facet_wrap(~part)
+  rows <- ggplot2::ggplot_build(bins)$plot$data
+  expect_equal(c(rowsum(rows$rows, rows$part)), c(1000, 59000))
+})
+
+test_that("codes are groups, ordered groups darken, and a skewed colour spreads", {
+  colours <- function(colour) layer_of(mv_plot_scores(flowers, colour = colour), "GeomPoint")$colour
+  expect_identical(colours(as.double(iris$Species)), colours(iris$Species))
+  light <- function(colour) c(c(0.3, 0.6, 0.1) %*% grDevices::col2rgb(colours(colour)))
+  expect_true(all(diff(light(gl(5, 30, ordered = TRUE))[1:5 * 30]) < 0))
+  prices <- light(1e5 * exp(qnorm(ppoints(150))))
+  expect_near((prices[75] - prices[1]) / (prices[150] - prices[1]), 0.5, 0.15)
+  expect_length(unique(colours(paste0("row", 1:150))), 11)
+})
+
+test_that("a few far rows go to the edge, and the plot says so", {
+  x <- planted(500, 3)
+  x[7, ] <- 500
+  fit <- quietly(mv_pca(x))
+  plot <- drawn(mv_plot_scores(fit))
+  expect_identical(plot$data$row[plot$data$far], 7L)
+  expect_near(plot$data$x[-7], fit$x[-7, 1])
+  expect_lt(diff(range(plot$data$x)), 2 * diff(range(fit$x[-7, 1])))
+  expect_match(plot$labels$caption, "1 far row")
+  expect_near(mv_plot_scores(fit, zoom = FALSE)$data$x, fit$x[, 1])
+})
+
+test_that("a widget has every row in every frame, and a shape for each group", {
+  skip_if_not_installed("plotly")
+  built <- function(...) plotly::plotly_build(mv_plot_scores(flowers, ...))$x
+  shown <- function(traces) sum(unlist(lapply(traces, function(trace) trace$marker$size > 0)))
+  frames <- built(colour = "Species", frame = rep(1:2, c(50, 100)))$frames
+  expect_equal(vapply(frames, function(frame) shown(frame$data), 0), c(50, 100))
+  expect_equal(lengths(lapply(frames, `[[`, "data")), c(3, 3))
+  for (colour in list(iris$Species, iris$Sepal.Width)) {
+    expect_equal(shown(built(colour = replace(colour, 1:20, NA), interactive = TRUE)$data), 150)
+  }
+  traces <- built(1:3, shape = "Species", interactive = TRUE)$data
+  shapes <- unique(unlist(lapply(traces, function(trace) trace$marker$symbol)))
+  expect_identical(shapes, c("circle", "diamond", "square"))
+  mixed <- built(colour = rep_len(c("a", "b", "c"), 150), interactive = TRUE)$data[[2]]
+  expect_near(mixed$x, flowers$x[seq(2, 150, 3), 1])
+  expect_setequal(unclass(mixed$marker$color), group_colours[2])
+})
+
 test_that("a rare group is drawn last", {
   waterfront <- mv_example("kc_house")$waterfront
   points <- mv_plot_scores(mv_pca(kc_columns(), scale. = TRUE), colour = waterfront)$data

@@ -60,7 +60,7 @@ test_that("noise predicts nothing, and a planted component is found", {
     expect_near(mean(vapply(fits, function(fit) generics::glance(fit)$r.squared, 0)), 0, 0.06)
   }
   none <- Find(function(fit) fit$ncomp == 0, fits)
-  expect_match(printed(none), "uses none")
+  expect_match(printed(none), "uses no component")
   expect_near(fitted(none), none$Ymeans)
   x <- planted(500, 12, 2)
   expect_identical(mv_pcr(x, y = rowSums(prcomp(x)$x[, 1:2]) + rnorm(500))$ncomp, 2L)
@@ -87,4 +87,15 @@ test_that("results stay beside their rows, and the plots draw them", {
   expect_equal(plot(fit, "predictions")$data$x, c(na.omit(unname(fit$held_out_predictions))))
   expect_setequal(plot(fit, "coefficients")$data$x, generics::tidy(fit)$standardised[-1])
   expect_near(print(mv_plot_scores(fit))$data$x, c(na.omit(fit$scores[, 1])))
+})
+
+test_that("folds, responses and new rows may come as they do for pls", {
+  truth <- mv_pls(mpg ~ wt + qsec, cars, segments = cars$cyl)$cv
+  expect_equal(mv_pls(mpg ~ wt + qsec, cars, segments = split(1:32, cars$cyl))$cv, truth)
+  expect_equal(mv_pls(mpg ~ wt + qsec, cars, segments = cyl)$cv, truth)
+  spectra <- data.frame(y = cars$mpg, m = I(planted(32, 40)))
+  fit <- mv_pls(y ~ m, 2, spectra)
+  expect_equal(predict(fit, unclass(spectra$m)), predict(fit, spectra))
+  expect_match(gsub("\n", " ", printed(fit)), "More were not tried.*`coef\\(\\)`")
+  expect_fault(mv_pls(Species ~ ., iris), "argument", "`mv_lda\\(\\)`")
 })

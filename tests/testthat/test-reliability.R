@@ -78,3 +78,16 @@ test_that("congruence is the cosine, with variables matched by name", {
   expect_near(mv_congruence(a, b$loadings[25:1, ]), mv_congruence(a, b))
   expect_fault(mv_congruence(a, b$loadings[-1, ]), "names", "`A1`")
 })
+
+test_that("keys, gaps and rating labels are read as they are meant", {
+  truth <- mv_reliability(items[1:5], "A1", limits = c(1, 6))
+  covariance <- cov(transform(items[1:5], A1 = -A1), use = "pairwise")
+  expect_near(truth$alpha, 5 / 4 * (1 - sum(diag(covariance)) / sum(covariance)))
+  for (keys in list(c("-A1", "A2", "A3", "A4", "A5"), cbind(scale = c(-1, 1, 1, 1, 1, 0)))) {
+    expect_equal(mv_reliability(items[1:6], keys)$scores, truth$scores)
+  }
+  expect_fault(predict(truth, transform(items, A2 = 99)), "argument", "`A2`")
+  numbers <- transform(items[1:5], A2 = pmax(A2, 2))
+  words <- data.frame(lapply(numbers, function(x) ordered(letters[x])))
+  expect_equal(mv_reliability(words, "A1")$scores, mv_reliability(numbers, "A1")$scores)
+})

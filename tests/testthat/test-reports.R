@@ -88,7 +88,7 @@ test_that("Boston: eigenvalues and importance", {
 })
 
 test_that("Stockton: the rotation, with two columns scaled in place", {
-  homes <- reference_table("stockton2.csv")
+  homes <- mv_example("stockton")
   homes$price <- scale(homes$price)
   homes$sqft <- scale(homes$sqft)
   fit <- mv_pca(homes[1:7])
