@@ -21,8 +21,8 @@ cpp_link_distances <- function(distances, sizes, linkage) {
     .Call(`_loadstone_cpp_link_distances`, distances, sizes, linkage)
 }
 
-cpp_link_rows <- function(table, shift, scale, size, sizes, method, metric, all_pairs) {
-    .Call(`_loadstone_cpp_link_rows`, table, shift, scale, size, sizes, method, metric, all_pairs)
+cpp_link_rows <- function(table, shift, scale, size, sizes, method, metric, most_held) {
+    .Call(`_loadstone_cpp_link_rows`, table, shift, scale, size, sizes, method, metric, most_held)
 }
 
 cpp_kmeans <- function(table, center, scale, size, start, k, starts, seed) {

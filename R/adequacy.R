@@ -105,7 +105,7 @@ autoplot.mv_adequacy <- function(object, top = 40, ...) {
       x = sprintf("KMO (%.2f overall)", object$kmo), y = NULL,
       caption = caption("Variables left of the dashed line share little with the rest.", kept$note)
     ) +
-    plot_theme(axis.text.y = ggplot2::element_text(size = axis_text_size(nrow(data))))
+    plot_theme(axis.text.y = many_names(nrow(data)))
 }
 
 #' @export

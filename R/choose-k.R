@@ -16,6 +16,8 @@
 #'   distinct rows.
 #' @param method String: `"kmeans"`, or a linkage of [mv_hclust()].
 #' @param metric String: `"euclidean"` or, for a linkage, `"manhattan"`.
+#' @param nstart Whole number: the starts of k-means for each `k`. The default is 10, or 3 past
+#'   100,000 rows, where each start is already the best of ten runs on a sample.
 #' @param sample Whole number: silhouettes are computed on at most this many rows, drawn at random.
 #'   Weighted rows are repeated or drawn in proportion to their weights.
 #' @return A list of class `"mv_choose_k"` with `recommended`, `distinct` (whether a dip was found),
@@ -27,7 +29,7 @@
 #' choice
 #' plot(choice)
 #' @export
-mv_choose_k <- function(x, k = 1:10, method = "kmeans", metric = "euclidean", nstart = 10,
+mv_choose_k <- function(x, k = 1:10, method = "kmeans", metric = "euclidean", nstart = NULL,
                         sample = 5000, data = NULL, na.action = NULL, weights = NULL,
                         scale. = FALSE, ..., subset = NULL, counts = NULL) {
   if (opens_with_formula_and_data()) {
@@ -41,12 +43,12 @@ mv_choose_k <- function(x, k = 1:10, method = "kmeans", metric = "euclidean", ns
     fail_argument("metric", "\"euclidean\" for k-means", metric)
   }
   if (method != "kmeans" && !missing(nstart)) fail("argument", "`nstart` is for k-means only.")
-  nstart <- check_count(nstart, "nstart", 1, 1e6)
   sample <- check_count(sample, "sample", 3)
   input <- read_input(
     x, data, {{ subset }}, na.action, {{ weights }},
     counts = {{ counts }}, accepts = c("scores", "distances")
   )
+  nstart <- check_count(nstart %||% if (input$n > 1e5) 3 else 10, "nstart", 1, 1e6)
   if (has_rows(input) && isFALSE(scale.)) input <- for_metric(input, metric)
   moments <- distance_moments(input, scale., metric_given, metric)
   if (is.null(moments) && method == "kmeans") {

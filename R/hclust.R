@@ -9,8 +9,11 @@
 #' median heights can decrease, so cut such a tree by `k` and not by height.
 #'
 #' @section Memory:
-#' From data, Euclidean Ward and single linkage (but for correlations) need memory in proportion to
-#' the rows. All else holds 4 n^2 bytes of distances, and is refused past the limit in [mv_limits].
+#' From data, Euclidean Ward, complete, average and single linkage take any number of rows. They
+#' hold up to 2 GB of distances where that is faster, and otherwise work from the rows;
+#' `options(loadstone.max_gb)` can lower that. All else, and single linkage of correlations, holds
+#' 4 n^2 bytes of distances, and is refused past the limit in [mv_limits]. With many columns,
+#' distances come from products, and any that could lose its twelfth digit is measured again.
 #'
 #' @section Ties:
 #' A cluster is numbered by its first row. Of equally near clusters it takes the lowest numbered as
@@ -169,7 +172,8 @@ check_triangle <- function(n, method) {
         "Linkage \"%s\" on %s needs %.3g GB for the distances.", method, count_of(n, "row"), needed
       ),
       x = paste("The limit is", limit, "GB."),
-      i = "From data, \"ward\" and \"single\" need none. Or raise `options(loadstone.max_gb)`."
+      i = "From data, \"ward\", \"complete\", \"average\" and \"single\" take any number of rows.",
+      i = "Or raise `options(loadstone.max_gb)`."
     )
   }
 }
@@ -225,22 +229,43 @@ link_rows <- function(input, moments, method, sizes, metric) {
       i = "Leave out `metric`, or use \"average\"."
     )
   }
-  ward <- method == "ward.D2" && euclidean
-  all_pairs <- if (input$n <= 200) !ward || is.null(input$weights) else !ward && method != "single"
-  if (metric == "correlation") all_pairs <- TRUE
-  if (all_pairs) check_triangle(input$n, method)
+  held <- held_clusters(input, method, metric)
   # Ward's means keep their digits if taken near 0. Other linkages use the values as they are,
   # except that a constant column might overflow in the unit of the rest.
-  shift <- if (!all_pairs && method == "ward.D2") {
+  shift <- if (held < input$n && method == "ward.D2") {
     rounded_center(moments)
   } else {
     moments$center * (moments$sd == 0)
   }
   tree <- with_progress("Clustering", cpp_link_rows(
-    input, shift, moments$scale, moments$unit, sizes, method, metric, all_pairs
+    input, shift, moments$scale, moments$unit, sizes, method, metric, held
   ))
   if (method == "ward.D" && metric != "correlation") warn_unsquared(method)
   tree
+}
+
+# Gigabytes of distances: the most to hold where that is only faster, and where it ends a large job.
+quick_triangle <- 2
+last_triangle <- 0.6
+
+# How many clusters' distances to hold: those of all the rows, of the last few, or none.
+held_clusters <- function(input, method, metric) {
+  fitting <- function(size) floor(sqrt(min(size, most_gigabytes()) * 1e9 / 4))
+  by_tree <- if (method == "single") {
+    metric != "correlation"
+  } else {
+    method == "ward.D2" && metric == "euclidean"
+  }
+  if (by_tree) {
+    # A k-d tree prunes little among many columns.
+    wide <- input$p >= 64 && metric == "euclidean" && input$n <= fitting(quick_triangle)
+    return(if (input$n <= 200 || wide) input$n else 0)
+  }
+  if (method %in% c("complete", "average") && input$n > fitting(quick_triangle)) {
+    return(max(fitting(last_triangle), 1))
+  }
+  check_triangle(input$n, method)
+  input$n
 }
 
 # A shift with few digits leaves whole numbers whole, and so leaves their ties exact.

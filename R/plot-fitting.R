@@ -10,7 +10,18 @@ axis_share <- 0.3 # Of a plot's side, the most that names or a legend may take.
 ggplot_build.loadstone_plot <- function(plot, ...) {
   by_facets <- attr(plot$data, "by_facets")
   facets <- do.call(c, lapply(plot$facet$params[c("facets", "rows", "cols")], as.list))
-  if (!is.null(by_facets)) plot$data <- by_facets(unlist(lapply(facets, all.vars)))
+  facets <- unlist(lapply(facets, all.vars))
+  if (!is.null(by_facets)) plot$data <- by_facets(facets)
+  if (nlevels(plot$data[["panel"]]) > 1 && !"panel" %in% facets) {
+    fail(
+      "argument", "These facets would lay the plot's own panels over each other.",
+      i = "Keep `panel` among them, as in `facet_grid(label ~ panel, scales = \"free\")`."
+    )
+  }
+  # Names that were slanted along the bottom would stay so up the side.
+  if (inherits(plot$coordinates, "CoordFlip")) {
+    plot <- plot + ggplot2::guides(x = ggplot2::guide_axis(), y = ggplot2::guide_axis())
+  }
   built <- NextMethod()
   class(built) <- c("loadstone_built", class(built))
   built

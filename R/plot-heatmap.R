@@ -8,7 +8,7 @@
 #'   PCA, whose scores are drawn.
 #' @param scale. Flag: whether to standardise the columns first; or `"row"`, for the rows. Colours
 #'   then stop at 3 standard deviations.
-#' @param side Character vector: up to four labels to draw as bars beside the rows, each with at
+#' @param side Character vector: up to four columns to draw as bars beside the rows, each with at
 #'   most twelve groups. Or a vector with a value for each row, or a k-means fit. Numbers go by
 #'   quartile.
 #' @param method String: a linkage of [mv_hclust()].
@@ -123,9 +123,12 @@ side_width <- 0.045 # Of the cells' width.
 side_bars <- function(side, title, input) {
   axes <- list(
     scores = pad_rows(matrix(0, input$n, 0, dimnames = list(used_row_names(input), NULL)), input),
-    labels = input$labels, chosen = input[c("subset", "na.action")]
+    labels = as.list(input$labels), chosen = input[c("subset", "na.action")]
   )
   named <- is.character(side) && length(side) <= 4 && length(side) < input$n
+  for (j in if (named) which(input$names %in% side)) {
+    axes$labels[[input$names[j]]] <- pad_rows(input_values(input, j)[, 1], input)
+  }
   bars <- if (named) {
     setNames(as.list(side), side)
   } else {

@@ -33,10 +33,18 @@ cell_text <- function(mapping, dark, size = 3, data = NULL) {
 # keeps within any `width` and `height`. Of two that overlap, the later goes.
 # The geom keeps the class of plain text, which is what plotly and other converters know.
 backed_text <- function(mapping, data, ..., inherit.aes = TRUE) {
+  # A setting for each row must follow its row into any facet, and pass no scale.
+  settings <- list(...)
+  by_row <- if (!is.null(data)) settings[lengths(settings) > 1]
+  if (length(by_row) > 0) {
+    data$.position <- seq_len(nrow(data))
+    mapping <- ggplot2::aes(!!!mapping, position_in_data = .data$.position)
+  }
   geom <- ggplot2::ggproto(
     NULL, ggplot2::GeomText,
-    optional_aes = c("xend", "yend", "fill", "width", "height"),
+    optional_aes = c("xend", "yend", "fill", "width", "height", "position_in_data"),
     draw_panel = function(data, panel_params, coord, na.rm = FALSE) {
+      data[names(by_row)] <- lapply(by_row, `[`, data$position_in_data)
       if (!is.null(data$width)) {
         data[c("xmin", "xmax")] <- list(data$x - data$width / 2, data$x + data$width / 2)
         data[c("ymin", "ymax")] <- list(data$y - data$height / 2, data$y + data$height / 2)
@@ -45,7 +53,7 @@ backed_text <- function(mapping, data, ..., inherit.aes = TRUE) {
     }
   )
   ggplot2::layer(
-    geom, "identity", data, mapping, "identity", list(...),
+    geom, "identity", data, mapping, "identity", settings[setdiff(names(settings), names(by_row))],
     inherit.aes = inherit.aes, show.legend = FALSE
   )
 }

@@ -25,9 +25,17 @@ cloud_plot <- function(panels, titles, under = origin_lines(), ellipse = NULL, p
     point_layer(panels, titles, under, most, plain)
   }
   far <- length(unique(unlist(lapply(panels, function(points) points$row[points[["far"]]]))))
-  cloud$plot <- cloud$plot + outlines + if (far > 0) far_layer(panels)
+  # As labels, the titles outlast a scale that the user adds.
+  keys <- ggplot2::labs(
+    !!!titles[intersect(c("colour", "shape"), intersect(names(titles), names(first)))]
+  )
+  cloud$plot <- cloud$plot + keys + outlines + if (far > 0) far_layer(panels)
+  lacking <- sum(is.na(first$colour))
   cloud$note <- c(
     cloud$note, if (!is.null(ellipse)) ellipse_note(ellipse),
+    if (lacking > 0) {
+      paste0("Grey marks ", count_of(lacking, "row"), " with no ", titles$colour, ".")
+    },
     if (far > 0) paste0("Crosses mark ", count_of(far, "far row"), " moved in to the edge.")
   )
   if (is.factor(first$colour) && !has_legend(first$colour)) {
@@ -99,9 +107,8 @@ name_groups <- function(cloud, panels, titles) {
   }))
   cloud$plot <- cloud$plot +
     ggplot2::geom_point(
-      ggplot2::aes(.data$x, .data$y), centres,
-      shape = 21, size = 2, fill = colours[as.integer(centres$colour)], colour = "white",
-      inherit.aes = FALSE
+      ggplot2::aes(.data$x, .data$y, fill = I(unname(colours)[.data$colour])), centres,
+      shape = 21, size = 2, colour = "white", inherit.aes = FALSE
     ) +
     name_layer(centres, "colour", colour = ink$text, size = 2.8)
   cloud$note <- c(cloud$note, paste0(

@@ -15,13 +15,15 @@ prepare_data <- function(run) {
   )]
   coded <- setdiff(coded, run$target)
   free <- setdiff(free, coded)
-  numbers <- checked_numbers(run, data[free], coded)
+  check_value_labels(run, data[free])
+  numbers <- checked_numbers(run, run$fits$data[free], coded)
   kinds <- vapply(data[setdiff(free, c(numbers$all, run$target))], count_levels, 0)
   run$categories <- names(kinds)[kinds >= 2 & kinds <= min(most_report_levels, nrow(data) / 3)]
   run$numbers <- with_complete_rows(run, numbers$usable)
   if (length(c(run$numbers, run$categories)) < 2) {
     fail("too_few_columns", "A report needs at least 2 columns that vary.", faults(run$problems))
   }
+  note_lost_values(run, data)
   record(run, numbers <- data[.(run$numbers)])
   say(
     run, "The analysis uses", count_of(length(run$numbers), "numeric variable"), "on",
@@ -38,6 +40,41 @@ prepare_data <- function(run) {
 }
 
 note_problem <- function(run, ...) run$problems <- c(run$problems, ...)
+
+# `whole` is the data before its incomplete rows were dropped.
+note_lost_values <- function(run, whole) {
+  for (name in c(run$target, run$categories)) {
+    column <- run$fits$data[[name]]
+    groups <- holds_categories(column)
+    gaps <- sum(is.na(if (groups) as_groups(column) else column))
+    if (gaps > 0) {
+      note_problem(run, paste0(
+        quoted(name), " is missing in ", count_of(gaps, "row"),
+        ", which the parts that need it leave out."
+      ))
+    }
+    lost <- if (groups) setdiff(na.omit(as_groups(whole[[name]])), as_groups(column))
+    note_problem(run, listed(paste("No row is left with these values of", quoted(name)), lost))
+  }
+}
+
+# Value labels can say that a code is no answer. Others may be ratings or names, which we can't
+# tell.
+check_value_labels <- function(run, data) {
+  labelled <- Filter(
+    function(column) inherits(column, "haven_labelled") && is.numeric(column), data
+  )
+  for (name in names(labelled)) {
+    labels <- attr(labelled[[name]], "labels")
+    silent <- matches("refus|n.?t know|no answer|missing|not applicable|^(dk|n/?a)$", names(labels))
+    codes <- intersect(labels[silent], unclass(labelled[[name]]))
+    if (length(codes) > 0) set_missing(run, name, codes, "labelled as no answer")
+  }
+  note_problem(run, listed(
+    "Taken as quantities, though every value has a label; make them factors if those are names",
+    setdiff(names(Filter(holds_categories, labelled)), run$target)
+  ))
+}
 
 count_levels <- function(column) {
   if (holds_categories(column)) nlevels(droplevels(as_groups(column))) else 0
@@ -84,13 +121,13 @@ checked_numbers <- function(run, data, coded) {
   list(all = table$names, usable = setdiff(table$names, c(counters, run$target)))
 }
 
-set_missing <- function(run, column, codes) {
+set_missing <- function(run, column, codes, why = "far from its other values") {
   count <- sum(run$fits$data[[column]] %in% codes)
   record(run, is.na(data[[.(column)]]) <- data[[.(column)]] %in% .(codes))
   note_problem(run, paste0(
     quoted(column), " has ", enumerate(format(sort(codes), scientific = FALSE, trim = TRUE)),
     " in ",
-    count_of(count, "row"), ", far from its other values. That is taken as a code for missing."
+    count_of(count, "row"), ", ", why, ". That is taken as a code for missing."
   ))
 }
 

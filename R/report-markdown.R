@@ -9,7 +9,7 @@ markdown_page <- function(title, sections, data_file) {
     "---", paste0("title: '", gsub("'", "''", markdown_text(title)), "'"), "output:",
     "  html_document: default",
     "  word_document: default", "---", "",
-    "<!-- The sentences describe the first run. Revise them if you change the data or the code. -->",
+    "<!-- The sentences describe the first run. Revise them if the data or code changes. -->",
     "", "```{r, include = FALSE}", setup, "```",
     unlist(Map(function(heading, blocks) {
       c("", paste("##", heading), unlist(lapply(joined_code(blocks), markdown_block)))

@@ -240,10 +240,10 @@ report_outliers <- function(run) {
     paste0("(", percent(mean(found$outlier)), ")"),
     if (count == 1) "passes" else "pass", "the cut-off, where about 2.5% of normal data would.",
     if (count > max(nrow(found) / 4, 20)) {
-      "So many are more likely a group of their own than errors."
+      "So many point to long tails or to mixed kinds of row, and not to errors."
     },
-    "Severity is how many times the cut-off a row lies out, and what is expected comes from the rest of",
-    "its row."
+    "Severity is how many times the cut-off a row lies out, and what is expected comes from the",
+    "rest of its row."
   )
   add_block(run, "list", sentences)
   record(run, mv_plot_outliers(outliers), 4, "Severity of each row")
@@ -271,7 +271,8 @@ report_regression <- function(run, target, columns) {
       "of the variance of",
       paste0(quoted(run$target), "."), "The typical error (RMSE) is",
       paste0(plain_number(used$rmse), ","),
-      "against", plain_number(fit$cv$rmse[1]), "for its mean alone."
+      "where its standard deviation is",
+      paste0(plain_number(used$rmse / sqrt(1 - used$r.squared)), ".")
     )
   })
   say(

@@ -104,7 +104,7 @@ check_writable <- function(file, overwrite) {
   }
   if (file.exists(file) && !overwrite) {
     fail(
-      "file", paste0(tick(file), " exists."),
+      "file", paste0(tick(basename(file)), " exists."),
       i = "Choose another name, or set `overwrite = TRUE`."
     )
   }

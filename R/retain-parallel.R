@@ -5,25 +5,35 @@
 close_call <- 0.7
 thorough_draws <- 1000
 
+# Among many variables, so few draws settle a call whose eigenvalues all lie so many standard
+# deviations from them.
+many_variables <- 200
+first_draws <- 6
+clear_call <- 12
+
 #' @param input,found Lists from `read_input()` and `correlation_spectrum()`.
 #' @param draws,level As for `mv_retain()`.
 #' @param factors Flag: whether the recommendation is for common factors.
+#' @param may_stop Flag: whether a clear call may rest on fewer draws.
 #' @return A list of the cut-offs for the eigenvalues, `values`, and for those of the common part,
 #'   `reduced`; `n`, the plain rows that would be as noisy; and the `rival` number in a close call.
 #' @noRd
-parallel_analysis <- function(input, found, draws, level, factors) {
-  common <- length(found$reduced) > 0 && isTRUE(found$n > found$p + 1)
+parallel_analysis <- function(input, found, draws, level, factors, may_stop) {
+  many <- found$p > many_variables
+  common <- length(found$reduced) > 0 && isTRUE(found$n > found$p + 1) && (factors || !many)
   draw <- if (is.null(input$mixed)) null_drawer(input, found, common) else found$draw
-  null <- if (!is.null(draw)) draw(seq_len(draws))
+  made <- if (many && may_stop) first_draws else draws
+  null <- if (!is.null(draw)) draw(seq_len(made))
   if (is.null(null)) {
     return(list(values = NA_real_, n = NA_real_))
   }
   common <- common && mean(is.na(null$reduced)) < 0.5
   deciding <- if (factors && common) "reduced" else "values"
   # Few draws place the cut-off roughly, so more are made wherever they might change the answer.
-  if (draws < thorough_draws && found$p <= 100 &&
-    !is.null(rival_count(found[[deciding]], null[[deciding]], level, 1))) {
-    null <- Map(cbind, null, draw(seq(draws + 1, thorough_draws)) %||% list(NULL))
+  wanted <- if (found$p <= 100) thorough_draws else draws
+  slack <- if (made < draws) clear_call else 1
+  if (made < wanted && !is.null(rival_count(found[[deciding]], null[[deciding]], level, slack))) {
+    null <- Map(cbind, null, draw(seq(made + 1, wanted)) %||% list(NULL))
   }
   cutoffs <- function(draws) column_quantiles(t(draws), level)[, 1]
   # The squared eigenvalues add up to p and the squared correlations, each of which is 1 / (n - 1).

@@ -35,7 +35,9 @@
 #' @param ... Must be empty.
 #' @param threshold Numeric vector: shares of the variance for the cumulative rule.
 #' @param draws Whole number: how many random data sets parallel analysis starts with. A close call
-#'   on up to 100 variables gets 1,000.
+#'   on up to 100 variables gets 1,000. Past 200 variables the draws hardly vary, so by default
+#'   it stops at 6 if every eigenvalue that decides is far from them; and only the rules for the
+#'   `model` are applied.
 #' @param level Number: the quantile of those to compare with.
 #' @param model String: whether to recommend for `"components"` or for common `"factors"`. The
 #'   default is components, unless `x` is a factor analysis.
@@ -61,6 +63,7 @@ mv_retain <- function(x = NULL, threshold = c(0.7, 0.95), draws = 100, level = 0
   )
   if (!is.numeric(threshold %||% 0)) fail_argument("threshold", "shares between 0 and 1", threshold)
   threshold <- vapply(threshold, check_number, 0, "threshold", 0, 1)
+  may_stop <- missing(draws)
   draws <- check_count(draws, "draws", 2, 1e5)
   level <- check_number(level, "level", 0, 1)
   if (is_pca(x) && !is_mixed(x)) check_scaled(as_mv_pca(x, "x"))
@@ -73,7 +76,7 @@ mv_retain <- function(x = NULL, threshold = c(0.7, 0.95), draws = 100, level = 0
   p <- found$p
   values <- pmax(found$values, 0)
   position <- seq_along(values)
-  null <- parallel_analysis(input, found, draws, level, model == "factors")
+  null <- parallel_analysis(input, found, draws, level, model == "factors", may_stop)
   common <- !is.null(null$reduced)
   bic <- if (common && found$plain) bic_by_factors(found$moments) else NA_real_
   table <- data.frame(

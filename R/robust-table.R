@@ -207,11 +207,21 @@ table_oddness <- function(input, level = regular_share, with_cells = FALSE) {
     with_fields(if (is.null(taken)) input else keep_rows(input, taken), weights = NULL)
   )
   p <- length(model$free)
-  evened <- if (p > 0 && (with_cells || !is.null(taken))) evened_columns(model, input)
+  evened <- if (p > 0) evened_columns(model, input)
   squares <- model$squares
   if (!is.null(taken)) {
     squares <- if (p > 0) cpp_squared_distances(evened, model$shape) else numeric(input$n)
     squares[taken] <- model$squares
+  }
+  if (p > 0 && any(lengths(model$shifts) > 0)) {
+    # A row that is only just off a tie may lack the level of the others that are.
+    plain <- evened_columns(with_fields(model, shifts = NULL), input)
+    own <- cpp_squared_distances(plain, model$shape)
+    nearer <- which(own < cpp_squared_distances(evened, model$shape))
+    squares[nearer] <- own[nearer]
+    values <- input_values(evened)
+    values[nearer, ] <- input_values(plain)[nearer, ]
+    evened <- with_values(evened, values)
   }
   cutoff <- if (p > 0) sqrt(tail_limit(level, p, model$squares[model$regular])) else Inf
   found <- list(

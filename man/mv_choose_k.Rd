@@ -9,7 +9,7 @@ mv_choose_k(
   k = 1:10,
   method = "kmeans",
   metric = "euclidean",
-  nstart = 10,
+  nstart = NULL,
   sample = 5000,
   data = NULL,
   na.action = NULL,
@@ -30,8 +30,8 @@ distinct rows.}
 
 \item{metric}{String: \code{"euclidean"} or, for a linkage, \code{"manhattan"}.}
 
-\item{nstart}{Whole number: how many random starts to take the best of. Given centres are the
-only start, as in \code{kmeans()}.}
+\item{nstart}{Whole number: the starts of k-means for each \code{k}. The default is 10, or 3 past 100,000
+rows, where each start is already the best of ten runs on a sample.}
 
 \item{sample}{Whole number: silhouettes are computed on at most this many rows, drawn at random.
 Weighted rows are repeated or drawn in proportion to their weights.}

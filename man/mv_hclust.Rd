@@ -65,8 +65,11 @@ median heights can decrease, so cut such a tree by \code{k} and not by height.
 }
 \section{Memory}{
 
-From data, Euclidean Ward and single linkage (but for correlations) need memory in proportion to
-the rows. All else holds 4 n^2 bytes of distances, and is refused past the limit in \link{mv_limits}.
+From data, Euclidean Ward, complete, average and single linkage take any number of rows. They hold
+up to 2 GB of distances where that is faster, and otherwise work from the rows;
+\code{options(loadstone.max_gb)} can lower that. All else, and single linkage of correlations, holds
+4 n^2 bytes of distances, and is refused past the limit in \link{mv_limits}. With many columns,
+distances come from products, and any that could lose its twelfth digit is measured again.
 }
 
 \section{Ties}{

@@ -37,7 +37,7 @@ correlation of two rows, which groups rows by their shape whatever their level. 
 
 \item{subset}{Logical, numeric or character vector: the rows to use. It may refer to columns.}
 
-\item{side}{Character vector: up to four labels to draw as bars beside the rows, each with at
+\item{side}{Character vector: up to four columns to draw as bars beside the rows, each with at
 most twelve groups. Or a vector with a value for each row, or a k-means fit. Numbers go by
 quartile.}
 }

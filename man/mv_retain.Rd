@@ -32,7 +32,9 @@ shares; a CA's with those of random tables that have its earlier dimensions.}
 \item{threshold}{Numeric vector: shares of the variance for the cumulative rule.}
 
 \item{draws}{Whole number: how many random data sets parallel analysis starts with. A close call
-on up to 100 variables gets 1,000.}
+on up to 100 variables gets 1,000. Past 200 variables the draws hardly vary, so by default
+it stops at 6 if every eigenvalue that decides is far from them; and only the rules for the
+\code{model} are applied.}
 
 \item{level}{Number: the quantile of those to compare with.}
 

@@ -77,8 +77,8 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_link_rows
-SEXP cpp_link_rows(SEXP table, SEXP shift, SEXP scale, double size, SEXP sizes, SEXP method, SEXP metric, bool all_pairs);
-RcppExport SEXP _loadstone_cpp_link_rows(SEXP tableSEXP, SEXP shiftSEXP, SEXP scaleSEXP, SEXP sizeSEXP, SEXP sizesSEXP, SEXP methodSEXP, SEXP metricSEXP, SEXP all_pairsSEXP) {
+SEXP cpp_link_rows(SEXP table, SEXP shift, SEXP scale, double size, SEXP sizes, SEXP method, SEXP metric, int most_held);
+RcppExport SEXP _loadstone_cpp_link_rows(SEXP tableSEXP, SEXP shiftSEXP, SEXP scaleSEXP, SEXP sizeSEXP, SEXP sizesSEXP, SEXP methodSEXP, SEXP metricSEXP, SEXP most_heldSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
@@ -88,8 +88,8 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< SEXP >::type sizes(sizesSEXP);
     Rcpp::traits::input_parameter< SEXP >::type method(methodSEXP);
     Rcpp::traits::input_parameter< SEXP >::type metric(metricSEXP);
-    Rcpp::traits::input_parameter< bool >::type all_pairs(all_pairsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_link_rows(table, shift, scale, size, sizes, method, metric, all_pairs));
+    Rcpp::traits::input_parameter< int >::type most_held(most_heldSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_link_rows(table, shift, scale, size, sizes, method, metric, most_held));
     return rcpp_result_gen;
 END_RCPP
 }

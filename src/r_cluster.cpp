@@ -77,17 +77,21 @@ SEXP cpp_link_distances(SEXP distances, SEXP sizes, SEXP linkage) {
       link_distances(values.data(), largest, vector_from(sizes), linkage_from(linkage)), 1);
 }
 
+// The distances of at most `most_held` clusters are held.
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_link_rows(SEXP table, SEXP shift, SEXP scale, double size, SEXP sizes, SEXP method,
-                   SEXP metric, bool all_pairs) {
+                   SEXP metric, int most_held) {
   const Table data = table_from(table);
   const CommonScaling scaling(data, vector_from(shift), vector_from(scale), size);
   const RowSource rows = rows_of(data, scaling);
   const Linkage linkage = linkage_from(method);
-  const Merges merges = all_pairs
-                            ? link_all_pairs(rows, vector_from(sizes), metric_from(metric), linkage)
-                        : linkage == Linkage::kSingle ? link_single(rows, metric_from(metric))
-                                                      : link_ward(rows, vector_from(sizes));
+  const Merges merges = [&] {
+    const Metric kind = metric_from(metric);
+    if (most_held >= rows.rows) return link_all_pairs(rows, vector_from(sizes), kind, linkage);
+    if (linkage == Linkage::kSingle) return link_single(rows, kind);
+    if (linkage == Linkage::kWardD2) return link_ward(rows, vector_from(sizes));
+    return link_by_lists(rows, vector_from(sizes), kind, linkage, most_held);
+  }();
   return tree_to_r(merges, scaling.unit);
 }
 

@@ -7,9 +7,11 @@ from collections.abc import Callable
 
 import numpy as np
 from scipy.cluster.hierarchy import linkage
+from scipy.spatial.distance import squareform
 from sklearn.cluster import KMeans
 from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
+from sklearn.metrics import euclidean_distances
 from sklearn.preprocessing import StandardScaler
 
 
@@ -20,6 +22,10 @@ def pca(x: np.ndarray) -> float:
 
 def hclust(x: np.ndarray, method: str) -> float:
     return float(linkage(x, method)[:, 2].sum())
+
+
+def product_ward(x: np.ndarray) -> float:
+    return float(linkage(squareform(euclidean_distances(x), checks=False), "ward")[:, 2].sum())
 
 
 def kmeans(x: np.ndarray, k: str) -> float:
@@ -59,7 +65,8 @@ def posteriors(x: np.ndarray) -> float:
 
 
 JOBS: dict[str, Callable[..., float]] = {
-    job.__name__: job for job in (pca, hclust, kmeans, faiss_kmeans, lda, qda, posteriors)
+    job.__name__: job
+    for job in (pca, hclust, product_ward, kmeans, faiss_kmeans, lda, qda, posteriors)
 }
 
 
@@ -77,7 +84,7 @@ def main(job: str, file: str, rows: str, columns: str, *settings: str) -> None:
     by_column = np.fromfile(file).reshape((int(rows), int(columns)), order="F")
     # The peer gets whichever memory layout suits it better.
     layouts = (by_column, np.ascontiguousarray(by_column))
-    layouts = layouts[1:] if job == "hclust" else layouts
+    layouts = layouts[1:] if job in ("hclust", "product_ward") else layouts
     print(*min(medians(lambda x=x: JOBS[job](x, *settings)) for x in layouts))
 
 

@@ -66,41 +66,63 @@ bool orthonormalise(Matrix& columns) {
   return upper.has_value();
 }
 
-// Gram-Schmidt, applied twice to each column so that q stays orthonormal.
+// Gram-Schmidt, applied twice so that q stays orthonormal. Each panel of columns is first cleared
+// of the earlier ones by products, and r^-1 is kept up to give each column's weights on those.
 OrderedQr ordered_qr(const MatrixView& a, const Vector& noise) {
+  constexpr Index kPanel = 48;
   const Index p = a.cols();
   Matrix q(a.rows(), p);
   Matrix r = Matrix::Zero(p, p);
+  Matrix inverse = Matrix::Zero(p, p);
   Matrix relations = Matrix::Zero(p, p);
   std::vector<Index> kept;
+  Vector kept_noise(p);
   Index rank = 0;
-  for (Index j = 0; j < p; ++j) {
-    checkpoint();
-    Vector rest = a.col(j);
-    Vector along = Vector::Zero(rank);
-    for (int round = 0; round < 2; ++round) {
-      const Vector part = cross(q.leftCols(rank), rest);
-      rest -= product(q.leftCols(rank), part);
+  // Takes from `rest` its part along some columns of q, and gives that part's coordinates.
+  const auto clear = [&](MatrixSlot rest, Index from, Index count) {
+    Matrix along = Matrix::Zero(count, rest.cols());
+    for (int round = 0; round < 2 && count > 0; ++round) {
+      const Matrix part = cross(q.middleCols(from, count), rest);
+      rest -= product(q.middleCols(from, count), part);
       along += part;
     }
-    const Vector weights = r.topLeftCorner(rank, rank).triangularView<Eigen::Upper>().solve(along);
-    double explained_by_noise = noise[j];
-    for (Index i = 0; i < rank; ++i) explained_by_noise += std::abs(weights[i]) * noise[kept[i]];
+    return along;
+  };
+  for (Index first = 0; first < p; first += kPanel) {
+    checkpoint();
+    const Index before = rank;
+    Matrix panel = a.middleCols(first, std::min(kPanel, p - first));
+    const Matrix earlier = clear(panel, 0, before);
+    const Matrix earlier_weights = product(inverse.topLeftCorner(before, before), earlier);
+    for (Index j = first; j < first + panel.cols(); ++j) {
+      auto rest = panel.col(j - first);
+      const double entering = rest.norm();
+      Vector along(rank);
+      along.head(before) = earlier.col(j - first);
+      along.tail(rank - before) = clear(rest, before, rank - before);
+      Vector weights = inverse.block(0, before, rank, rank - before) * along.tail(rank - before);
+      weights.head(before) += earlier_weights.col(j - first);
+      // What cancels within a panel leaves its rounding error along the earlier columns.
+      if (rest.norm() < 1e-2 * entering) along.head(before) += clear(rest, 0, before);
 
-    const double length = rest.norm();
-    if (length > explained_by_noise) {
-      q.col(rank) = rest / length;
-      r.col(rank).head(rank) = along;
-      r(rank, rank) = length;
-      kept.push_back(j);
-      ++rank;
-    } else {
-      auto relation = relations.col(j - rank);
-      relation[j] = 1;
-      for (Index i = 0; i < rank; ++i) relation[kept[i]] = -weights[i];
+      const double length = rest.norm();
+      if (length > noise[j] + weights.cwiseAbs().dot(kept_noise.head(rank))) {
+        q.col(rank) = rest / length;
+        r.col(rank).head(rank) = along;
+        r(rank, rank) = length;
+        inverse.col(rank).head(rank) = -weights / length;
+        inverse(rank, rank) = 1 / length;
+        kept.push_back(j);
+        kept_noise[rank++] = noise[j];
+      } else {
+        auto relation = relations.col(j - rank);
+        relation[j] = 1;
+        for (Index i = 0; i < rank; ++i) relation[kept[i]] = -weights[i];
+      }
     }
   }
-  return {q.leftCols(rank), r.topLeftCorner(rank, rank), kept, relations.leftCols(p - rank)};
+  return {q.leftCols(rank), r.topLeftCorner(rank, rank), inverse.topLeftCorner(rank, rank), kept,
+          relations.leftCols(p - rank)};
 }
 
 double sign_of_largest(const Eigen::Ref<const Vector>& column) {

@@ -24,6 +24,7 @@ bool orthonormalise(Matrix& columns);
 struct OrderedQr {
   Matrix q;
   Matrix r;
+  Matrix inverse;  // Of r.
   std::vector<Index> kept;
   Matrix relations;  // Each column b is one dependency a b = 0, with 1 for the dropped column.
 };

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <limits>
+#include <tuple>
 #include <vector>
 
 #include "linalg/matrix.h"
@@ -86,8 +87,8 @@ class PointTree {
     return {levels_[level].low.data() + node * kFan * dimensions_, kFan, dimensions_, kFan};
   }
   Index offset(Index entry) const { return entry / kFan * kFan * dimensions_ + entry % kFan; }
-  void split(const Matrix& points, Index first, Index count,
-             std::vector<std::pair<double, int>>& keys);
+  using Key = std::tuple<double, double, int>;  // A pattern of flags, a coordinate and the member.
+  void split(const Matrix& points, Index first, Index count, std::vector<Key>& keys);
 
   template <class Cost>
   void scan_leaf(Index leaf, Query query, const Cost& cost) const {

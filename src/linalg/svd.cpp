@@ -47,6 +47,15 @@ void refine(Spectrum& spectrum, const TurnedGram& turned_gram, double noise) {
   vectors.rightCols(untrusted) = product(trailing, inner.vectors);
 }
 
+// Eight steps of the power method, from a block of random vectors, come within a factor of 2.
+double squared_norm_bound(const Matrix& a) {
+  if (a.cols() <= 200) return a.squaredNorm();
+  Random random(1);
+  Matrix block = random_matrix(a.cols(), 8, random);
+  for (int step = 0; step < 8; ++step) block = cross(a, product(a, block.normalized()));
+  return 2 * block.norm();
+}
+
 }  // namespace
 
 Spectrum right_singular(const RowSource& z, const Matrix& cross, Index wanted) {
@@ -97,12 +106,11 @@ FullSvd full_svd(const Matrix& a, bool square) {
   return {std::move(left), right.values.head(a.cols()), std::move(right.vectors)};
 }
 
-// Cholesky's factor is as good where |Z'Z| |R^-1|^2, which bounds the condition number, is small.
-// That bound is too loose to be worth trying on large matrices.
+// Cholesky's factor is as good where the condition number of Z'Z, which is (|R| |R^-1|)^2, is small.
 Matrix data_root(const RowSource& z, const Matrix& cross) {
-  constexpr Index kMostTried = 200;
-  const std::optional<Matrix> upper = cross.rows() <= kMostTried ? cholesky(cross) : std::nullopt;
-  if (upper && kTrusted * cross.norm() * invert_upper(*upper).squaredNorm() < 1) return *upper;
+  const std::optional<Matrix> upper = cholesky(cross);
+  if (upper && kTrusted * squared_norm_bound(*upper) * squared_norm_bound(invert_upper(*upper)) < 1)
+    return *upper;
   const Spectrum singular = right_singular(z, cross);
   return singular.values.asDiagonal() * singular.vectors.transpose();
 }

@@ -10,7 +10,7 @@ namespace {
 
 CanonicalBlock describe_block(const MatrixView& root, const OrderedQr& qr, const Matrix& directions,
                               const Vector& multiplier) {
-  const Matrix kept_weights = product(invert_upper(qr.r), directions);
+  const Matrix kept_weights = product(qr.inverse, directions);
   Matrix weights = Matrix::Zero(root.cols(), directions.cols());
   for (Index i = 0; i < kept_weights.rows(); ++i) {
     weights.row(qr.kept[i]) = kept_weights.row(i) * multiplier[qr.kept[i]];

@@ -12,6 +12,10 @@ namespace {
 constexpr Index kTrialsOnSample = 2;
 constexpr int kSwapsOnSample = 4;
 
+// Among more centres than this the luck of a start evens out, and moving one gains little. They get
+// one trial, on fewer rows each.
+constexpr Index kMostSwapped = 40;
+
 // The first position whose running total passes `share` of the whole.
 Index position_at(const Vector& running, double share) {
   const double* end = running.data() + running.size();
@@ -28,24 +32,29 @@ Matrix greedy_centers(const Matrix& points, const Vector& weights, Index k, Rand
   Matrix centers(k, points.cols());
   Vector nearest = Vector::Constant(n, std::numeric_limits<double>::infinity());
   Vector running = weights;
-  Vector trial(n);
-  Vector best(n);
+  Matrix trials(n, draws);
+  constexpr Index kBlock = 128;
+  const Index blocks = pieces(n, kBlock);
+  const int team = team_size(blocks, 6.0 * draws * static_cast<double>(points.size()));
   for (Index j = 0; j < k; ++j) {
     checkpoint();
     std::partial_sum(running.begin(), running.end(), running.begin());
-    double least = std::numeric_limits<double>::infinity();
-    for (int draw = 0; draw < (j == 0 || j < given.rows() ? 1 : draws); ++draw) {
-      const Vector row =
-          j < given.rows() ? given.row(j) : points.row(position_at(running, random.uniform()));
-      kernels().distances(input(points), row.data(), Metric::kSquared, trial.data());
-      trial = trial.cwiseMin(nearest);
-      if (const double total = trial.dot(weights); total < least) {
-        least = total;
-        best.swap(trial);
-        centers.row(j) = row;
-      }
-    }
-    nearest = best;
+    Matrix rows(points.cols(), j == 0 || j < given.rows() ? 1 : draws);
+    for (auto row : rows.colwise())
+      row = j < given.rows() ? given.row(j) : points.row(position_at(running, random.uniform()));
+    // A block of points stays in cache for all the draws.
+    parallel_for(blocks, team, [&](Index block, int) {
+      const Index first = block * kBlock;
+      const Input some = input(points.middleRows(first, std::min(kBlock, n - first)));
+      for (Index draw = 0; draw < rows.cols(); ++draw)
+        kernels().distances(some, &rows(0, draw), Metric::kSquared, &trials(first, draw));
+    });
+    Index best = 0;
+    Vector::NullaryExpr(rows.cols(), [&](Index draw) {
+      return trials.col(draw).cwiseMin(nearest).dot(weights);
+    }).minCoeff(&best);
+    centers.row(j) = rows.col(best);
+    nearest = nearest.cwiseMin(trials.col(best));
     running = nearest.cwiseProduct(weights);
   }
   return centers;
@@ -73,7 +82,7 @@ Partition with_swaps(const Matrix& points, const Vector& weights, Index k, Rando
   const JobPart unreported(0, 0);
   const WeightedRows data{rows_of(points), weights.data()};
   Partition best = kmeans_from(data, greedy_centers(points, weights, k, random));
-  for (int swap = 0; swap < kSwapsOnSample && k > 1; ++swap) {
+  for (int swap = 0; swap < kSwapsOnSample && k > 1 && k <= kMostSwapped; ++swap) {
     Partition next = kmeans_from(data, greedy_centers(points, weights, k, random, one_fewer(best)));
     if (next.within.sum() < best.within.sum()) best = std::move(next);
   }
@@ -132,10 +141,10 @@ Matrix sampled_centers(const WeightedRows& data, const Vector& chances, Index si
     weights[i] = data.weight(rows[i]) / chance;
   }
   const Matrix points = gather_rows(data.rows, rows);
-  return best_of(
-             kTrialsOnSample, team_for_runs(kTrialsOnSample, size, points.cols(), k),
-             [&](Index trial) { return with_swaps(points, weights, k, Random(seed, trial + 1)); })
-      .centers;
+  const Index trials = k > kMostSwapped ? 1 : kTrialsOnSample;
+  return best_of(trials, team_for_runs(trials, size, points.cols(), k), [&](Index trial) {
+           return with_swaps(points, weights, k, Random(seed, trial + 1));
+         }).centers;
 }
 
 // From the largest cluster to the smallest, and by their centres where sizes tie.
@@ -164,7 +173,7 @@ Partition numbered_by_size(Partition found) {
 
 Partition kmeans(const WeightedRows& data, Index k, Index starts, std::uint64_t seed) {
   const Index n = data.rows.rows;
-  const Index sample_size = std::max<Index>({1500, 100 * k, n / 64});
+  const Index sample_size = std::max<Index>({1500, 100 * std::min(k, kMostSwapped), 25 * k, n / 64});
   Matrix points;
   Vector weights;
   Vector chances;

@@ -91,7 +91,7 @@ Discriminants discriminants(const GroupMoments& moments, double freedom, const V
   if (rank == 0) return {};
 
   Discriminants result{Matrix::Zero(p, rank), Matrix(), Vector(), qr.relations};
-  const Matrix inverse = invert_upper(qr.r) * std::sqrt(freedom);
+  const Matrix inverse = qr.inverse * std::sqrt(freedom);
   for (Index i = 0; i < rank; ++i)
     result.whitening.row(qr.kept[i]) = inverse.row(i) * inverse_spread[qr.kept[i]];
   const FullSvd svd =

@@ -33,6 +33,10 @@ Merges link_all_pairs(const RowSource& rows, const Vector& sizes, Metric metric,
 Merges link_ward(const RowSource& rows, const Vector& sizes);
 Merges link_single(const RowSource& rows, Metric metric);
 
+// Complete or average linkage in O(n^2) time, holding the distances of at most `most_held` clusters.
+Merges link_by_lists(const RowSource& rows, const Vector& sizes, Metric metric, Linkage linkage,
+                     Index most_held);
+
 // hclust()'s `merge` (by columns), `height` and `order`.
 struct Dendrogram {
   std::vector<int> merge;

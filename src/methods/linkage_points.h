@@ -1,4 +1,4 @@
-// What Ward and single linkage share, as both work from the points by searches in a k-d tree.
+// What the linkages that work from the points share.
 #pragma once
 
 #include "methods/linkage.h"

@@ -3,6 +3,7 @@
 #include "methods/kmeans_start.cpp"
 #include "methods/labels.cpp"
 #include "methods/linkage.cpp"
+#include "methods/linkage_lists.cpp"
 #include "methods/linkage_matrix.cpp"
 #include "methods/linkage_points.cpp"
 #include "methods/linkage_single.cpp"

@@ -135,3 +135,15 @@ test_that("large and unequal blocks agree with cancor()", {
     expect_near(crossprod(variates), diag(570 - split), 1e-9)
   }
 })
+
+test_that("many columns, some nearly or exactly dependent, give the correlations of cancor()", {
+  both <- planted(700, 330, 4)
+  x <- both[, 1:220]
+  y <- both[, -(1:220)]
+  expect_near(mv_cca(x, y)$cor, cancor(x, y)$cor)
+  x[, 100] <- x[, 99] + 1e-6 * x[, 100]
+  x[, 150] <- x[, 3] - x[, 149]
+  fit <- quietly(mv_cca(x, y))
+  expect_near(fit$cor, cancor(x[, -150], y)$cor, 1e-8)
+  expect_near(fit$xcoef[150, ], 0)
+})

@@ -111,7 +111,7 @@ test_that("unsquared distances and plain matrices do not pass in silence", {
   expect_fault(mv_hclust(dist(points) * NA), "missing")
   expect_fault(mv_hclust(airquality), "missing", "`Ozone`")
   expect_fault(mv_hclust(points[1, , drop = FALSE]), "too_few_rows")
-  expect_fault(mv_hclust(planted(1e5, 1), "average"), "limit", "40 GB")
+  expect_fault(mv_hclust(planted(1e5, 1), "mcquitty"), "limit", "40 GB")
 })
 
 test_that("other packages use the tree", {
@@ -146,5 +146,61 @@ test_that("a huge constant column changes no distance", {
     expect_equal(
       1e20 * mv_hclust(cbind(x, 1e300), method)$height, hclust(dist(1e20 * x), method)$height
     )
+  }
+})
+
+test_that("complete and average linkage need no triangle of all the rows", {
+  withr::local_options(loadstone.max_gb = 1e-4)
+  tables <- list(
+    planted(1500, 8), planted(1200, 2) + 30 * (1:1200 > 900), cbind((1:700)^2 + sin(1:700))
+  )
+  for (x in tables) {
+    for (method in c("complete", "average")) {
+      for (metric in c("euclidean", "manhattan")) {
+        truth <- hclust(dist(x, metric), method)
+        expect_equal(quietly(mv_hclust(x, method, metric = metric))[1:3], truth[1:3])
+      }
+    }
+  }
+  x <- tables[[1]][1:500, ]
+  counts <- rep_len(1:4, 500)
+  truth <- hclust(dist(x), "average", counts)
+  expect_equal(mv_hclust(x, "average", counts = counts)[1:3], truth[1:3])
+  expect_equal(utils::tail(mv_hclust(x[rep(1:500, counts), ], "average")$height, 499), truth$height)
+})
+
+test_that("on a lattice, each merge of the listed linkage is at its clusters' distance", {
+  withr::local_options(loadstone.max_gb = 1e-6)
+  x <- as.matrix(expand.grid(1:7, 1:7, 1:6))
+  d <- as.matrix(dist(x))
+  for (method in c("complete", "average")) {
+    tree <- mv_hclust(x, method)
+    members <- as.list(seq_len(nrow(x)))
+    children <- tree_children(tree)
+    heights <- apply(children, 1, function(pair) {
+      members[[length(members) + 1]] <<- unlist(members[pair])
+      (if (method == "average") mean else max)(d[members[[pair[1]]], members[[pair[2]]]])
+    })
+    expect_near(tree$height, heights)
+  }
+})
+
+test_that("distances from products keep the digits of near rows, and dummies make the same tree", {
+  x <- planted(300, 70)
+  x <- rbind(x, x[1:50, ] + 1e-9 * planted(50, 70, seed = 2), x[51:99, ] + 1e7)
+  for (method in c("ward.D2", "single", "average")) {
+    ours <- mv_hclust(x, method)
+    truth <- hclust(dist(x), method)
+    expect_identical(ours$merge, truth$merge)
+    expect_near(ours$height / truth$height, 1, 1e-9)
+  }
+  counts <- rep_len(1:3, 300)
+  repeated <- hclust(dist(x[rep(1:300, counts), ]), "ward.D2")
+  expect_equal(
+    mv_hclust(x[1:300, ], "ward", counts = counts)$height, utils::tail(repeated$height, 299)
+  )
+  dummies <- cbind(diag(12)[rep_len(1:12, 1500), ], planted(1500, 1))
+  for (method in c("ward.D2", "single")) {
+    expect_equal(quietly(mv_hclust(dummies, method))$height, hclust(dist(dummies), method)$height)
   }
 })

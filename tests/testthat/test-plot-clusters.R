@@ -36,6 +36,7 @@ test_that("a heat map takes gaps, scaled rows and side bars", {
   bars <- layer_of(plot, "GeomTile")
   colours <- rep(bars$fill, bars$ymax - bars$ymin)
   expect_identical(colours, palette_for(4)[data[plot$data$row[1:50], "region"]])
+  expect_length(unique(layer_of(mv_plot_heatmap(mtcars, side = "cyl"), "GeomTile")$fill), 3)
   cells <- quietly(mv_plot_heatmap(data, "row"))$data
   expect_equal(cells$value, scale(t(data[1:4]))[cbind(cells$column, cells$row)])
 })

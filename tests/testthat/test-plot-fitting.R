@@ -22,6 +22,8 @@ test_that("text shrinks, thins or goes with the room, and never falls under 5 po
   expect_length(cells(50, 50), 0)
   tree <- mv_plot_dendrogram(mv_hclust(USArrests, scale. = TRUE))
   expect_length(intersect(written(tree, 180)$label, state.name), 50)
+  flipped <- written(tree + ggplot2::coord_flip(), 120, 150)
+  expect_length(intersect(flipped$label, state.name), 50)
   expect_lte(length(intersect(written(tree)$label, state.name)), 25)
   for (plot in list(tree, mv_plot_scree(fit), mv_plot_biplot(mv_pca(USArrests, scale. = TRUE)))) {
     expect_gte(min(written(plot)$size), 5 - 1e-9)

@@ -159,3 +159,14 @@ test_that("a biplot's scores times its arrows approximate the data", {
   }
   expect_equal(ggplot2::autoplot(pca)$data, mv_plot_biplot(pca)$data)
 })
+
+test_that("a biplot can be faceted and rescaled, and panels are never laid over each other", {
+  plot <- mv_plot_biplot(flowers, colour = replace(iris$Species, 1:9, NA), label = TRUE)
+  expect_match(plot$labels$caption, "Grey\\s+marks\\s+9\\s+rows")
+  drawn(plot + ggplot2::facet_wrap(~Species))
+  few <- mv_plot_biplot(quietly(mv_pca(iris[1:30 * 5, ])), colour = "Species", label = TRUE)
+  expect_identical(drawn(few + ggplot2::facet_wrap(~Species))$labels$colour, "Species")
+  panels <- mv_plot_scores(flowers, 1:4)
+  expect_fault(ggplot2::ggplot_build(panels + ggplot2::facet_wrap(~Species)), "argument", "`panel`")
+  drawn(panels + ggplot2::facet_grid(Species ~ panel, scales = "free"))
+})

@@ -54,6 +54,19 @@ test_that("a target is predicted on held-out rows, and defines nothing", {
   expect_fault(page_of(iris, target = "species"), "columns", "`species`")
 })
 
+test_that("gaps in a target, groups that are lost and labelled refusals are named", {
+  skip_if_not_installed("haven")
+  data <- iris
+  data$Species[51:53] <- NA
+  data$Sepal.Width[1:50] <- NA
+  data$rating <- haven::labelled(rep(1:5, 30), c(low = 1, high = 4, Refused = 5))
+  findings <- findings_of(page_of(data, target = "Species"))
+  problems <- c(
+    "\"Species\" is missing in 3", "\"Species\": \"setosa\"", "has 5 in 30 rows, labelled"
+  )
+  for (text in problems) expect_match(findings, text, fixed = TRUE)
+})
+
 test_that("a page is the same under decimal commas and the C locale", {
   data <- setNames(iris[1:3] * 1000, c(rawToChar(as.raw(c(0x67, 0xc3, 0xb6))), "b", "c"))
   skip_if_not(l10n_info()[["UTF-8"]] && Sys.info()[["sysname"]] == "Linux")

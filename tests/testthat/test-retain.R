@@ -64,3 +64,13 @@ test_that("a PCA about the origin is refused, unless the data was centred alread
   centred <- mv_retain(mv_pca(scale(mtcars), center = FALSE))
   expect_equal(centred$eigenvalues$eigenvalue, eigen(cor(mtcars))$values)
 })
+
+test_that("among many variables a clear call takes few draws, and a close one takes all", {
+  clear <- planted(400, 210, 3)
+  expect_identical(mv_retain(clear)$recommended, 3L)
+  expect_near(
+    mv_retain(clear)$eigenvalues$parallel, mv_retain(clear, draws = 100)$eigenvalues$parallel, 0.1
+  )
+  noise <- withr::with_seed(1, matrix(rnorm(400 * 210), 400))
+  expect_identical(mv_retain(noise), mv_retain(noise, draws = 100))
+})

@@ -156,3 +156,10 @@ test_that("a broken sum is blamed on the term that is odd, and its rule is state
   }
   expect_match(printed(quietly(mv_outliers(x))), "`total` =\\s+`v1`\\s+\\+\\s+`v2`\\s+\\+\\s+`v3`")
 })
+
+test_that("a row that is just off several ties is not odd for that", {
+  skip_if_not_installed("MASS")
+  cells <- na.omit(MASS::biopsy[2:10])
+  found <- quietly(mv_outliers(cells))
+  expect_false(any(worst_outliers(found, 20) %in% which(apply(cells, 1, max) <= 2)))
+})
