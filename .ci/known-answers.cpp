@@ -4,9 +4,9 @@
 #include <cstdio>
 #include <stdexcept>
 
-#include "methods/kmeans.h"
-#include "methods/linkage.h"
-#include "methods/pca.h"
+#include "methods/components/pca.h"
+#include "methods/partitions/kmeans.h"
+#include "methods/trees/linkage.h"
 #include "support/host.h"
 #include "support/normal.h"
 #include "support/parallel.h"

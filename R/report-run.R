@@ -33,8 +33,8 @@ add_block <- function(run, kind, content, ...) {
 # Messages put names in backticks, and a page in quotes.
 as_prose <- function(text) gsub("`", "\"", short_names(text, Inf))
 
-say <- function(run, ...) if (length(c(...)) > 0) {
-  add_block(run, "text", paste(c(...), collapse = " "))
+say <- function(run, ...) {
+  if (length(c(...)) > 0) add_block(run, "text", paste(c(...), collapse = " "))
 }
 
 # A sentence that also opens the report.

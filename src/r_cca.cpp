@@ -1,5 +1,5 @@
-#include "methods/cca.h"
-#include "methods/cca_resample.h"
+#include "methods/canonical/cca.h"
+#include "methods/canonical/cca_resample.h"
 #include "r_glue.h"
 
 using namespace loadstone;

@@ -1,6 +1,6 @@
-#include "methods/kmeans.h"
-#include "methods/linkage.h"
-#include "methods/silhouette.h"
+#include "methods/partitions/kmeans.h"
+#include "methods/partitions/silhouette.h"
+#include "methods/trees/linkage.h"
 #include "r_glue.h"
 #include "support/parallel.h"
 

@@ -1,5 +1,5 @@
-#include "methods/describe.h"
-#include "methods/retention.h"
+#include "methods/components/retention.h"
+#include "methods/correlations/describe.h"
 #include "r_glue.h"
 
 using namespace loadstone;

@@ -1,6 +1,6 @@
 // Factor extraction and rotation, and the bootstrap that repeats them.
-#include "methods/bootstrap.h"
-#include "methods/missing.h"
+#include "methods/correlations/missing.h"
+#include "methods/resampling/bootstrap.h"
 #include "r_glue.h"
 
 using namespace loadstone;

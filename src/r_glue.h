@@ -6,7 +6,7 @@
 #include "linalg/categories.h"
 #include "linalg/moments.h"
 #include "linalg/table.h"
-#include "methods/correlation.h"
+#include "methods/correlations/correlation.h"
 
 namespace loadstone {
 

@@ -1,7 +1,7 @@
 // Scans of the user's columns, for the R code that checks them.
 #include <cmath>
 
-#include "methods/describe.h"
+#include "methods/correlations/describe.h"
 #include "r_glue.h"
 
 using namespace loadstone;

@@ -1,5 +1,5 @@
 #include "linalg/dense.h"
-#include "methods/lda.h"
+#include "methods/prediction/lda.h"
 #include "r_glue.h"
 
 using namespace loadstone;

@@ -1,6 +1,6 @@
 // Tables with categorical columns.
 #include "linalg/categories.h"
-#include "methods/mixed_null.h"
+#include "methods/components/mixed_null.h"
 #include "r_glue.h"
 
 using namespace loadstone;

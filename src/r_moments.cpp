@@ -1,7 +1,7 @@
-#include "methods/correlation.h"
-#include "methods/latent.h"
-#include "methods/missing.h"
-#include "methods/redraw.h"
+#include "methods/correlations/correlation.h"
+#include "methods/correlations/latent.h"
+#include "methods/correlations/missing.h"
+#include "methods/resampling/redraw.h"
 #include "r_glue.h"
 
 using namespace loadstone;

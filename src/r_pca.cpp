@@ -1,6 +1,6 @@
 #include "linalg/dense.h"
-#include "methods/held_out.h"
-#include "methods/pca.h"
+#include "methods/components/held_out.h"
+#include "methods/components/pca.h"
 #include "r_glue.h"
 
 using namespace loadstone;

@@ -1,4 +1,4 @@
-#include "methods/labels.h"
+#include "methods/plots/labels.h"
 #include "r_glue.h"
 
 using namespace loadstone;

@@ -1,6 +1,6 @@
 #include "linalg/dense.h"
 #include "linalg/svd.h"
-#include "methods/regression.h"
+#include "methods/prediction/regression.h"
 #include "r_glue.h"
 
 using namespace loadstone;

@@ -1,5 +1,5 @@
 // Robust estimates and odd rows.
-#include "methods/robust.h"
+#include "methods/correlations/robust.h"
 #include "r_glue.h"
 
 using namespace loadstone;

@@ -1,4 +1,4 @@
-#include "methods/truncated.h"
+#include "methods/components/truncated.h"
 #include "r_glue.h"
 
 using namespace loadstone;

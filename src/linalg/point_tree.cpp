@@ -14,7 +14,8 @@ std::vector<std::pair<Index, double>> wide_flags(const Matrix& sample, double le
   for (Index j = 0; j < sample.rows() && flags.size() < kMostFlags; ++j) {
     const auto values = sample.row(j).array();
     const double first = values[0];
-    const auto other = std::find_if(values.begin(), values.end(), [&](double x) { return x != first; });
+    const auto other =
+        std::find_if(values.begin(), values.end(), [&](double x) { return x != first; });
     if (other != values.end() && std::abs(*other - first) > least &&
         std::all_of(other, values.end(), [&](double x) { return x == first || x == *other; })) {
       flags.emplace_back(j, (first + *other) / 2);
@@ -48,8 +49,7 @@ PointTree::PointTree(const Matrix& points, std::vector<int> members, Metric metr
 }
 
 // Halves the range on its most varied dimension, at a boundary between the nodes that it spans.
-void PointTree::split(const Matrix& points, Index first, Index count,
-                      std::vector<Key>& keys) {
+void PointTree::split(const Matrix& points, Index first, Index count, std::vector<Key>& keys) {
   if (count <= kFan) return;
   checkpoint();
   Index unit = kFan;
@@ -68,7 +68,8 @@ void PointTree::split(const Matrix& points, Index first, Index count,
 
   for (Index i = first; i < first + count; ++i) {
     double pattern = 0;
-    for (const auto& [j, level] : flags) pattern = 2 * pattern + (points(j, members_[i]) > level ? 1 : 0);
+    for (const auto& [j, level] : flags)
+      pattern = 2 * pattern + (points(j, members_[i]) > level ? 1 : 0);
     keys[i] = {pattern, points(dimension, members_[i]), members_[i]};
   }
   std::nth_element(keys.begin() + first, keys.begin() + first + half, keys.begin() + first + count);

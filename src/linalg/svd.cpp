@@ -106,7 +106,8 @@ FullSvd full_svd(const Matrix& a, bool square) {
   return {std::move(left), right.values.head(a.cols()), std::move(right.vectors)};
 }
 
-// Cholesky's factor is as good where the condition number of Z'Z, which is (|R| |R^-1|)^2, is small.
+// Cholesky's factor is as good where the condition number of Z'Z, which is (|R| |R^-1|)^2, is
+// small.
 Matrix data_root(const RowSource& z, const Matrix& cross) {
   const std::optional<Matrix> upper = cholesky(cross);
   if (upper && kTrusted * squared_norm_bound(*upper) * squared_norm_bound(invert_upper(*upper)) < 1)

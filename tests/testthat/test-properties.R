@@ -94,7 +94,7 @@ sound_values <- c(
   "scale.=huge", "scale.=two", "xcenter=two", "ycenter=two", "ridge=huge", "ridge=two", "n.obs=na",
   "n.obs=huge", "subset=negative", "subset=two", "supplementary=none", "subset=none",
   "rotation=fun", "method=fun", "x=two", "x=negative", "x=na", "x=huge", "source=two",
-  "costs=two",
+  "costs=two", "side=none",
   paste0("scores=", c("negative", "na", "huge", "two"))
 )
 

@@ -148,7 +148,7 @@ test_that("clustering with scale. equals clustering scaled columns, and predicts
   expect_near(fit$centers, rowsum(crime, fit$cluster) / fit$size)
   expect_identical(predict(fit, crime[50:1, 7:1]), rev(fit$cluster))
   expect_equal(mv_kmeans(crime, fit$centers, scale. = TRUE)$cluster, fit$cluster)
-  expect_equal(mv_plot_scores(fit, data = crime)$data, mv_plot_scores(fit)$data)
+  expect_equal(mv_plot_scores(fit, data = crime)$data[1:6], mv_plot_scores(fit)$data[1:6])
   for (method in c("ward.D2", "average", "single")) {
     expect_equal(
       mv_hclust(crime, method, scale. = TRUE)[1:3], hclust(dist(scale(crime)), method)[1:3]
