@@ -9,10 +9,14 @@ check_tree <- function(tree, arg = "tree") {
 checked_fit.hclust <- function(fit) {
   merge <- fit$merge
   n <- length(fit$order)
-  sound <- is.matrix(merge) && is.numeric(merge) && identical(dim(merge), c(n - 1L, 2L)) &&
-    is.numeric(fit$height) && length(fit$height) == n - 1 && all(is.finite(fit$height)) &&
-    is.numeric(fit$order) && setequal(fit$order, seq_len(n)) &&
-    setequal(merge, c(-seq_len(n), seq_len(n - 2))) && all(merge < row(merge))
+  shaped <- all(
+    is.numeric(merge), identical(dim(merge), c(n - 1L, 2L)), is.numeric(fit$height),
+    length(fit$height) == n - 1, is.numeric(fit$order)
+  )
+  sound <- shaped && isTRUE(all(
+    is.finite(fit$height), setequal(fit$order, seq_len(n)), merge < row(merge),
+    setequal(merge, c(-seq_len(n), seq_len(n - 2)))
+  ))
   if (!sound) fail_damaged()
   check_format(attr(fit, "input") %||% list())
   fit

@@ -168,16 +168,23 @@ groups_of <- function(sums) {
 
 #' @export
 checked_fit.mv_moments <- function(fit) {
-  sound <- function(part) {
-    is.list(part) && is_number(part$n) && is.double(part$means) && !is.null(names(part$means)) &&
-      is.double(part$comoments) &&
-      identical(dim(part$comoments), rep(length(fit$means), 2)) && !anyNA(part$comoments)
-  }
-  levels <- fit$indicators
-  described <- is.null(levels) || (is.list(levels) && is.character(levels$level) &&
-    length(levels$variable) == length(levels$level) && length(levels$level) <= length(fit$means))
-  if (!sound(fit) || !described || !all(vapply(fit$groups, sound, NA))) fail_damaged()
+  p <- length(fit$means)
+  sound <- all(vapply(c(list(fit), fit$groups), holds_sums, NA, p))
+  if (!sound || !(is.null(fit$indicators) || describes_levels(fit$indicators, p))) fail_damaged()
   fit
+}
+
+holds_sums <- function(part, p) {
+  is.list(part) && all(
+    is_number(part$n), is.double(part$means), !is.null(names(part$means)),
+    is.double(part$comoments),
+    identical(dim(part$comoments), c(p, p)), !anyNA(part$comoments)
+  )
+}
+
+describes_levels <- function(levels, p) {
+  is.list(levels) && is.character(levels$level) &&
+    length(levels$variable) == length(levels$level) && length(levels$level) <= p
 }
 
 chosen_sums <- function(moments, columns, by) {

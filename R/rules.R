@@ -105,8 +105,8 @@ check_prior <- function(prior, present, lev = present) {
   if (is.numeric(prior) && length(prior) == length(lev) && length(lev) > length(present)) {
     prior <- prior[lev %in% present]
   }
-  if (!is.numeric(prior) || length(prior) != length(present) || anyNA(prior) || any(prior < 0) ||
-    abs(sum(given) - 1) > 1e-5 || sum(prior) == 0) {
+  shaped <- is.numeric(prior) && length(prior) == length(present) && !anyNA(given)
+  if (!shaped || any(prior < 0, abs(sum(given) - 1) > 1e-5, sum(prior) == 0)) {
     fail(
       "argument", paste("`prior` must be", length(present), "probabilities that sum to 1."),
       x = if (is.numeric(given)) {

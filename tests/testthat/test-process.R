@@ -106,7 +106,7 @@ test_that("running out of memory is an error that says what was being made", {
     }
     wide <- matrix(rnorm(30 * 9000), 30)
     cat(
-      fails(mv_hclust(rnorm(30000), "average"), "tree"),
+      fails(mv_hclust(rnorm(30000), "mcquitty"), "tree"),
       fails(mv_cor(cbind(wide, wide)), "correlations"),
       fails(predict(mv_lda(rnorm(5e4), rep(1:1e4, 5))), "posteriors"),
       # Each draw allocates on its own thread.
