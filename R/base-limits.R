@@ -10,8 +10,8 @@
 #' | Truncated or sparse PCA | 1,000 components |
 #' | Linkage that holds all distances | 8 GB (44,721 rows), or `options(loadstone.max_gb)` |
 #' | Posteriors, rows times groups | 8 GB, or the same option; `predict()` then gives classes only |
-#' | QDA and cross-validated regression | 1e8 in groups or folds times columns squared; 10,000 folds
-#' | | Confusion table | 1,000 groups; past that only the accuracy |
+#' | QDA, or a regression's folds | 1e8 in groups times columns squared; 10,000 folds |
+#' | Confusion table | 1,000 groups; past that only the accuracy |
 #' | Bootstrap | 2e8 draws times loadings |
 #' | Categories | 5,000 levels in all |
 #' | Lazy tables | 1,000 numeric columns |

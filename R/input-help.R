@@ -6,10 +6,10 @@
 #' | Data | Taken by | Options |
 #' |---|---|---|
 #' | Numeric matrix (also a dense Matrix) or data frame | Every function | All |
-#' | A PCA, FAMD or factor fit, as its scores | Clustering, [mv_lda()], [mv_cca()], [mv_describe()]
-#' | All | | A PCA or factor fit, as its correlations | PCA, factors, correlations, retention,
-#' adequacy | | | Covariance or correlation matrix, as `x` or `covmat` | Those, and [mv_cca()] |
-#' `n.obs` | | [mv_moments()] | Those, and [mv_lda()] | |
+#' | A PCA, FAMD or factor fit, as its scores | Clustering, rules, CCA, [mv_describe()] | All |
+#' | A PCA or factor fit, as its correlations | PCA, factors, correlations, retention, adequacy | |
+#' | Covariance or correlation matrix, as `x` or `covmat` | Those, CCA and reliability | `n.obs` |
+#' | [mv_moments()] | Those, discriminant rules and regressions | |
 #' | A source: chunks, Arrow, a lazy table | The same | `subset`, `na.action`, `weights`, `counts` |
 #' | Sparse matrix | [mv_pca()] | `subset` |
 #' | Distances | [mv_hclust()], [mv_choose_k()] | `subset`, `weights`, `counts` |

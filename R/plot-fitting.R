@@ -31,8 +31,11 @@ ggplot_build.loadstone_plot <- function(plot, ...) {
 #' @rawNamespace S3method(ggplot2::ggplot_gtable, loadstone_built)
 ggplot_gtable.loadstone_built <- function(data) {
   class(data) <- class(data)[-1]
-  table <- ggplot2::ggplot_gtable(data)
   theme <- ggplot2::theme_get() + data$plot$theme
+  if (identical(theme$legend.key.size, own_key_size()) && theme$text$size > 11) {
+    data$plot$theme <- theme <- theme + scaled_keys(theme, theme$text$size / 11)
+  }
+  table <- ggplot2::ggplot_gtable(data)
   room <- room_in_mm()
   squeeze <- legend_squeeze(table, room)
   if (squeeze < 1) {
@@ -91,10 +94,14 @@ smaller_legend <- function(theme, squeeze) {
     size <- ggplot2::calc_element(name, theme)$size
     if (is.null(size)) blank() else ggplot2::element_text(size = max(squeeze * size, least_points))
   }
-  ggplot2::theme(
-    legend.text = text("legend.text"), legend.title = text("legend.title"),
-    legend.key.size = max(squeeze, 0.5) * theme$legend.key.size
-  )
+  scaled_keys(theme, max(squeeze, 0.5)) +
+    ggplot2::theme(legend.text = text("legend.text"), legend.title = text("legend.title"))
+}
+
+scaled_keys <- function(theme, scale) {
+  names <- c("legend.key.size", "legend.key.width", "legend.key.height")
+  sizes <- Filter(grid::is.unit, lapply(setNames(nm = names), function(name) theme[[name]]))
+  do.call(ggplot2::theme, lapply(sizes, `*`, scale))
 }
 
 # Widths of strings in a style, in millimetres.

@@ -20,7 +20,7 @@ plot_theme <- function(...) {
       plot.background = ggplot2::element_rect(fill = "white", colour = NA),
       plot.caption = ggplot2::element_text(colour = ink$guide, hjust = 0),
       plot.caption.position = "plot", strip.text = relative_text(0.9),
-      legend.title = relative_text(0.85), legend.key.size = grid::unit(13, "pt"),
+      legend.title = relative_text(0.85), legend.key.size = own_key_size(),
       legend.margin = ggplot2::margin(), legend.box.spacing = grid::unit(7, "pt")
     )
   }
@@ -34,6 +34,8 @@ ggplot_add.loadstone_look <- function(object, plot, ...) {
   class(plot) <- union("loadstone_plot", class(plot))
   plot
 }
+
+own_key_size <- function() grid::unit(13, "pt")
 
 relative_text <- function(size, ...) ggplot2::element_text(size = ggplot2::rel(size), ...)
 

@@ -11,10 +11,10 @@ so is an unknown argument. Your data is never changed.
 \tabular{lll}{
    Data \tab Taken by \tab Options \cr
    Numeric matrix (also a dense Matrix) or data frame \tab Every function \tab All \cr
-   A PCA, FAMD or factor fit, as its scores \tab Clustering, \code{\link[=mv_lda]{mv_lda()}}, \code{\link[=mv_cca]{mv_cca()}}, \code{\link[=mv_describe]{mv_describe()}} \tab  \cr
-   All \tab  \tab A PCA or factor fit, as its correlations \cr
-   adequacy \tab  \tab  \cr
-   \code{n.obs} \tab  \tab \code{\link[=mv_moments]{mv_moments()}} \cr
+   A PCA, FAMD or factor fit, as its scores \tab Clustering, rules, CCA, \code{\link[=mv_describe]{mv_describe()}} \tab All \cr
+   A PCA or factor fit, as its correlations \tab PCA, factors, correlations, retention, adequacy \tab  \cr
+   Covariance or correlation matrix, as \code{x} or \code{covmat} \tab Those, CCA and reliability \tab \code{n.obs} \cr
+   \code{\link[=mv_moments]{mv_moments()}} \tab Those, discriminant rules and regressions \tab  \cr
    A source: chunks, Arrow, a lazy table \tab The same \tab \code{subset}, \code{na.action}, \code{weights}, \code{counts} \cr
    Sparse matrix \tab \code{\link[=mv_pca]{mv_pca()}} \tab \code{subset} \cr
    Distances \tab \code{\link[=mv_hclust]{mv_hclust()}}, \code{\link[=mv_choose_k]{mv_choose_k()}} \tab \code{subset}, \code{weights}, \code{counts} \cr

@@ -15,8 +15,8 @@ Input past a limit is refused at once, with an error of class \code{loadstone_er
    Truncated or sparse PCA \tab 1,000 components \cr
    Linkage that holds all distances \tab 8 GB (44,721 rows), or \code{options(loadstone.max_gb)} \cr
    Posteriors, rows times groups \tab 8 GB, or the same option; \code{predict()} then gives classes only \cr
-   QDA and cross-validated regression \tab 1e8 in groups or folds times columns squared; 10,000 folds \cr
-    \tab Confusion table \cr
+   QDA, or a regression's folds \tab 1e8 in groups times columns squared; 10,000 folds \cr
+   Confusion table \tab 1,000 groups; past that only the accuracy \cr
    Bootstrap \tab 2e8 draws times loadings \cr
    Categories \tab 5,000 levels in all \cr
    Lazy tables \tab 1,000 numeric columns \cr
