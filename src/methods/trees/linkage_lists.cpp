@@ -81,7 +81,7 @@ class ListedLinkage {
           a == alive_.back())
         layout.blocks.push_back(static_cast<Index>(layout.starts.size()) - 1);
     }
-    layout.points = points_(Eigen::all, order).transpose();
+    layout.points = points_(Eigen::all, order).eval().transpose();
     layout.weights = weights_(order);
     return layout;
   }
@@ -200,7 +200,7 @@ class ListedLinkage {
 
   double between(const Cluster& a, const Cluster& b) {
     if (a.members.size() > b.members.size()) return between(b, a);
-    const Matrix others = points_(Eigen::all, b.members).transpose();
+    const Matrix others = points_(Eigen::all, b.members).eval().transpose();
     const Vector weights = weights_(b.members);
     reach(a, input(others), kFar, reached_, spare_);
     return summed_up(reached_.data(), weights.data(), others.rows(), b.size);

@@ -24,7 +24,7 @@ constexpr double kTrustedShare = 1e-3;
 // Medians of a few points. They are values of the data, so whole numbers stay whole and ties exact.
 Vector middle_of(const Matrix& points) {
   const Index count = std::min<Index>(points.cols(), 65);
-  Matrix some = points(Eigen::all, Eigen::seqN(0, count, points.cols() / count)).transpose();
+  Matrix some = points(Eigen::all, Eigen::seqN(0, count, points.cols() / count)).eval().transpose();
   for (auto values : some.colwise())
     std::nth_element(values.begin(), values.begin() + count / 2, values.end());
   return some.row(count / 2);
