@@ -158,8 +158,10 @@ fitted_title <- function(text, width, reflow) {
   words <- strsplit(text$label, "[ \n]")[[1]]
   widths <- string_widths(c(" ", words), text$gp)
   for (size in unique(pmax(full * 0.94^(0:20), min(least_points, full)))) {
-    lines <- wrapped_lines(widths[-1] + widths[1], width * full / size + widths[1])
-    if (max(lines) * size <= height && max(widths) * size / full <= width) break
+    # Devices round sizes, so widths are not quite in proportion to them.
+    room <- 0.92 * width * full / size
+    lines <- wrapped_lines(widths[-1] + widths[1], room + widths[1])
+    if (max(lines) * size <= height && max(widths) <= room) break
   }
   lines <- pmin(lines, max(height %/% size, 1))
   text$gp$fontsize <- size

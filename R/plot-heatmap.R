@@ -91,7 +91,8 @@ mv_plot_heatmap <- function(x, scale. = TRUE, method = "ward", metric = "euclide
       caption = if (bands < n) paste("Neighbouring rows are averaged into", bands, "bands.")
     ) +
     plot_theme(
-      panel.grid.major = blank(), axis.text.x = many_names(p), axis.text.y = many_names(1.25 * n)
+      panel.grid.major = blank(), axis.text.x = many_names(p), axis.text.y = many_names(1.25 * n),
+      axis.text.y.right = ggplot2::element_text(hjust = 0)
     )
 }
 

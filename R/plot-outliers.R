@@ -29,7 +29,8 @@ mv_plot_outliers <- function(fit, k = NULL, level = 0.975, data = NULL, top = 6,
   k <- attr(table, "k")
   axes <- if (gives_scores(fit)) fit_axes(fit)
   points <- list2DF(list(
-    x = table$score_distance, y = table$orthogonal_distance, colour = table$kind, name = table$row
+    x = table$score_distance, y = table$orthogonal_distance, colour = droplevels(table$kind),
+    name = table$row
   ))
   outlier_cloud(points, worst, paste0(
     "Dashed lines are ", if (!is.null(axes)) paste0(100 * level, "% ") else "the ", "cut-offs."

@@ -8,7 +8,7 @@
 namespace loadstone {
 namespace {
 
-constexpr int kMostSweeps = 2000;
+constexpr int kMostLatentSweeps = 2000;
 constexpr double kGapTolerance = 1e-11;
 constexpr double kRatingTolerance = 1e-5;
 
@@ -39,7 +39,8 @@ void expected_values(const MatrixView& low, const MatrixView& high, const Matrix
       Vector z = from.cwiseMax(to.cwiseMin(0));
       double change = 1;
       for (int sweep = 0;
-           sweep < kMostSweeps && change > (rated ? kRatingTolerance : kGapTolerance); ++sweep) {
+           sweep < kMostLatentSweeps && change > (rated ? kRatingTolerance : kGapTolerance);
+           ++sweep) {
         change = 0;
         for (Index j = 0; j < p; ++j) {
           if (from[j] == to[j]) continue;
