@@ -29,9 +29,9 @@ Matrix draws_of(const Table& table, Index first, Index count, const Draw& estima
 Matrix correlation_errors(const Table& table, Estimator estimator, double fitted, Index first,
                           Index count) {
   constexpr double kStep = 0.02;
-  constexpr double kNullTolerance = 1e-7;
+  constexpr double kRefitTolerance = 1e-7;
   constexpr double kMostLeverage = 0.3;
-  const Matrix base = estimate_moments(table, estimator, kNullTolerance).moments.correlation;
+  const Matrix base = estimate_moments(table, estimator, kRefitTolerance).moments.correlation;
   const double total = table.count();
   return draws_of(table, first, count, [&](Random& random) {
     Vector weights(table.rows);
@@ -44,7 +44,7 @@ Matrix correlation_errors(const Table& table, Estimator estimator, double fitted
     }
     Table moved = table;
     moved.weights = weights.data();
-    const Matrix found = estimate_moments(moved, estimator, kNullTolerance).moments.correlation;
+    const Matrix found = estimate_moments(moved, estimator, kRefitTolerance).moments.correlation;
     return found.size() == base.size() ? Matrix((found - base) / kStep) : Matrix();
   });
 }
