@@ -50,7 +50,15 @@ iterative_jobs <- function() {
     redrawn = mv_fa(
       ratings[1:400, 1:6], 1, cor = "poly", use = "pair", scores = "reg", draws = 50
     )[c("PVAL", "scores")],
-    silhouettes = mv_choose_k(tall[1:1500, ], 2:3)$table
+    silhouettes = mv_choose_k(tall[1:1500, ], 2:3)$table,
+    by_products = mv_hclust(large, "ward")[1:3],
+    by_lists = withr::with_options(
+      list(loadstone.max_gb = 0.002), mv_hclust(tall[1:2500, 1:6], "average")[1:3]
+    ),
+    centres = mv_kmeans(tall[1:4000, ], 50, nstart = 1)$centers,
+    robust = mv_outliers(tall[1:6000, 1:8])$severity,
+    qda = mv_qda(tall[, -1], tall[, 1] > 0, CV = TRUE)$posterior,
+    pls = mv_pls(tall[, -1], 3, y = tall[, 1])$cv
   )
 }
 
