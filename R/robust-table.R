@@ -258,10 +258,11 @@ free_cells <- function(model, input, evened) {
   # too, and no guide.
   ranges <- column_statistics(keep_rows(input, surveyed_rows(input$n)))
   within <- pmin(pmax(expected, ranges$min[column]), ranges$max[column])
-  wild <- which(abs(expected - within) > ranges$mad[column] & ranges$mad[column] > 0)
+  serves <- function(other) ((other - value) / (expected - value) > 0.5) %in% TRUE
+  wild <- abs(expected - within) > ranges$mad[column] & ranges$mad[column] > 0
+  wild <- which(wild & serves(ranges$median[column]))
   within[wild] <- ranges$median[column[wild]]
-  nearer <- (within - value) / (expected - value) > 0.5
-  expected <- ifelse(nearer %in% TRUE, within, expected)
+  expected <- ifelse(serves(within), within, expected)
   expected[which(expected < 0 & ranges$min[column] >= 0)] <- 0
   list(column = column, value = value, expected = expected)
 }

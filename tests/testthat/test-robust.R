@@ -142,6 +142,13 @@ test_that("a typo can't hide in its own scale, and a very long tail is logged", 
   expect_gte(min(quietly(mv_outliers(na.omit(airquality)))$expected), 0)
 })
 
+test_that("what is expected of the worst rows lies within the column's range", {
+  loans <- na.omit(Filter(is.numeric, mv_example("credit")))
+  found <- quietly(mv_outliers(loans))
+  worst <- found[worst_outliers(found, 8), ]
+  expect_true(all(worst$expected <= vapply(loans, max, 0)[worst$variable]))
+})
+
 test_that("a broken sum is blamed on the term that is odd, and its rule is stated", {
   x <- as.data.frame(round(planted(300, 3) + 20, 1))
   x$total <- rowSums(x)
