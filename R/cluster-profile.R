@@ -52,8 +52,7 @@ mv_profile <- function(groups, data, ..., weights = NULL, counts = NULL, categor
     supplementary = found$column, mixed = mixed_plan(categories)
   ))
   need_rows(input, 2)
-  groups <- found$cluster[input$rows %||% TRUE]
-  if (any(tabulate(groups, nlevels(groups)) == 0)) groups <- droplevels(groups)
+  groups <- with_used_levels(found$cluster[input$rows %||% TRUE])
   check_profile_size(groups, input)
   numbers <- number_profile(input, groups)
   parts <- c(

@@ -178,6 +178,11 @@ as_groups <- function(x) {
   structure(match(x, values), levels = make.unique(levels), class = "factor")
 }
 
+# As droplevels(), which is slow on a long factor that has nothing to drop.
+with_used_levels <- function(groups) {
+  if (all(tabulate(groups, nlevels(groups)) > 0)) groups else droplevels(groups)
+}
+
 items_hint <- "Ordered factors are analysed under a polychoric, Spearman or Kendall correlation."
 
 inform_labels <- function(columns, names = base::names(columns)) {

@@ -114,6 +114,14 @@ input_values <- function(input, columns = seq_len(input$p)) {
   cpp_values(input, list(NULL, input$names))
 }
 
+# Some of an input's rows, with weights that add up to their own observations.
+reweighed <- function(input) {
+  if (!is.null(input$weights)) {
+    input$weights <- input$weights * (observations(input) / sum(input$weights))
+  }
+  input
+}
+
 # The same input on other numbers, which hold just the rows and columns in use.
 with_values <- function(input, values) {
   with_fields(input, parts = list(values), height = input$n, rows = NULL, columns = NULL)

@@ -50,11 +50,10 @@ as_grouping <- function(value, always = FALSE) {
     return(NULL)
   }
   if (inherits(value, "haven_labelled")) {
-    named <- all(is.na(value) | unclass(value) %in% attr(value, "labels"))
-    value <- if (named || always) as_groups(value) else as_numbers(value)
+    value <- if (holds_categories(value) || always) as_groups(value) else as_numbers(value)
   }
   if (is.factor(value)) {
-    return(if (all(tabulate(value, nlevels(value)) > 0)) value else droplevels(value))
+    return(with_used_levels(value))
   }
   if (!always && (is.numeric(value) || is_date(value))) {
     return(codes_or_gradient(value))

@@ -21,9 +21,9 @@ name_layer <- function(data, label, arrow = FALSE, ..., size = 3, width = 28) {
 }
 
 # Numbers in the cells of a table. They shrink to fit, and go if they can't be read.
-cell_text <- function(mapping, dark, size = 3, data = NULL) {
+cell_text <- function(mapping, dark, size = 3) {
   backed_text(
-    mapping, data,
+    mapping, NULL,
     colour = ifelse(dark %in% TRUE, "white", ink$text), size = size, fill = NA, width = 1,
     height = 1
   )

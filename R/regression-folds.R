@@ -38,9 +38,7 @@ with_folds <- function(input, plan) {
       CV = input$groups %||% dealt_folds(input$n, plan$count),
       LOO = if (input$n <= most_folds) factor(seq_len(input$n)) else seq_len(input$n)
     )
-    if (is.factor(groups) && any(tabulate(groups, nlevels(groups)) == 0)) {
-      groups <- droplevels(groups)
-    }
+    if (is.factor(groups)) groups <- with_used_levels(groups)
     input <- with_fields(input, groups = groups)
   }
   count <- if (has_rows(input)) max(unclass(input$groups), 0) else length(input$moments$sizes)

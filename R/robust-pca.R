@@ -29,10 +29,7 @@ regular_input <- function(input, rows = input$regular$rows) {
 
 # As row_moments(). A column that varies only among the other rows keeps its whole variance.
 robust_moments <- function(input, correlation = TRUE) {
-  rows <- regular_input(input)
-  if (!is.null(rows$weights)) {
-    rows$weights <- rows$weights * (observations(rows) / sum(rows$weights))
-  }
+  rows <- reweighed(regular_input(input))
   moments <- row_moments(rows, correlation = correlation)
   trimmed <- if (input$regular$wide) 0 else input$regular$dimensions
   sd <- moments$sd / if (trimmed > 0) sqrt(trimmed_variance(regular_share, trimmed)) else 1
@@ -69,10 +66,7 @@ robust_pca <- function(input, center, scale., keep) {
 
 # The components of some rows, with their `center` and the scores of all the rows.
 pca_of_rows <- function(input, rows, scale, rank, tol = -1, with_scores = TRUE) {
-  some <- regular_input(input, rows)
-  if (!is.null(some$weights)) {
-    some$weights <- some$weights * (observations(some) / sum(some$weights))
-  }
+  some <- reweighed(regular_input(input, rows))
   check_order(min(some$n, some$p))
   moments <- row_moments(some, correlation = some$n >= some$p)
   check_some_variance(moments)

@@ -88,7 +88,7 @@ linear_rule <- function(input, prior, settings) {
     warn_dependent(found$relations, found$whitening, list(sd = within_sd), moment_names(moments))
   }
   list(
-    prior = prior, shrinkage = found$shrinkage,
+    prior = prior,
     fit = function(lev) {
       fit <- new_lda(found, input, moments, within_sd, prior, settings$tol, lev)
       if (shrunk) {

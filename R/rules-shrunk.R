@@ -73,9 +73,7 @@ refitted_classes <- function(input, prior, settings, rule, names) {
   )
   for (rows in split(seq_len(input$n), folds)) {
     others <- with_fields(keep_rows(input, seq_len(input$n)[-rows]), is_frame = FALSE)
-    if (input$sampled) {
-      others$weights <- others$weights * (observations(others) / sum(others$weights))
-    }
+    if (input$sampled) others <- reweighed(others)
     made <- if (all(tabulate(others$groups, length(prior)) > 0)) {
       tryCatch(
         suppressMessages(rule(others, function(moments) prior, settings)),
