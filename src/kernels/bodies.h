@@ -23,7 +23,9 @@ constexpr Kernels kernel_table(const char* name) noexcept {
   table.quartic_column = quartic_column;
   table.distances = distances;
   table.box_distances = box_distances;
-  table.row_minima = row_minima;
+  table.listed_distances = listed_distances<double>;
+  table.listed_distances_single = listed_distances<float>;
+  table.least_few = least_few;
   table.least_columns = least_columns;
   table.sparse_scatter = sparse_product<false>;
   table.sparse_gather = sparse_product<true>;

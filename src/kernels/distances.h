@@ -93,16 +93,47 @@ inline void least_columns(Input scores, int* out) {
   });
 }
 
-inline void row_minima(Input scores, double* out) {
+template <class Number>
+void listed_distances(Input points, const int* listed, const Number* query, double* out) {
+  const double* point[kListed];
+  LOADSTONE_UNROLL
+  for (Index s = 0; s < kListed; ++s) point[s] = points.column(listed[s]);
+  Sum<1> sums[kListed] = {};
+  sweep(
+      points.rows, [&](Index j, auto zero) __attribute__((always_inline)) {
+        const auto value = widen(query + j, zero);
+        LOADSTONE_UNROLL
+        for (Index s = 0; s < kListed; ++s) {
+          const auto gap = value - load<decltype(zero)>(point[s] + j);
+          sums[s].add(gap * gap);
+        }
+      });
+  LOADSTONE_UNROLL
+  for (Index s = 0; s < kListed; ++s) out[s] = sums[s].value();
+}
+
+// Each entry sinks through the sorted few, which takes no branch.
+inline void least_few(Input scores, std::uint64_t mask, Output out) {
   sweep(scores.rows, [=](Index i, auto zero) {
     using Value = decltype(zero);
-    // Two columns at a turn halve the chain of comparisons.
-    Value best = load<Value>(scores.data + i);
-    for (Index j = scores.cols % 2; j < scores.cols; j += 2) {
-      best = lesser(
-          best, lesser(load<Value>(scores.column(j) + i), load<Value>(scores.column(j + 1) + i)));
+    using Word = std::conditional_t<kLanesOf<Value> == 1, std::uint64_t, LaneBits>;
+    Value few[kListed - 1];
+    LOADSTONE_UNROLL
+    for (Value& value : few) value = zero + 0x1p1000;
+    Word column{};
+    for (Index j = 0; j < scores.cols; ++j, column += 1) {
+      const Word bits = (load<Word>(scores.column(j) + i) & ~mask) | column;
+      // Adding 0 keeps GCC from folding the bit operations into a slow compare and blend.
+      Value entry = load<Value>(&bits) + zero;
+      LOADSTONE_UNROLL
+      for (Value& value : few) {
+        const Value larger = greater(entry, value);
+        value = lesser(entry, value);
+        entry = larger;
+      }
     }
-    store(out + i, best);
+    LOADSTONE_UNROLL
+    for (Index s = 0; s < kListed - 1; ++s) store(out.column(s) + i, few[s]);
   });
 }
 

@@ -2,6 +2,7 @@
 // Only pointers and sizes cross this boundary. Matrices are column-major.
 #pragma once
 
+#include <cstdint>
 #include <vector>
 
 #include "support/index.h"
@@ -41,6 +42,9 @@ struct Panel {
   Panel columns(Index first, Index count) const {
     return {column(first), rows, count, stride, ahead};
   }
+  Panel rows_from(Index first, Index count) const {
+    return {data + first, count, cols, stride, ahead};
+  }
   operator Panel<const double>() const { return {data, rows, cols, stride, ahead}; }
 };
 using Input = Panel<const double>;
@@ -62,6 +66,8 @@ struct PowerSums {
 };
 
 enum class Metric { kSquared, kEuclidean, kManhattan };
+
+constexpr Index kListed = 6;
 
 struct Kernels {
   const char* name;
@@ -103,8 +109,14 @@ struct Kernels {
   double (*box_distances)(Input low, const double* high, const double* query, Metric metric,
                           double* out);
 
-  // out[i] = the least entry in row i.
-  void (*row_minima)(Input scores, double* out);
+  // out[s] = the squared distance from `query` to column listed[s] of `points`, for kListed of
+  // them.
+  void (*listed_distances)(Input points, const int* listed, const double* query, double* out);
+  void (*listed_distances_single)(Input points, const int* listed, const float* query, double* out);
+
+  // Row i of `out` = the kListed - 1 least entries in row i of `scores`, in order, each with its
+  // column in place of the bits of `mask`.
+  void (*least_few)(Input scores, std::uint64_t mask, Output out);
 
   // out[i] = the column of the first least entry in row i, or -1 if that is not finite.
   void (*least_columns)(Input scores, int* out);

@@ -17,6 +17,7 @@ constexpr Index kRegisters = 32;
 constexpr Index kRegisters = 16;
 #endif
 using Lanes = double __attribute__((vector_size(kLanes * sizeof(double))));
+using LaneBits = std::uint64_t __attribute__((vector_size(sizeof(Lanes))));
 using Pair = double __attribute__((vector_size(2 * sizeof(double))));
 
 template <class Value>
@@ -95,6 +96,24 @@ LOADSTONE_INLINE Lanes load_whole(const int* from) {
   return _mm256_cvtepi32_pd(load<__m128i>(from));
 #else
   return Lanes{static_cast<double>(from[0]), static_cast<double>(from[1])};
+#endif
+}
+
+// As many doubles as the second argument holds.
+template <class Number>
+LOADSTONE_INLINE double widen(const Number* from, double) {
+  return *from;
+}
+
+LOADSTONE_INLINE Lanes widen(const double* from, Lanes) { return load(from); }
+
+LOADSTONE_INLINE Lanes widen(const float* from, Lanes) {
+#if LOADSTONE_LANES == 8
+  return _mm512_maskz_cvtps_pd(0xff, load<__m256>(from));
+#elif LOADSTONE_LANES == 4
+  return _mm256_cvtps_pd(load<__m128>(from));
+#else
+  return Lanes{from[0], from[1]};
 #endif
 }
 

@@ -6,17 +6,11 @@
 #include "support/parallel.h"
 
 namespace loadstone {
-namespace {
-
-constexpr Index kLeaf = 32;  // Larger triangles are halved, so that products do most of the work.
-
-}  // namespace
-
 // A panel of rows at a time, so that threaded products do most of the work and Ctrl-C is heard.
 std::optional<Matrix> cholesky(const Matrix& a) {
-  constexpr Index kPanel = 128;
+  constexpr Index kPanel = 64;
   const Index p = a.rows();
-  Matrix upper = Matrix::Zero(p, p);
+  Matrix upper = zero_matrix(p, p);
   for (Index first = 0; first < p; first += kPanel) {
     const Index count = std::min(kPanel, p - first);
     const Index rest = p - first - count;
@@ -35,21 +29,21 @@ std::optional<Matrix> cholesky(const Matrix& a) {
   return upper;
 }
 
-// [A B; 0 C]^-1 = [A^-1, -A^-1 B C^-1; 0, C^-1].
+// [A B; 0 C]^-1 = [A^-1, -A^-1 B C^-1; 0, C^-1], where A grows by a panel at a time.
 Matrix invert_upper(const Matrix& upper) {
   const Index p = upper.rows();
-  Matrix inverse = Matrix::Identity(p, p);
-  if (p <= kLeaf) {
-    upper.triangularView<Eigen::Upper>().solveInPlace(inverse);
-    return inverse;
+  const Index panel = p > 1000 ? 96 : 32;
+  Matrix inverse = zero_matrix(p, p);
+  for (Index first = 0; first < p; first += panel) {
+    const Index count = std::min(panel, p - first);
+    auto corner = inverse.block(first, first, count, count);
+    corner.setIdentity();
+    upper.block(first, first, count, count).triangularView<Eigen::Upper>().solveInPlace(corner);
+    if (first == 0) continue;
+    checkpoint();
+    inverse.block(0, first, first, count) = -upper_product(
+        inverse.topLeftCorner(first, first), product(upper.block(0, first, first, count), corner));
   }
-  const Index a = p / 2;
-  const Index c = p - a;
-  inverse.topLeftCorner(a, a) = invert_upper(upper.topLeftCorner(a, a));
-  inverse.bottomRightCorner(c, c) = invert_upper(upper.bottomRightCorner(c, c));
-  inverse.topRightCorner(a, c) =
-      -product(inverse.topLeftCorner(a, a),
-               product(upper.topRightCorner(a, c), inverse.bottomRightCorner(c, c)));
   return inverse;
 }
 
@@ -72,7 +66,6 @@ OrderedQr ordered_qr(const MatrixView& a, const Vector& noise) {
   constexpr Index kPanel = 48;
   const Index p = a.cols();
   Matrix q(a.rows(), p);
-  Matrix r = Matrix::Zero(p, p);
   Matrix inverse = Matrix::Zero(p, p);
   Matrix relations = Matrix::Zero(p, p);
   std::vector<Index> kept;
@@ -97,19 +90,15 @@ OrderedQr ordered_qr(const MatrixView& a, const Vector& noise) {
     for (Index j = first; j < first + panel.cols(); ++j) {
       auto rest = panel.col(j - first);
       const double entering = rest.norm();
-      Vector along(rank);
-      along.head(before) = earlier.col(j - first);
-      along.tail(rank - before) = clear(rest, before, rank - before);
-      Vector weights = inverse.block(0, before, rank, rank - before) * along.tail(rank - before);
+      Vector weights =
+          inverse.block(0, before, rank, rank - before) * clear(rest, before, rank - before);
       weights.head(before) += earlier_weights.col(j - first);
       // What cancels within a panel leaves its rounding error along the earlier columns.
-      if (rest.norm() < 1e-2 * entering) along.head(before) += clear(rest, 0, before);
+      if (rest.norm() < 1e-2 * entering) clear(rest, 0, before);
 
       const double length = rest.norm();
       if (length > noise[j] + weights.cwiseAbs().dot(kept_noise.head(rank))) {
         q.col(rank) = rest / length;
-        r.col(rank).head(rank) = along;
-        r(rank, rank) = length;
         inverse.col(rank).head(rank) = -weights / length;
         inverse(rank, rank) = 1 / length;
         kept.push_back(j);
@@ -121,8 +110,17 @@ OrderedQr ordered_qr(const MatrixView& a, const Vector& noise) {
       }
     }
   }
-  return {q.leftCols(rank), r.topLeftCorner(rank, rank), inverse.topLeftCorner(rank, rank), kept,
-          relations.leftCols(p - rank)};
+  return {{inverse.topLeftCorner(rank, rank), kept, relations.leftCols(p - rank)},
+          q.leftCols(rank)};
+}
+
+Matrix Whitening::weights(const Vector& multiplier, const Matrix& of_kept) const {
+  Matrix all = zero_matrix(multiplier.size(), of_kept.cols());
+  for (Index j = 0; j < all.cols(); ++j) {
+    for (Index i = 0; i < of_kept.rows(); ++i)
+      all(kept[i], j) = of_kept(i, j) * multiplier[kept[i]];
+  }
+  return all;
 }
 
 double sign_of_largest(const Eigen::Ref<const Vector>& column) {

@@ -20,13 +20,19 @@ std::optional<Matrix> invert_definite(const Matrix& a);
 // length 1). Returns false if they are dependent.
 bool orthonormalise(Matrix& columns);
 
-// a[, kept] = q r, where a column is kept unless the kept ones before it already span it.
-struct OrderedQr {
-  Matrix q;
-  Matrix r;
-  Matrix inverse;  // Of r.
+// a[, kept] times `inverse` is orthonormal, where a column is kept unless the kept ones before it
+// already span it.
+struct Whitening {
+  Matrix inverse;  // Upper triangular.
   std::vector<Index> kept;
   Matrix relations;  // Each column b is one dependency a b = 0, with 1 for the dropped column.
+
+  // From a row for each kept column to one for every column, times its multiplier.
+  Matrix weights(const Vector& multiplier, const Matrix& of_kept) const;
+};
+
+struct OrderedQr : Whitening {
+  Matrix q;  // That orthonormal matrix.
 };
 
 // The columns have length 1 or 0, and noise[j] is the error that column j may carry.

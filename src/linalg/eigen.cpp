@@ -6,6 +6,7 @@
 #include <optional>
 #include <stdexcept>
 
+#include "linalg/band.h"
 #include "linalg/dense.h"
 #include "linalg/lapack.h"
 #include "linalg/tridiagonal.h"
@@ -16,12 +17,8 @@ namespace {
 
 constexpr Index kSmall = 64;  // Up to this size Eigen's own solver is the faster.
 
-// a = Q T Q', with Q the product of the reflectors I - uu', |u|^2 = 2 (or u = 0).
-struct Tridiagonal {
-  Vector diagonal;
-  Vector below;
-  Matrix reflectors;  // Column j holds its u under the diagonal, and zeros elsewhere.
-};
+// From this size, when few vectors are wanted, the reduction by way of a band is the faster.
+constexpr Index kLeastBanded = 1500;
 
 // Householder reduction (Golub and Van Loan, section 8.3.1). Each step's update a -= vw' + wv' is
 // put off and done in the next step's sweep, so the matrix is traversed once a step.
@@ -68,15 +65,7 @@ class Reduction {
     column.tail(p_ - j) -= v_.tail(p_ - j) * w_[j] + w_.tail(p_ - j) * v_[j];
     result_.diagonal[j] = column[j];
     column.head(j + 1).setZero();
-    auto u = reflector(j);
-    const double length = u.norm();
-    if (length > 1e-140) {
-      result_.below[j] = -std::copysign(length, u[0]);
-      u[0] -= result_.below[j];
-      u /= std::sqrt(length * std::abs(u[0]));
-    } else {
-      u.setZero();
-    }
+    result_.below[j] = make_reflector(reflector(j));
   }
 
   // Parts are runs of columns with equal shares of the triangle.
@@ -112,27 +101,6 @@ class Reduction {
   Matrix parts_;
 };
 
-// z = Qz. A group U of reflectors is I - U T U' with T^-1 = I + the strict upper part of U'U.
-void apply_reflectors(const Matrix& reflectors, Matrix& z) {
-  constexpr Index kGroup = 48;
-  constexpr Index kColumns = 64;
-  const Index p = z.rows();
-  const Index tasks = pieces(z.cols(), kColumns);
-  for (Index first = (p - 1) / kGroup * kGroup; first >= 0; first -= kGroup) {
-    const Index m = p - first;
-    const auto u = reflectors.block(first, first, m, std::min(kGroup, m));
-    Matrix upper = cross(u, u).triangularView<Eigen::StrictlyUpper>();
-    upper.diagonal().setOnes();
-    const Matrix ut = product(u, -invert_upper(upper));
-    const double flops = 4.0 * static_cast<double>(u.size() * z.cols());
-    parallel_for(tasks, team_size(tasks, flops), [&](Index task, int) {
-      auto part =
-          z.block(first, task * kColumns, m, std::min(kColumns, z.cols() - task * kColumns));
-      kernels().multiply(input(ut), input(cross(u, part)), output(part), true);
-    });
-  }
-}
-
 // Eigen's test for a negligible entry can be too strict for large equal eigenvalues.
 std::optional<Spectrum> solve_small(const Matrix& a, bool with_vectors) {
   if (a.rows() > kSmall) return std::nullopt;
@@ -160,11 +128,14 @@ Spectrum symmetric_eigen(const Matrix& a, Index leading, const Trailing& trailin
   const double unit = size > 0 ? size : 1;
   Matrix scaled = fresh_matrix(p, p);
   scaled = a / unit;
-  const Tridiagonal reduced = Reduction(std::move(scaled)).run();
+  const bool few = 16 * leading <= p;
+  const TwoStages stages = few && p >= kLeastBanded
+                               ? reduce_by_band(std::move(scaled), leading > 0 || trailing)
+                               : TwoStages{Reduction(std::move(scaled)).run(), Vector()};
+  const Tridiagonal& reduced = stages.reduced;
 
   Spectrum result;
   const auto from_end = [&] { return trailing ? trailing(unit * result.values) : 0; };
-  const bool few = 16 * leading <= p;
   if (few) result.values = tridiagonal_values(reduced.diagonal, reduced.below);
   if (few && from_end() == 0 && stand_apart(result.values, leading)) {
     result.vectors = leading_tridiagonal_vectors(reduced.diagonal, reduced.below, leading);
@@ -176,6 +147,7 @@ Spectrum symmetric_eigen(const Matrix& a, Index leading, const Trailing& trailin
     result.vectors.conservativeResize(p, kept);
   }
   result.values *= unit;
+  if (stages.chasers.size() > 0) stages.apply_chasers(result.vectors);
   if (result.vectors.cols() > 0) apply_reflectors(reduced.reflectors, result.vectors);
   return result;
 }

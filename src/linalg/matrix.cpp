@@ -28,12 +28,28 @@ Matrix product(const MatrixView& a, const MatrixView& b) {
 }
 
 Matrix cross(const MatrixView& a, const MatrixView& b) {
-  Matrix c = Matrix::Zero(a.cols(), b.cols());
+  Matrix c = zero_matrix(a.cols(), b.cols());
   for_slices(a.cols(), 2.0 * static_cast<double>(b.size()), [&](Index first, Index count) {
     kernels().add_cross(input(a.middleCols(first, count)), input(b),
                         output(c.middleRows(first, count)), false);
   });
   return c;
+}
+
+Matrix upper_product(const MatrixView& a, const MatrixView& b) {
+  Matrix c = fresh_matrix(a.rows(), b.cols());
+  for_slices(a.rows(), static_cast<double>(b.size()), [&](Index first, Index count) {
+    const Index rest = a.cols() - first;
+    kernels().multiply(input(a.block(first, first, count, rest)), input(b.bottomRows(rest)),
+                       output(c.middleRows(first, count)), false);
+  });
+  return c;
+}
+
+Matrix zero_matrix(Index rows, Index cols) {
+  Matrix m = fresh_matrix(rows, cols);
+  m.setZero();
+  return m;
 }
 
 Matrix fresh_matrix(Index rows, Index cols) {

@@ -24,8 +24,12 @@ inline Eigen::Map<Matrix, 0, Eigen::OuterStride<>> view(Output panel) {
 Matrix product(const MatrixView& a, const MatrixView& b);
 Matrix cross(const MatrixView& a, const MatrixView& b);
 
-// Uninitialised, on huge pages if it is large.
+// ab for an upper triangular a, in half the time.
+Matrix upper_product(const MatrixView& a, const MatrixView& b);
+
+// Uninitialised, and all 0. Large ones lie on huge pages.
 Matrix fresh_matrix(Index rows, Index cols);
+Matrix zero_matrix(Index rows, Index cols);
 
 // Entries uniform on (-1/2, 1/2).
 Matrix random_matrix(Index rows, Index cols, Random& random);

@@ -21,6 +21,19 @@ constexpr Index kMostPrivateColumns = 512;
 // An odd number of cache lines, which spreads the columns over the cache's sets.
 Index block_stride(Index rows) { return (pieces(rows, 8) | 1) * 8; }
 
+// A strip at a time, so that the rows being read stay in cache.
+void mirror_lower(MatrixSlot a) {
+  constexpr Index kStrip = 32;
+  for (Index first = 0; first < a.cols(); first += kStrip) {
+    const Index count = std::min(kStrip, a.cols() - first);
+    const Index rest = a.cols() - first - count;
+    auto corner = a.block(first, first, count, count);
+    corner.triangularView<Eigen::StrictlyUpper>() = corner.transpose();
+    a.block(first, first + count, count, rest) =
+        a.block(first + count, first, rest, count).transpose();
+  }
+}
+
 // The block itself or, in its spare columns, its product with `weights`.
 Output turned(Output block, const Matrix* weights) {
   if (weights == nullptr) return block;
@@ -42,8 +55,7 @@ Matrix shared_gram(const RowSource& z, const Matrix* weights, Index k) {
     for (Index j = 0; j <= i; j += kTile) tiles.emplace_back(i, j);
   }
   const auto count = static_cast<Index>(tiles.size());
-  Matrix sum = fresh_matrix(k, k);
-  sum.setZero();
+  Matrix sum = zero_matrix(k, k);
   for (Index first = 0; first < z.rows; first += height) {
     const Index rows = std::min(height, z.rows - first);
     const Index strips = pieces(rows, kStrip);
@@ -75,7 +87,7 @@ Matrix weighted_gram(const RowSource& z, const Matrix* weights) {
   Matrix sum = k > kMostPrivateColumns
                    ? shared_gram(z, weights, k)
                    : Pass(z, kGramRows, k, weights == nullptr ? 0 : k).sum(k, k, add);
-  sum.triangularView<Eigen::StrictlyUpper>() = sum.transpose();
+  mirror_lower(sum);
   return sum;
 }
 
@@ -139,10 +151,7 @@ void Pass::run_on(int team, const Body& body, const Merge& merge) const {
 Matrix Pass::sum(Index rows, Index cols, const Add& add) const {
   const int team = std::min(team_, affordable_threads(block_size_ + rows * cols));
   std::vector<Matrix> parts(team + 1);
-  for (Matrix& part : parts) {
-    part = fresh_matrix(rows, cols);
-    part.setZero();
-  }
+  for (Matrix& part : parts) part = zero_matrix(rows, cols);
   run_on(
       team, [&](Index first, Output block, int worker) { add(first, block, parts[worker]); },
       [&](int worker) {
@@ -233,10 +242,7 @@ Matrix group_grams(const RowSource& z, const int* groups, Index count) {
       kernels().add_cross(run, run, output(part.middleCols(g * p, p)), true);
     }
   });
-  for (Index g = 0; g < count; ++g) {
-    auto own = sums.middleCols(g * p, p);
-    own.triangularView<Eigen::StrictlyUpper>() = own.transpose();
-  }
+  for (Index g = 0; g < count; ++g) mirror_lower(sums.middleCols(g * p, p));
   return sums;
 }
 

@@ -47,13 +47,13 @@ void refine(Spectrum& spectrum, const TurnedGram& turned_gram, double noise) {
   vectors.rightCols(untrusted) = product(trailing, inner.vectors);
 }
 
-// Eight steps of the power method, from a block of random vectors, come within a factor of 2.
-double squared_norm_bound(const Matrix& a) {
-  if (a.cols() <= 200) return a.squaredNorm();
+// Of a positive definite operator. Four steps of the power method, from a block of random vectors,
+// come within a factor of 3.
+double eigenvalue_bound(const Operator& a, Index size) {
   Random random(1);
-  Matrix block = random_matrix(a.cols(), 8, random);
-  for (int step = 0; step < 8; ++step) block = cross(a, product(a, block.normalized()));
-  return 2 * block.norm();
+  Matrix block = random_matrix(size, 8, random);
+  for (int step = 0; step < 4; ++step) block = a(block.normalized());
+  return 3 * block.norm();
 }
 
 }  // namespace
@@ -106,12 +106,29 @@ FullSvd full_svd(const Matrix& a, bool square) {
   return {std::move(left), right.values.head(a.cols()), std::move(right.vectors)};
 }
 
-// Cholesky's factor is as good where the condition number of Z'Z, which is (|R| |R^-1|)^2, is
-// small.
+// With U'U = Z'Z, the inverse of Z'Z is U^-1 U^-1', and the part of column j that the earlier ones
+// leave is more than their noise if |U^-1[, j]| . noise < 1.
+std::optional<Whitening> quick_whitening(const Matrix& cosines, const Vector& noise) {
+  const Index p = cosines.rows();
+  const std::optional<Matrix> upper = cholesky(cosines);
+  if (!upper) return std::nullopt;
+  Whitening found{invert_upper(*upper), std::vector<Index>(p), Matrix(p, 0)};
+  const Matrix& inverse = found.inverse;
+  const auto condition = [&] {
+    return eigenvalue_bound([&](const Matrix& v) { return cross(cosines, v); }, p) *
+           eigenvalue_bound(
+               [&](const Matrix& v) { return upper_product(inverse, cross(inverse, v)); }, p);
+  };
+  if (!(kTrusted * cosines.trace() * inverse.squaredNorm() < 1 || kTrusted * condition() < 1))
+    return std::nullopt;
+  for (Index j = 0; j < p; ++j) {
+    if (!(inverse.col(j).head(j + 1).cwiseAbs().dot(noise.head(j + 1)) < 1)) return std::nullopt;
+    found.kept[j] = j;
+  }
+  return found;
+}
+
 Matrix data_root(const RowSource& z, const Matrix& cross) {
-  const std::optional<Matrix> upper = cholesky(cross);
-  if (upper && kTrusted * squared_norm_bound(*upper) * squared_norm_bound(invert_upper(*upper)) < 1)
-    return *upper;
   const Spectrum singular = right_singular(z, cross);
   return singular.values.asDiagonal() * singular.vectors.transpose();
 }

@@ -3,6 +3,7 @@
 
 #include <limits>
 
+#include "linalg/dense.h"
 #include "linalg/eigen.h"
 #include "linalg/lapack.h"
 #include "linalg/passes.h"
@@ -23,6 +24,10 @@ void left_singular(const RowSource& z, const Spectrum& right, MatrixSlot left,
 // Of a matrix in memory, and as accurate as right_singular(). Unless `square`, the longer side may
 // have only as many vectors as there are values.
 FullSvd full_svd(const Matrix& a, bool square = true);
+
+// What ordered_qr() would find for Z, from Cholesky's factor of `cosines` = Z'Z, if that is as
+// good: the condition number is small, and no column is dependent.
+std::optional<Whitening> quick_whitening(const Matrix& cosines, const Vector& noise);
 
 // A square R with R'R = Z'Z, as accurate as right_singular().
 Matrix data_root(const RowSource& z, const Matrix& cross);

@@ -1,5 +1,6 @@
 // Linear algebra and support, as one translation unit.
 #include "kernels/dispatch.cpp"
+#include "linalg/band.cpp"
 #include "linalg/categories.cpp"
 #include "linalg/dense.cpp"
 #include "linalg/eigen.cpp"
@@ -10,6 +11,7 @@
 #include "linalg/newton.cpp"
 #include "linalg/passes.cpp"
 #include "linalg/point_tree.cpp"
+#include "linalg/reflectors.cpp"
 #include "linalg/sparse.cpp"
 #include "linalg/svd.cpp"
 #include "linalg/table.cpp"

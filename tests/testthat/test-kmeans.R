@@ -31,7 +31,8 @@ test_that("no single move improves a result, small or large", {
   withr::local_seed(1)
   cases <- list(
     list(matrix(rnorm(20000), 2000), 10), list(planted(60000, 5), 9), list(planted(30, 70), 4),
-    list(round(planted(9000, 2)), 17), list(planted(500, 1), 33)
+    list(round(planted(9000, 2)), 17), list(planted(500, 1), 33),
+    list(planted(3000, 35), 70), list(planted(4000, 2) + rep(c(0, 1e6), 2000), 160)
   )
   for (case in cases) {
     fit <- mv_kmeans(case[[1]], case[[2]], nstart = 1)
@@ -50,6 +51,18 @@ test_that("a large weighted fit has the weighted means, and each row is at its n
   expect_near(fit$centers, rowsum(x * weights, fit$cluster) / c(rowsum(weights, fit$cluster)))
   distances <- apply(fit$centers, 1, function(center) colSums((t(x) - center)^2))
   expect_identical(fit$cluster, max.col(-distances, "first"))
+})
+
+test_that("among many centres in many columns, a new row gets the first of the nearest", {
+  withr::local_seed(1)
+  centers <- matrix(rbinom(40 * 20, 1, 0.5), 20)
+  fit <- mv_kmeans(centers[rep(1:20, 3), ], centers)
+  for (noise in c(0, 1e-9, 1)) {
+    x <- matrix(rbinom(40 * 300, 1, 0.5) + noise * rnorm(40 * 300), 300)
+    distances <- apply(centers, 1, function(center) colSums((t(x) - center)^2))
+    x[7, 3] <- NA
+    expect_identical(predict(fit, x), replace(apply(distances, 1, which.min), 7, NA))
+  }
 })
 
 test_that("rows that hold a huge fill value do not blur the others", {

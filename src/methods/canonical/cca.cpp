@@ -8,14 +8,40 @@
 namespace loadstone {
 namespace {
 
-CanonicalBlock describe_block(const MatrixView& root, const OrderedQr& qr, const Matrix& directions,
-                              const Vector& multiplier) {
-  const Matrix kept_weights = product(qr.inverse, directions);
-  Matrix weights = Matrix::Zero(root.cols(), directions.cols());
-  for (Index i = 0; i < kept_weights.rows(); ++i) {
-    weights.row(qr.kept[i]) = kept_weights.row(i) * multiplier[qr.kept[i]];
-  }
-  return {weights, cross(root, product(qr.q, directions)), qr.relations};
+// Where each block's Cholesky factor U is enough, Qx'Qy = Ux^-1' Cxy Uy^-1.
+std::optional<Cca> well_conditioned(const Matrix& correlation, const Vector& noise,
+                                    const Vector& multiplier, Index p) {
+  const Index q = correlation.cols() - p;
+  const auto x = quick_whitening(correlation.topLeftCorner(p, p), noise.head(p));
+  const auto y =
+      x ? quick_whitening(correlation.bottomRightCorner(q, q), noise.tail(q)) : std::nullopt;
+  if (!x || !y) return std::nullopt;
+  const FullSvd svd = full_svd(
+      cross(cross(correlation.bottomLeftCorner(q, p), y->inverse), x->inverse).transpose());
+  const auto describe = [&](const Whitening& block, const Matrix& directions, Index first) {
+    const Index count = directions.rows();
+    const Matrix weights = upper_product(block.inverse, directions);
+    return CanonicalBlock{block.weights(multiplier.segment(first, count), weights),
+                          cross(correlation.block(first, first, count, count), weights),
+                          block.relations};
+  };
+  return Cca{svd.values.cwiseMin(1), describe(*x, svd.left, 0), describe(*y, svd.right, p)};
+}
+
+// Angles are all that matter, so a square root of Z'Z replaces Z.
+Cca from_root(const Matrix& root, const Vector& noise, const Vector& multiplier, Index p) {
+  const Index q = root.cols() - p;
+  const OrderedQr x = ordered_qr(root.leftCols(p), noise.head(p));
+  const OrderedQr y = ordered_qr(root.rightCols(q), noise.tail(q));
+  if (x.kept.empty() || y.kept.empty()) return {};
+  const FullSvd svd = full_svd(cross(x.q, y.q));
+  const auto describe = [&](const OrderedQr& block, const Matrix& directions, Index first) {
+    const Index count = block.relations.rows();
+    return CanonicalBlock{
+        block.weights(multiplier.segment(first, count), upper_product(block.inverse, directions)),
+        cross(root.middleCols(first, count), product(block.q, directions)), block.relations};
+  };
+  return {svd.values.cwiseMin(1), describe(x, svd.left, 0), describe(y, svd.right, p)};
 }
 
 void flip(CanonicalBlock& block, Index j, double sign) {
@@ -39,30 +65,24 @@ void fix_signs(Cca& fit) {
 }  // namespace
 
 // Bjorck and Golub (1973): with orthonormal bases Qx and Qy of the blocks, the correlations are
-// the singular values of Qx'Qy. Angles are all that matter, so a square root of Z'Z replaces Z.
+// the singular values of Qx'Qy.
 Cca cca(const Moments& moments, double rows, Index x_columns, const Table* table) {
   const auto varies = moments.spread.array() > 0;
   const Vector inverse_spread = varies.select(moments.spread.cwiseInverse(), 0);
   const Scaling scaling{moments.center, inverse_spread / std::sqrt(rows - 1)};
-  const Matrix root =
-      table == nullptr
-          ? square_root(moments.correlation)
-          : data_root(weighted(rows_of(*table, scaling), table->weights), moments.correlation);
   const Vector noise =
       rounding_noise(moments.center, inverse_spread).array() + (table == nullptr ? kRootNoise : 0);
-
-  const Index y_columns = root.cols() - x_columns;
-  const OrderedQr x = ordered_qr(root.leftCols(x_columns), noise.head(x_columns));
-  const OrderedQr y = ordered_qr(root.rightCols(y_columns), noise.tail(y_columns));
-  if (x.kept.empty() || y.kept.empty()) return {};
-  const FullSvd svd = full_svd(cross(x.q, y.q));
-
-  Cca fit{
-      svd.values.cwiseMin(1),
-      describe_block(root.leftCols(x_columns), x, svd.left, scaling.multiplier.head(x_columns)),
-      describe_block(root.rightCols(y_columns), y, svd.right, scaling.multiplier.tail(y_columns))};
-  fix_signs(fit);
-  return fit;
+  std::optional<Cca> fit =
+      well_conditioned(moments.correlation, noise, scaling.multiplier, x_columns);
+  if (!fit) {
+    const Matrix root =
+        table == nullptr
+            ? square_root(moments.correlation)
+            : data_root(weighted(rows_of(*table, scaling), table->weights), moments.correlation);
+    fit = from_root(root, noise, scaling.multiplier, x_columns);
+  }
+  fix_signs(*fit);
+  return std::move(*fit);
 }
 
 }  // namespace loadstone

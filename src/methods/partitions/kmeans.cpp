@@ -4,186 +4,150 @@
 #include <cmath>
 #include <tuple>
 
+#include "methods/partitions/kmeans_border.h"
 #include "methods/partitions/kmeans_screen.h"
 #include "support/parallel.h"
 
 namespace loadstone {
 namespace {
 
-// Centres as the distance kernel likes them: a whole number of its tiles high, padded far away.
-class Centers {
- public:
-  explicit Centers(const Matrix& centers)
-      : k_(centers.rows()),
-        padded_(Matrix::Constant(k_ <= 8 ? 8 : pieces(k_, 32) * 32, centers.cols(), 1e150)) {
-    padded_.topRows(k_) = centers;
-  }
-
-  auto values() { return padded_.topRows(k_); }
-  Index room() const { return padded_.rows(); }
-  double measure(const double* row, double* distances) const {
-    return kernels().distances(input(padded_), row, Metric::kSquared, distances);
-  }
-
- private:
-  Index k_;
-  Matrix padded_;
-};
-
-// Taking a row of weight w from cluster a saves w d_a W_a / (W_a - w), and giving it to b costs
-// w d_b W_b / (W_b + w), for squared distances d and cluster weights W. Threads screen blocks of
-// rows against the centres as the pass found them. Then, in row order, each candidate is measured
-// exactly against the current centres and moved if that gains. So every move lowers the sum of
-// squares, no cluster empties, and the result does not depend on the threads.
+// Threads screen blocks of rows against the centres as the pass found them. Then, in row order,
+// each candidate is measured exactly against the current centres and moved if that gains. So the
+// result does not depend on the threads.
 class Descent {
  public:
-  explicit Descent(const GroupMeans& start)
-      : centers_(start.means), sizes_(start.sizes), distances_(centers_.room()) {}
+  Descent(const WeightedRows& data, std::vector<int>& labels, const GroupMeans& start)
+      : data_(data), labels_(labels), clusters_(start), border_(data.rows, start.sizes.size()) {}
 
-  Matrix centers() { return centers_.values(); }
+  Matrix centers() const { return clusters_.centers().transpose(); }
 
-  // Late passes move only rows near a boundary. Those are copied out and settled among themselves,
-  // so the work follows the number of moves and not the number of passes. Returns the passes made.
-  int run(const WeightedRows& data, std::vector<int>& labels, Index few_enough = 0,
-          bool all_rows = true) {
-    Border border(data.rows);
-    Matrix earlier = centers_.values();
+  // Until a pass moves no row. Only with `settling` is the border used. Returns the passes made.
+  int run(bool settling) {
+    constexpr double kLeapingShare = 0.25;  // A larger border follows the drift by itself.
+    constexpr Index kRowsPerMove = 5000;    // With fewer moves, a leap does not repay its pass.
+    Matrix earlier = centers();
     for (int passes = 1;; ++passes) {
-      const Index moves = pass(data, labels, border);
-      if (all_rows) report_progress(1 - std::log1p(moves) / std::log1p(data.rows.rows));
-      if (moves <= few_enough) return passes;
-      if (!border.rows().empty()) {
-        settle(border, data.weights, labels, moves / 4);
-        if (all_rows && 5000 * moves > data.rows.rows) leap(data, labels, earlier);
+      const Matrix screened = clusters_.centers();
+      const Index moves = pass();
+      report_progress(1 - std::log1p(moves) / std::log1p(data_.rows.rows));
+      if (moves == 0) return passes;
+      if (border_.share() > 0) {
+        const bool leaping = border_.share() < kLeapingShare;
+        border_.settle(clusters_, screened, data_, labels_, leaping ? moves / 20 : 0);
+        if (leaping && kRowsPerMove * moves > data_.rows.rows) leap(earlier);
       }
-      border.expect(moves);
+      if (settling) border_.expect(moves);
     }
   }
 
  private:
   // Where groups overlap, centres drift one way for hundreds of passes. This goes as far again as
   // they came since the last leap, and keeps that only if it lowers the sum of squares.
-  void leap(const WeightedRows& data, std::vector<int>& labels, Matrix& earlier) {
-    const Matrix now = centers_.values();
+  void leap(Matrix& earlier) {
+    const Matrix now = centers();
+    const Vector& sizes_now = clusters_.sizes();
     const Index p = now.cols();
     const Index k = now.rows();
     const Screen screen(2 * now - earlier, Vector::Ones(k));
     earlier = now;
-    std::vector<int> ahead = labels;
+    std::vector<int> ahead = labels_;
     const auto relabel = [&](Index first, Output block, Matrix& change) {
-      const Screen::Costs costs = screen.measure(block, &labels[first]);
+      const Screen::Costs costs = screen.measure(block, &labels_[first]);
       for (Index i = 0; i < block.rows; ++i) {
         if (costs.other[i] >= costs.own[i]) continue;
-        int& to = ahead[first + i];
-        view(costs.rivals).row(i).minCoeff(&to);
-        for (const auto& [cluster, weight] : {std::pair{to, data.weight(first + i)},
-                                              {labels[first + i], -data.weight(first + i)}}) {
+        const Shortlist list = screen.shortlist(costs, i, labels_[first + i]);
+        const double w = data_.weight(first + i);
+        ahead[first + i] = list[1];
+        for (const auto& [cluster, weight] : {std::pair{list[1], w}, {list[0], -w}}) {
           change.col(cluster).head(p) += weight * view(block).row(i).transpose();
           change(p, cluster) += weight;
         }
       }
     };
-    const Matrix change = screen.pass(data.rows).sum(p + 1, k, relabel).transpose();
-    const Vector sizes = sizes_ + change.col(p);
+    const Matrix change = screen.pass(data_.rows).sum(p + 1, k, relabel).transpose();
+    const Vector sizes = sizes_now + change.col(p);
     // A cluster that lost most of its rows would have a mean of few digits, or none.
-    if ((4 * sizes - sizes_).minCoeff() <= 0) return;
+    if ((4 * sizes - sizes_now).minCoeff() <= 0) return;
     const Matrix means =
-        sizes.cwiseInverse().asDiagonal() * (sizes_.asDiagonal() * now + change.leftCols(p));
-    const double between = now.rowwise().squaredNorm().dot(sizes_);
+        sizes.cwiseInverse().asDiagonal() * (sizes_now.asDiagonal() * now + change.leftCols(p));
+    const double between = now.rowwise().squaredNorm().dot(sizes_now);
     if (means.rowwise().squaredNorm().dot(sizes) > (1 + 1e-10) * between) {
-      labels.swap(ahead);
-      centers_.values() = means;
-      sizes_ = sizes;
+      labels_.swap(ahead);
+      clusters_ = Clusters({means, sizes});
     }
   }
 
-  void settle(const Border& border, const double* weights, std::vector<int>& labels,
-              Index few_enough) {
-    const std::vector<Index>& rows = border.rows();
-    std::vector<int> near_labels(rows.size());
-    std::vector<double> near_weights(weights == nullptr ? 0 : rows.size());
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-      near_labels[i] = labels[rows[i]];
-      if (weights != nullptr) near_weights[i] = weights[rows[i]];
-    }
-    run({border.source(), weights == nullptr ? nullptr : near_weights.data()}, near_labels,
-        few_enough, false);
-    for (std::size_t i = 0; i < rows.size(); ++i) labels[rows[i]] = near_labels[i];
-  }
-
-  Index pass(const WeightedRows& data, std::vector<int>& labels, Border& border) {
-    const Index p = data.rows.cols;
+  // Returns the moves made.
+  Index pass() {
+    const Vector& sizes = clusters_.sizes();
     const double heaviest =
-        data.weights == nullptr ? 1 : Vector::Map(data.weights, data.rows.rows).maxCoeff();
+        data_.weights == nullptr ? 1 : Vector::Map(data_.weights, data_.rows.rows).maxCoeff();
     // The screen gives the least that joining a cluster can cost. Times `leaving`, that of the
     // row's own cluster becomes the most that leaving it can save.
-    const Screen screen(centers_.values(), sizes_.array() / (sizes_.array() + heaviest));
+    const Screen screen(centers(), sizes.array() / (sizes.array() + heaviest));
     const Vector leaving =
-        ((sizes_.array() + heaviest) / (sizes_.array() - heaviest).max(0)).min(1e30);
+        ((sizes.array() + heaviest) / (sizes.array() - heaviest).max(0)).min(1e30);
 
-    const Pass pass = screen.pass(data.rows);
-    std::vector<Picked> movers(pass.team());
-    std::vector<Picked> near(pass.team());
-    const auto pick = [&](Index first, Output block, int worker) {
-      Screen::Costs costs = screen.measure(block, &labels[first]);
-      auto& margins = costs.other;
-      const auto rounding = 1e-13 * costs.squares;
-      costs.own += rounding;
-      for (Index i = 0; i < block.rows; ++i) costs.own[i] *= leaving[labels[first + i]];
-      margins -= rounding + costs.own;
-      border.note_margins(first, margins.data(), block.rows);
-      // Listed without a branch, which could not be predicted.
-      std::array<Index, kScreenRows> listed;  // NOLINT(cppcoreguidelines-pro-type-member-init)
-      const double limit = std::max(border.limit(), 0.0);
-      Index count = 0;
-      for (Index i = 0; i < block.rows; ++i) {
-        listed[count] = i;
-        count += static_cast<Index>(!(margins[i] >= limit));
-      }
-      for (Index at = 0; at < count; ++at) {
-        if (!(margins[listed[at]] >= 0)) movers[worker].add(first, block, listed[at]);
-        if (margins[listed[at]] < border.limit()) near[worker].add(first, block, listed[at]);
-      }
-    };
+    const Pass pass = screen.pass(data_.rows);
+    std::vector<Picked<double>> movers(pass.team());
+    std::vector<Picked<float>> near(pass.team());
     Index moves = 0;
-    pass.run(pick, [&](int worker) {
-      const double* values = movers[worker].values.data();
-      for (const Index row : movers[worker].rows) {
-        moves += static_cast<Index>(transfer(values, data.weight(row), labels[row]));
-        values += p;
-      }
-      border.keep(near[worker]);
-      movers[worker].clear();
-      near[worker].clear();
-    });
+    Index tried = 0;
+    pass.run([&](Index first, Output block,
+                 int worker) { pick(screen, leaving, first, block, movers[worker], near[worker]); },
+             [&](int worker) {
+               const double* values = movers[worker].values.data();
+               for (Candidate& mover : movers[worker].rows) {
+                 const double weight = data_.weight(mover.row);
+                 Shortlist& list = mover.list;
+                 // The shortlist will do while it yields moves. So a pass without one tries every
+                 // centre.
+                 if (4 * moves <= tried)
+                   list[1] = clusters_.cheapest_rival(values, weight, list[0]);
+                 moves += static_cast<Index>(clusters_.transfer(values, weight, list) < 0);
+                 ++tried;
+                 labels_[mover.row] = list[0];
+                 values += data_.rows.cols;
+               }
+               border_.keep(near[worker]);
+               movers[worker].clear();
+               near[worker].clear();
+             });
     return moves;
   }
 
-  bool transfer(const double* values, double weight, int& label) {
-    const int from = label;
-    if (sizes_[from] - weight <= 1e-9 * weight) return false;
-    centers_.measure(values, distances_.data());
-    // A move must gain more than rounding could, or rows might trade places for ever.
-    const auto row = Vector::Map(values, centers_.values().cols()).transpose();
-    const double saved = distances_[from] * sizes_[from] / (sizes_[from] - weight);
-    double best = saved * (1 - 1e-12) - 1e-14 * std::sqrt(saved * row.squaredNorm());
-    for (int to = 0; to < sizes_.size(); ++to) {
-      if (distances_[to] * sizes_[to] < best * (sizes_[to] + weight) && to != from) {
-        best = distances_[to] * sizes_[to] / (sizes_[to] + weight);
-        label = to;
-      }
+  // Copies out the rows of a block that may move, and those near a boundary.
+  void pick(const Screen& screen, const Vector& leaving, Index first, Output block,
+            Picked<double>& movers, Picked<float>& near) {
+    Screen::Costs costs = screen.measure(block, &labels_[first]);
+    auto& margins = costs.other;
+    const auto rounding = 1e-13 * costs.squares;
+    costs.own += rounding;
+    for (Index i = 0; i < block.rows; ++i) costs.own[i] *= leaving[labels_[first + i]];
+    margins -= rounding + costs.own;
+    border_.note_margins(first, margins.data(), block.rows);
+    // Listed without a branch, which could not be predicted.
+    std::array<Index, kScreenRows> listed;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+    const double limit = std::max(border_.limit(), 0.0);
+    Index count = 0;
+    for (Index i = 0; i < block.rows; ++i) {
+      listed[count] = i;
+      count += static_cast<Index>(!(margins[i] >= limit));
     }
-    if (label == from) return false;
-    sizes_[from] -= weight;
-    sizes_[label] += weight;
-    centers_.values().row(from) -= weight / sizes_[from] * (row - centers_.values().row(from));
-    centers_.values().row(label) += weight / sizes_[label] * (row - centers_.values().row(label));
-    return true;
+    for (Index at = 0; at < count; ++at) {
+      const Index i = listed[at];
+      const double own = std::max(costs.own[i], 0.0);
+      const double further = margins[i] > 0 ? std::sqrt(own + margins[i]) - std::sqrt(own) : 0;
+      const Candidate candidate{first + i, screen.shortlist(costs, i, labels_[first + i]), further};
+      if (!(margins[i] >= 0)) movers.add(candidate, block, i);
+      if (margins[i] < border_.limit()) near.add(candidate, block, i);
+    }
   }
 
-  Centers centers_;
-  Vector sizes_;
-  Vector distances_;
+  const WeightedRows& data_;
+  std::vector<int>& labels_;
+  Clusters clusters_;
+  Border border_;
 };
 
 Vector within_squares(const WeightedRows& data, const std::vector<int>& labels,
@@ -217,7 +181,10 @@ std::vector<int> nearest_centers(const RowSource& rows, const Matrix& centers) {
   const Matrix queries = centers.transpose();
   const Index k = centers.rows();
   std::vector<int> labels(rows.rows);
-  Pass(rows, 128, 3 * k, k).run([&](Index first, Output block, int) {
+  const Screen screen(centers, Vector::Ones(k));
+  const bool screened = k >= 16 && rows.cols >= 32;  // Where a product is faster than differences.
+  screen.pass(rows).run([&](Index first, Output block, int) {
+    if (screened && screen.label_clearly(block, &labels[first])) return;
     const Output distances = block.columns(block.cols, k);
     for (Index j = 0; j < k; ++j)
       kernels().distances(block, &queries(0, j), Metric::kSquared, distances.column(j));
@@ -231,10 +198,11 @@ Partition kmeans_from(const WeightedRows& data, const Matrix& centers) {
   result.labels = nearest_centers(data.rows, centers);
   for (int& label : result.labels) label = std::max(label, 0);
   GroupMeans exact = group_means(data.rows, result.labels.data(), centers.rows(), data.weights);
-  // A running mean loses its digits when a huge row leaves it. Then the descent is taken up again.
-  for (int round = 0; round < 4; ++round) {
-    Descent descent(exact);
-    result.passes += centers.rows() > 1 ? descent.run(data, result.labels) : 1;
+  // A running mean loses digits to the border's rounding, and when a huge row leaves it. Then the
+  // descent is taken up again, in the end without the border.
+  for (int round = 0; round < 6; ++round) {
+    Descent descent(data, result.labels, exact);
+    result.passes += centers.rows() > 1 ? descent.run(round < 2) : 1;
     std::tie(exact, result.within) = measure_clusters(data, result.labels, centers.rows());
     const Vector drift = (descent.centers() - exact.means).rowwise().squaredNorm() -
                          1e-24 * exact.means.rowwise().squaredNorm();

@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "methods/partitions/kmeans.h"
+#include "methods/partitions/kmeans_border.h"
 #include "support/parallel.h"
 
 namespace loadstone {
@@ -187,7 +188,9 @@ Partition kmeans(const WeightedRows& data, Index k, Index starts, std::uint64_t 
     weights = Vector::NullaryExpr(n, [&](Index i) { return data.weight(i); });
   }
   // A large table's starts take turns, each using every thread and one start's memory.
-  const int team = n > 100000 ? 1 : team_for_runs(starts, n, data.rows.cols, k);
+  const Index held = Border::rows_wanted(n, k) * Border::row_bytes(data.rows.cols);
+  const int team =
+      n > 100000 || 2 * held > Border::kMostBytes ? 1 : team_for_runs(starts, n, data.rows.cols, k);
   return numbered_by_size(best_of(starts, team, [&](Index start) {
     Random random(seed, start);
     const auto own_seed = static_cast<std::uint64_t>(random.uniform() * 0x1p52);

@@ -28,8 +28,15 @@ void to_posterior(Output block, const Vector& log_prior, int* best) {
   }
 }
 
-Output rows_from(Output whole, Index first, Index count) {
-  return {whole.data + first, count, whole.cols, whole.stride};
+// out = ab, where column j of b is 0 from row j + 1 + `below` on.
+void times_upper(Input a, Input b, Index below, Output out) {
+  const Index strip = b.cols > 200 ? 48 : 8;
+  for (Index j = 0; j < b.cols; j += strip) {
+    const Index width = std::min(strip, b.cols - j);
+    const Index depth = j + width + below;
+    kernels().multiply(a.columns(0, depth), b.columns(j, width).rows_from(0, depth),
+                       out.columns(j, width), false);
+  }
 }
 
 }  // namespace
@@ -70,30 +77,27 @@ GroupMoments group_moments(const Table& table, const int* groups, Index count, b
 // After whitening, the discriminants are the principal axes of the weighted group means.
 Discriminants discriminants(const GroupMoments& moments, double freedom, const Vector& between,
                             double tolerance, const Table* table, const int* groups) {
-  const Index p = moments.means.cols();
   const Vector inverse_spread = moments.within.spread.cwiseInverse();
   const Vector middle = moments.means.transpose() * between / between.sum();
   const Matrix offsets = moments.means.rowwise() - middle.transpose();
   const Vector largest_means = moments.means.cwiseAbs().colwise().maxCoeff();
   Vector noise = rounding_noise(largest_means, inverse_spread * std::sqrt(freedom));
-  Matrix root;
-  if (table != nullptr) {
+  if (table == nullptr) noise.array() += kRootNoise;
+  noise = noise.cwiseMax(tolerance);
+  const auto root = [&] {
+    if (table == nullptr) return square_root(moments.within.correlation);
     const Scaling scaling{middle, inverse_spread};
     const Matrix means = offsets * inverse_spread.asDiagonal();
     const RowSource residuals = within_groups(rows_of(*table, scaling), groups, means);
-    root = data_root(weighted(residuals, table->weights), moments.within.correlation);
-  } else {
-    root = square_root(moments.within.correlation);
-    noise.array() += kRootNoise;
-  }
-  const OrderedQr qr = ordered_qr(root, noise.cwiseMax(tolerance));
-  const Index rank = qr.r.rows();
+    return data_root(weighted(residuals, table->weights), moments.within.correlation);
+  };
+  std::optional<Whitening> found = quick_whitening(moments.within.correlation, noise);
+  if (!found) found = ordered_qr(root(), noise);
+  const Index rank = found->inverse.rows();
   if (rank == 0) return {};
 
-  Discriminants result{Matrix::Zero(p, rank), Matrix(), Vector(), qr.relations};
-  const Matrix inverse = qr.inverse * std::sqrt(freedom);
-  for (Index i = 0; i < rank; ++i)
-    result.whitening.row(qr.kept[i]) = inverse.row(i) * inverse_spread[qr.kept[i]];
+  Discriminants result{found->weights(inverse_spread * std::sqrt(freedom), found->inverse),
+                       Matrix(), Vector(), found->relations};
   const FullSvd svd =
       full_svd(between.cwiseSqrt().asDiagonal() * product(offsets, result.whitening), false);
   const Index most = std::min(rank, moments.means.rows() - 1);
@@ -110,7 +114,7 @@ void classify(const RowSource& scores, const Matrix& centroids, const Vector& pr
   const Matrix queries = centroids.transpose();
   const Vector log_prior = prior.unaryExpr([](double x) { return std::log(x); });
   Pass(scores, 384, 200 * prior.size() / scores.cols).run([&](Index first, Output block, int) {
-    const Output part = rows_from(posterior, first, block.rows);
+    const Output part = posterior.rows_from(first, block.rows);
     for (Index j = 0; j < part.cols; ++j)
       kernels().distances(block, &queries(0, j), Metric::kSquared, part.column(j));
     to_posterior(part, log_prior, best + first);
@@ -137,37 +141,37 @@ void leave_one_out(const Table& table, const int* groups, const GroupMoments& mo
   const Vector log_prior = prior.unaryExpr([](double x) { return std::log(x); });
 
   const RowSource residuals = within_groups(rows_of(table, scaling), groups, offsets);
-  Pass(residuals, 384, 2 * rank, rank + count + 1).run([&](Index first, Output block, int) {
-    const Output white = block.columns(block.cols, rank);
-    const Output along = block.columns(block.cols + rank, count);
-    double* own = block.column(block.cols + rank + count);
-    kernels().multiply(block, input(whitening), white, false);
-    kernels().multiply(white, input(means), along, false);
-    kernels().row_squares(white, own);
-    for (Index i = 0; i < block.rows; ++i) {
-      const int a = groups[first + i];
-      const double w = own_weights[first + i];
-      const bool alone = moments.sizes[a] <= w * (1 + 1e-9);
-      const double c = alone ? 0 : moments.sizes[a] / (moments.sizes[a] - w);
-      const double shrink = alone ? 1 : std::max(freedom - w, 1.0) / freedom;
-      const double lever = c * w / std::max(freedom - c * w * own[i], 1e-12 * freedom);
-      for (Index j = 0; j < count; ++j) {
-        const double lean = along.column(a)[i] - along.column(j)[i];
-        const double uv = j == a ? c * own[i] : own[i] + lean;
-        const double vv = j == a ? c * uv : uv + lean + apart(a, j);
-        posterior.column(j)[first + i] =
-            j == a && alone ? HUGE_VAL : shrink * (vv + lever * uv * uv);
-      }
-    }
-    to_posterior(rows_from(posterior, first, block.rows), log_prior, best + first);
-  });
+  Pass(residuals, product_rows(table.cols()), rank, rank + count + 1)
+      .run([&](Index first, Output block, int) {
+        const Output white = block.columns(block.cols, rank);
+        const Output along = block.columns(block.cols + rank, count);
+        double* own = block.column(block.cols + rank + count);
+        times_upper(block, input(whitening), block.cols - rank, white);
+        kernels().multiply(white, input(means), along, false);
+        kernels().row_squares(white, own);
+        for (Index i = 0; i < block.rows; ++i) {
+          const int a = groups[first + i];
+          const double w = own_weights[first + i];
+          const bool alone = moments.sizes[a] <= w * (1 + 1e-9);
+          const double c = alone ? 0 : moments.sizes[a] / (moments.sizes[a] - w);
+          const double shrink = alone ? 1 : std::max(freedom - w, 1.0) / freedom;
+          const double lever = c * w / std::max(freedom - c * w * own[i], 1e-12 * freedom);
+          for (Index j = 0; j < count; ++j) {
+            const double lean = along.column(a)[i] - along.column(j)[i];
+            const double uv = j == a ? c * own[i] : own[i] + lean;
+            const double vv = j == a ? c * uv : uv + lean + apart(a, j);
+            posterior.column(j)[first + i] =
+                j == a && alone ? HUGE_VAL : shrink * (vv + lever * uv * uv);
+          }
+        }
+        to_posterior(posterior.rows_from(first, block.rows), log_prior, best + first);
+      });
 }
 
 // With the letters of leave_one_out(), and d the row's squared distance from its own group, leaving
 // it out multiplies the determinant by (f / (f - w))^p (1 - cwd / f).
 void classify_quadratic(const Table& table, const QuadraticRule& rule, const Membership* left_out,
                         Output posterior, int* best) {
-  constexpr Index kStrip = 8;
   const Index p = table.cols();
   const Index count = rule.prior.size();
   const Scaling scaling{rule.means.row(0), Vector::Ones(p)};
@@ -176,18 +180,13 @@ void classify_quadratic(const Table& table, const QuadraticRule& rule, const Mem
   Pass(z, product_rows(3 * p), p * count, 2 * p).run([&](Index first, Output block, int) {
     const Output centred = block.columns(p, p);
     const Output white = block.columns(2 * p, p);
-    const Output part = rows_from(posterior, first, block.rows);
+    const Output part = posterior.rows_from(first, block.rows);
     for (Index g = 0; g < count; ++g) {
       for (Index j = 0; j < p; ++j) {
         kernels().standardise_real(block.column(j), block.rows, rule.means(g, j) - rule.means(0, j),
                                    1, centred.column(j), block.column(j));
       }
-      for (Index j = 0; j < p; j += kStrip) {
-        const Index width = std::min(kStrip, p - j);
-        kernels().multiply(centred.columns(0, j + width),
-                           input(rule.whitening.block(0, g * p + j, j + width, width)),
-                           white.columns(j, width), false);
-      }
+      times_upper(centred, input(rule.whitening.middleCols(g * p, p)), 0, white);
       kernels().row_squares(white, part.column(g));
     }
     for (Index i = 0; left_out != nullptr && i < block.rows; ++i) {

@@ -30,7 +30,7 @@ Vector middle_of(const Matrix& points) {
   return some.row(count / 2);
 }
 
-void fill_squares_by_products(const RowSource& rows, const Triangle& triangle) {
+void fill_by_products(const RowSource& rows, Metric metric, const Triangle& triangle) {
   constexpr Index kTile = 192;
   const Matrix points = as_points(rows);
   const Matrix centred = points.colwise() - middle_of(points);
@@ -46,13 +46,15 @@ void fill_squares_by_products(const RowSource& rows, const Triangle& triangle) {
       const Index end = std::min(start + kTile, n);
       const Matrix products = cross(centred.middleCols(start, end - start), queries);
       for (Index i = first; i < first + queries.cols(); ++i) {
-        double* out = triangle.after(i);
-        for (Index j = std::max(start, i + 1); j < end; ++j) {
-          const double sum = norms[i] + norms[j];
-          out[j] = sum - 2 * products(j - start, i - first);
-          if (!(out[j] > kTrustedShare * sum))
-            out[j] = (points.col(i) - points.col(j)).squaredNorm();
+        const Index from = std::max(start, i + 1);
+        auto out = Eigen::ArrayXd::Map(triangle.after(i) + from, end - from);
+        const auto sums = norms.segment(from, out.size()).array() + norms[i];
+        out = sums - 2 * products.col(i - first).tail(out.size()).array();
+        for (Index j = 0; j < out.size(); ++j) {
+          if (!(out[j] > kTrustedShare * sums[j]))
+            out[j] = (points.col(i) - points.col(from + j)).squaredNorm();
         }
+        if (metric == Metric::kEuclidean) out = out.sqrt();
       }
     }
   });
@@ -111,12 +113,9 @@ Merges link_all_pairs(const RowSource& rows, const Vector& sizes, Metric metric,
   const bool squared = linkage == Linkage::kWardD2 || linkage >= Linkage::kMedian;
   const bool euclidean = metric == Metric::kEuclidean;
   Triangle triangle(sizes, linkage);
-  if (rows.cols >= kLeastProductColumns && metric != Metric::kManhattan) {
-    fill_squares_by_products(rows, triangle);
-    if (euclidean && !squared) change_rows(triangle, n, [](Index, auto row) { row = row.sqrt(); });
-  } else {
-    fill_by_differences(rows, squared && euclidean ? Metric::kSquared : metric, triangle);
-  }
+  const bool by_products = rows.cols >= kLeastProductColumns && metric != Metric::kManhattan;
+  (by_products ? fill_by_products : fill_by_differences)(
+      rows, squared && euclidean ? Metric::kSquared : metric, triangle);
   if (squared && !euclidean) change_rows(triangle, n, [](Index, auto row) { row = row.square(); });
   if (linkage == Linkage::kWardD2 && euclidean && (sizes.array() != 1).any()) {
     change_rows(triangle, n, [&](Index i, auto row) {
