@@ -9,8 +9,15 @@ fail_argument <- function(arg, need, value) {
 
 is_number <- function(x) is.numeric(x) && length(x) == 1 && !is.na(x)
 
+is_word <- function(x) rlang::is_string(x) && nzchar(x)
+
+is_plain_vector <- function(x) is.atomic(x) && is.null(dim(x))
+
+# A list with a class that is no kind of data.
+is_model <- function(x) is.list(x) && is.object(x) && !is.data.frame(x) && !is_source(x)
+
 check_flag <- function(x, arg) {
-  if (!(is.logical(x) || is.numeric(x)) || length(x) != 1 || is.na(x) || !(x == 0 || x == 1)) {
+  if (!(is.logical(x) || is.numeric(x)) || !isTRUE(x %in% 0:1)) {
     fail_argument(arg, "TRUE or FALSE", x)
   }
   as.logical(x)
@@ -25,7 +32,7 @@ check_count <- function(x, arg, least = 1, most = .Machine$integer.max) {
 }
 
 check_number <- function(x, arg, least = -Inf, most = Inf, open = FALSE) {
-  if (!is_number(x) || !is.finite(x) || x < least || x > most || (open && x %in% c(least, most))) {
+  if (!is_number(x) || any(!is.finite(x), x < least, x > most, open & x %in% c(least, most))) {
     range <- if (is.finite(most)) {
       c("between", least, "and", most)
     } else {
@@ -37,9 +44,7 @@ check_number <- function(x, arg, least = -Inf, most = Inf, open = FALSE) {
 }
 
 check_string <- function(x, arg) {
-  if (!is.character(x) || length(x) != 1 || is.na(x) || !nzchar(x)) {
-    fail_argument(arg, "a string", x)
-  }
+  if (!is_word(x)) fail_argument(arg, "a string", x)
   x
 }
 

@@ -75,7 +75,8 @@ mv_cca.default <- function(x, y, xcenter = TRUE, ycenter = TRUE, ..., data = NUL
     check_center(xcenter, "xcenter", blocks$x), check_center(ycenter, "ycenter", blocks$y)
   )
   plain <- is.null(input$moments) && input$estimator == "pearson"
-  if ((!plain || !is.null(ridge)) && !all(is.na(center))) {
+  ordinary <- plain && is.null(ridge)
+  if (!ordinary && !all(is.na(center))) {
     fail("argument", "`xcenter` and `ycenter` apply only to an ordinary fit on complete data.")
   }
   if (is.null(ridge)) {
@@ -95,7 +96,7 @@ mv_cca.default <- function(x, y, xcenter = TRUE, ycenter = TRUE, ..., data = NUL
   fit <- new_cca(found, input, moments, retx && has_rows(input))
   if (!moments$plain) fit$test <- redrawn_cca_tests(found, input, moments)
   if (permutations > 0) {
-    check_unweighted(plain && is.null(ridge) && all(is.na(center)), input, "A permutation test")
+    check_unweighted(ordinary && all(is.na(center)), input, "A permutation test")
     fit$permutation <- cca_permutations(fit, blocks, permutations)
   }
   fit

@@ -39,10 +39,7 @@ mv_choose_k <- function(x, k = 1:10, method = "kmeans", metric = "euclidean", ns
   method <- check_linkage(method, "kmeans")
   metric_given <- !missing(metric)
   metric <- check_metric(metric)
-  if (method == "kmeans" && metric != "euclidean") {
-    fail_argument("metric", "\"euclidean\" for k-means", metric)
-  }
-  if (method != "kmeans" && !missing(nstart)) fail("argument", "`nstart` is for k-means only.")
+  check_clustering(method, metric, !missing(nstart))
   sample <- check_count(sample, "sample", 3)
   input <- read_input(
     x, data, {{ subset }}, na.action, {{ weights }},
@@ -51,25 +48,19 @@ mv_choose_k <- function(x, k = 1:10, method = "kmeans", metric = "euclidean", ns
   nstart <- check_count(nstart %||% if (input$n > 1e5) 3 else 10, "nstart", 1, 1e6)
   if (has_rows(input) && isFALSE(scale.)) input <- for_metric(input, metric)
   moments <- distance_moments(input, scale., metric_given, metric)
-  if (is.null(moments) && method == "kmeans") {
+  if (!is.null(moments)) {
+    check_some_variance(moments)
+  } else if (method == "kmeans") {
     fail(
       "argument", "k-means needs rows, not distances.",
       i = "Choose a linkage: `method = \"average\"`."
     )
   }
-  if (!is.null(moments)) check_some_variance(moments)
   if (missing(k)) k <- k[k < max(distinct_rows(input, max(k) + 1), 3)]
   if (length(k) == 0 || !is.numeric(k)) fail_argument("k", "one or more whole numbers", k)
   k <- sort(unique(vapply(k, check_count, 0L, "k", 1, input$n)))
 
-  tree <- if (method != "kmeans") link(input, moments, method, metric)
-  clusters <- with_progress("Choosing k", vapply(k, function(k) {
-    if (is.null(tree)) {
-      partition_rows(input, moments, k, nstart)$cluster
-    } else {
-      cut_tree(tree, k)$leaves
-    }
-  }, integer(input$n)))
+  clusters <- partitions(input, moments, k, method, metric, nstart)
   n <- observations(input)
   rows <- silhouette_rows(input$weights, n, sample)
   table <- if (is.null(moments)) {
@@ -87,6 +78,25 @@ mv_choose_k <- function(x, k = 1:10, method = "kmeans", metric = "euclidean", ns
     n.obs = n, na.action = input$na.action
   )
   structure(result, class = "mv_choose_k")
+}
+
+check_clustering <- function(method, metric, starts_given) {
+  if (method == "kmeans" && metric != "euclidean") {
+    fail_argument("metric", "\"euclidean\" for k-means", metric)
+  }
+  if (method != "kmeans" && starts_given) fail("argument", "`nstart` is for k-means only.")
+}
+
+# Each row's cluster, with a column for each k.
+partitions <- function(input, moments, k, method, metric, nstart) {
+  tree <- if (method != "kmeans") link(input, moments, method, metric)
+  with_progress("Choosing k", vapply(k, function(k) {
+    if (is.null(tree)) {
+      partition_rows(input, moments, k, nstart)$cluster
+    } else {
+      cut_tree(tree, k)$leaves
+    }
+  }, integer(input$n)))
 }
 
 has_distinct_groups <- function(input, moments, most) {

@@ -258,7 +258,7 @@ held_clusters <- function(input, method, metric) {
   }
   if (by_tree) {
     # A k-d tree prunes little among many columns.
-    wide <- input$p >= 64 && metric == "euclidean" && input$n <= fitting(quick_triangle)
+    wide <- all(input$p >= 64, metric == "euclidean", input$n <= fitting(quick_triangle))
     return(if (input$n <= 200 || wide) input$n else 0)
   }
   if (method %in% c("complete", "average") && input$n > fitting(quick_triangle)) {

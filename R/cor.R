@@ -48,14 +48,15 @@ mv_cor <- function(x = NULL, y = NULL, use = "everything", method = "pearson", d
     counts = {{ counts }}, y = y, accepts = if (is.null(y)) c(moment_kinds, "fit") else "scores"
   )
   result <- named_correlation(input)
-  if (is.null(y)) {
-    return(result)
-  }
-  blocks <- input$blocks
+  if (is.null(y)) result else between_blocks(result, input$blocks, x, y)
+}
+
+# As cor(x, y) shapes it: a matrix, or one number for two vectors.
+between_blocks <- function(result, blocks, x, y) {
   result <- result[blocks$x$positions, blocks$y$positions, drop = FALSE]
   names <- list(blocks$x$names, blocks$y$names)
   dimnames(result) <- if (any(lengths(names) > 0)) names
-  if (is.atomic(x) && is.atomic(y) && is.null(dim(x)) && is.null(dim(y))) drop(result) else result
+  if (is_plain_vector(x) && is_plain_vector(y)) drop(result) else result
 }
 
 named_correlation <- function(input) {

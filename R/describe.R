@@ -30,9 +30,7 @@ mv_describe <- function(x, quant = NULL, trim = 0.1, IQR = FALSE, type = 3, data
     return(call_with_data())
   }
   check_no_dots(...)
-  if (!is.null(quant) && (!is.numeric(quant) || anyNA(quant) || any(quant < 0 | quant > 1))) {
-    fail_argument("quant", "probabilities between 0 and 1", quant)
-  }
+  check_probabilities(quant %||% numeric(), "quant")
   type <- check_count(type, "type", 1, 3)
   probabilities <- as.double(c(quant, if (check_flag(IQR, "IQR")) c(0.25, 0.75)))
   na.action <- na.action %||% if (check_flag(na.rm, "na.rm")) na.pass else na.omit
@@ -60,6 +58,12 @@ mv_describe <- function(x, quant = NULL, trim = 0.1, IQR = FALSE, type = 3, data
     setNames(quantiles[seq_along(quant)], paste0("Q", quant, recycle0 = TRUE))
   )
   structure(result, row.names = names, class = "data.frame")
+}
+
+check_probabilities <- function(x, arg) {
+  if (!is.numeric(x) || !isTRUE(all(x >= 0 & x <= 1))) {
+    fail_argument(arg, "probabilities between 0 and 1", x)
+  }
 }
 
 # A vector for each statistic, and `quantiles`, a matrix with a column for each probability.

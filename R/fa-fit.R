@@ -57,7 +57,7 @@ fit_indices <- function(fit) {
   df <- indices[["df"]] <- fit$dof
   indices[["srmr"]] <- sqrt(sum(residuals.mv_fa(fit)^2) / (p * (p + 1)))
   scaled <- fit$test$scaled
-  if (fit$method == "pc" || is.na(n) || df <= 0 || (!is_plain(fit) && is.null(scaled))) {
+  if (any(fit$method == "pc", is.na(n), df <= 0, !is_plain(fit) && is.null(scaled))) {
     return(indices)
   }
   observed <- cpp_precision(r)

@@ -77,7 +77,7 @@ own_rotations <- c(
 
 # The name of one of our own methods, or else the user's function.
 find_rotation <- function(method, env, arg = "rotation") {
-  if (is.character(method) && length(method) == 1 && !is.na(method) && nzchar(method)) {
+  if (is_word(method)) {
     if (method %in% own_rotations) {
       return(method)
     }
@@ -107,13 +107,7 @@ rotate_loadings <- function(loadings, method, arguments) {
   settings <- if (!is.function(method)) {
     do.call(rotation_settings, c(list(loadings = loadings, method = method), arguments))
   }
-  found <- if (k == 1 || identical(method, "none")) {
-    list(rotmat = diag(k), converged = TRUE)
-  } else if (is.function(method)) {
-    foreign_rotation(loadings, method, arguments)
-  } else {
-    c(cpp_rotate(loadings, settings), label = settings$label)
-  }
+  found <- rotation_matrix(loadings, method, arguments, settings)
   order <- if (identical(method, "target") && k > 1) {
     "given"
   } else if (identical(method, "promax")) {
@@ -133,6 +127,17 @@ rotate_loadings <- function(loadings, method, arguments) {
   if (!is.null(colnames(loadings))) dimnames(result$Phi) <- dimnames(loadings)[c(2, 2)]
   if (oblique) attr(result$loadings, "covariance") <- result$Phi
   c(result, list(converged = found$converged, label = found$label, settings = settings))
+}
+
+rotation_matrix <- function(loadings, method, arguments, settings) {
+  k <- ncol(loadings)
+  if (k == 1 || identical(method, "none")) {
+    list(rotmat = diag(k), converged = TRUE)
+  } else if (is.function(method)) {
+    foreign_rotation(loadings, method, arguments)
+  } else {
+    c(cpp_rotate(loadings, settings), label = settings$label)
+  }
 }
 
 rotation_settings <- function(loadings, method, ..., normalize = NULL, nstart = 10, m = 4, gam = 0,

@@ -30,8 +30,10 @@ factor_test <- function(found, input, moments, draws) {
   p <- moments$p
   k <- ncol(found$loadings)
   df <- factor_dof(p, k)
-  if (found$method == "pc" || df <= 0 || is.null(moments$correlation) ||
-    !isTRUE(observations(input) > p)) {
+  testable <- c(
+    found$method != "pc", df > 0, !is.null(moments$correlation), isTRUE(observations(input) > p)
+  )
+  if (!all(testable)) {
     return(NULL)
   }
   if (moments$plain && found$method == "mle") {
@@ -41,6 +43,12 @@ factor_test <- function(found, input, moments, draws) {
   if (input$estimator == "em" && !input$sampled) {
     return(full_information_test(found, input, moments))
   }
+  residual_test(found, input, moments, df, draws)
+}
+
+residual_test <- function(found, input, moments, df, draws) {
+  p <- moments$p
+  k <- ncol(found$loadings)
   implied <- tcrossprod(found$loadings) + diag(found$uniquenesses, p)
   likelihood <- misfit_form(found$loadings, cpp_precision(implied)$inverse %||% diag(p))
   residuals <- moments$correlation - implied

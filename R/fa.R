@@ -144,7 +144,7 @@ check_identified <- function(p, factors) {
 
 factor_settings <- function(method, factors, start, control, p) {
   if (!is.null(start)) {
-    if (!is.numeric(start) || NROW(start) != p || length(start) == 0 || !all(is.finite(start))) {
+    if (!is.numeric(start) || !all(NROW(start) == p, length(start) > 0, is.finite(start))) {
       fail_argument("start", paste("a numeric vector or matrix with", p, "rows"), start)
     }
     start <- matrix(pmax(start, control$lower), p)
@@ -164,11 +164,7 @@ extract_factors <- function(input, moments, factors, method, start, control) {
   if (method != "pc") check_identified(p, factors)
   settings <- factor_settings(method, factors, start, control, p)
   wide <- is.null(moments$correlation)
-  if (wide) need_rows(input, factors + 3, paste("Fitting", count_of(factors, "factor")))
-  if (!wide && method == "ml") need_rows(moments, p + 1, "Maximum likelihood from moments")
-  if (method != "ml" && is.null(cpp_precision(moments$correlation))) {
-    check_semidefinite(cpp_eigen(moments$correlation)$values, moments, fatal = method == "pc")
-  }
+  check_extractable(input, moments, factors, method)
   full_information <- method == "ml" && input$estimator == "em"
   found <- with_progress("Factor analysis", if (wide) {
     cpp_wide_factors(input, moments$center, moments$sd, settings)
@@ -188,6 +184,17 @@ extract_factors <- function(input, moments, factors, method, start, control) {
     warn_heywood(moment_names(moments)[found$uniquenesses <= control$lower], control$lower)
   }
   c(found, list(method = if (method == "ml") "mle" else method, lower = control$lower))
+}
+
+check_extractable <- function(input, moments, factors, method) {
+  wide <- is.null(moments$correlation)
+  if (wide) need_rows(input, factors + 3, paste("Fitting", count_of(factors, "factor")))
+  if (!wide && method == "ml") {
+    need_rows(moments, moments$p + 1, "Maximum likelihood from moments")
+  }
+  if (method != "ml" && is.null(cpp_precision(moments$correlation))) {
+    check_semidefinite(cpp_eigen(moments$correlation)$values, moments, fatal = method == "pc")
+  }
 }
 
 warn_heywood <- function(names, lower) {

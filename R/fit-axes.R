@@ -46,8 +46,8 @@ check_axes <- function(chosen, axes, lengths = NULL, arg = "axes") {
     )
   }
   found <- if (is.character(chosen)) match(chosen, axes$names) else chosen
-  if (!is.numeric(found) || length(found) == 0 || !all(found %in% seq_len(count)) ||
-    anyDuplicated(found) || !length(found) %in% (lengths %||% length(found))) {
+  counted <- length(found) %in% (lengths %||% seq_len(count))
+  if (!is.numeric(found) || !all(counted, found %in% seq_len(count), !anyDuplicated(found))) {
     need <- paste0(
       paste(unique(lengths[c(1, length(lengths))]) %||% "some", collapse = " to "),
       " of the ", count_of(count, axes$noun)

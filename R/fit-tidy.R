@@ -65,12 +65,7 @@ by_row <- function(x) as.vector(t(x))
 #' @param numbered Flag: whether rows that have no names get their numbers, as in broom.
 #' @noRd
 augmented <- function(fit, data, newdata, results, has_own = TRUE, numbered = TRUE) {
-  for (table in list(data, newdata)) {
-    if (!is.null(table) && !is.data.frame(table) && !is.matrix(table)) {
-      fail_argument(if (identical(table, data)) "data" else "newdata", "a data frame", table)
-    }
-  }
-  if (!is.null(data) && !is.null(newdata)) fail("argument", "Give `data` or `newdata`, not both.")
+  check_augmented(data, newdata)
   if (!has_own) newdata <- newdata %||% data
   found <- results(newdata)
   columns <- found$columns
@@ -92,6 +87,15 @@ augmented <- function(fit, data, newdata, results, has_own = TRUE, numbered = TR
   if (numbered) row_names <- row_names %||% as.character(seq_len(n))
   beside <- as.list(beside)[!names(beside) %in% c(".rownames", names(columns))]
   as_tidy(c(if (!is.null(row_names)) list(.rownames = row_names), beside, columns))
+}
+
+check_augmented <- function(data, newdata) {
+  for (table in list(data, newdata)) {
+    if (!is.null(table) && !is.data.frame(table) && !is.matrix(table)) {
+      fail_argument(if (identical(table, data)) "data" else "newdata", "a data frame", table)
+    }
+  }
+  if (!is.null(data) && !is.null(newdata)) fail("argument", "Give `data` or `newdata`, not both.")
 }
 
 score_results <- function(scores, names) {

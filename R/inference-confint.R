@@ -170,15 +170,7 @@ checked_rows <- function(fit, input) {
     )
   }
   input$estimator <- fit$estimator %||% "pearson"
-  rows <- fitted_positions(fit, input$n, length(fit$weights))
-  weighted <- length(fit$weights) > 0 && length(rows) == length(fit$weights)
-  if (!weighted) rows <- fitted_positions(fit["subset"], input$n, 0)
-  input <- keep_rows(input, rows)
-  if (weighted) {
-    input <- with_fields(input, weights = fit$weights, counts = fit$row_counts)
-    input <- keep_rows(input, which(!is.na(fit$weights)))
-  }
-  input <- with_fields(input, row_names = NULL, labels = NULL)
+  input <- as_fitted(input, fit)
   for (action in c(na.omit, if (input$estimator != "pearson") keep_gaps)) {
     rows <- suppressMessages(choose_rows(input, action))
     if (is.null(fit$imputed) && rows$n > 2 && gives_moments(rows, fit)) {
@@ -190,6 +182,19 @@ checked_rows <- function(fit, input) {
     i = "Pass the table that was fitted, in the same order if it had weights.",
     i = "Imputation and given centres are not supported."
   )
+}
+
+# The rows that the fit chose, with its weights.
+as_fitted <- function(input, fit) {
+  rows <- fitted_positions(fit, input$n, length(fit$weights))
+  weighted <- length(fit$weights) > 0 && length(rows) == length(fit$weights)
+  if (!weighted) rows <- fitted_positions(fit["subset"], input$n, 0)
+  input <- keep_rows(input, rows)
+  if (weighted) {
+    input <- with_fields(input, weights = fit$weights, counts = fit$row_counts)
+    input <- keep_rows(input, which(!is.na(fit$weights)))
+  }
+  with_fields(input, row_names = NULL, labels = NULL)
 }
 
 gives_moments <- function(input, fit) {

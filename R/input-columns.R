@@ -17,10 +17,7 @@ read_columns <- function(x, arg = "x", aside = NULL, quiet = FALSE, mixed = NULL
 }
 
 read_matrix <- function(x, arg, aside, quiet) {
-  if (is.character(x) && is.matrix(x)) fail_text_matrix(x, arg)
-  if (!(is.numeric(x) || is.logical(x)) || length(dim(x)) > 2 || inherits(x, "dist")) {
-    fail_argument(arg, "a numeric matrix or a data frame", x)
-  }
+  check_matrix(x, arg)
   if (is.object(x) && !inherits(x, c("ts", "table", "AsIs"))) x <- as_numbers(x)
   if (!is.matrix(x)) {
     return(new_input(list(x), length(x), 1L, NULL, names(x)))
@@ -31,6 +28,13 @@ read_matrix <- function(x, arg, aside, quiet) {
   inform_empty_columns(column_names(input)[empty])
   unused <- c(empty, match(names(labels), input$names))
   if (length(unused) == 0) input else choose_columns(input, seq_len(input$p)[-unused])
+}
+
+check_matrix <- function(x, arg) {
+  if (is.character(x) && is.matrix(x)) fail_text_matrix(x, arg)
+  if (!(is.numeric(x) || is.logical(x)) || length(dim(x)) > 2 || inherits(x, "dist")) {
+    fail_argument(arg, "a numeric matrix or a data frame", x)
+  }
 }
 
 read_frame <- function(x, aside, quiet) {
@@ -66,7 +70,7 @@ column_role <- function(column, name, height) {
   if (inherits(column, c("factor", "Date", "POSIXt")) || is.character(column)) {
     return(if (is_empty(column)) "empty" else "label")
   }
-  numeric <- is.double(column) || is.integer(column) || is.logical(column)
+  numeric <- any(is.double(column), is.integer(column), is.logical(column))
   if (!numeric || NROW(column) != height || length(dim(column)) > 2) {
     fail(
       "column", "Every column must hold numbers, text, a factor or dates, one for each row.",

@@ -42,23 +42,7 @@ id_doubt <- function(input, extremes) {
   n <- input$n
   names <- column_names(input)
   whole <- which(rowSums(extremes == round(extremes)) == 2 & extremes[, 2] - extremes[, 1] >= n / 2)
-  is_id <- function(j) {
-    range <- extremes[j, 2] - extremes[j, 1]
-    named <- named_like_id(names[j])
-    dense <- range <= min(20 * n, n^2 / 40)
-    counts <- extremes[j, 1] %in% 0:2 && range <= 1.5 * n
-    if (!named && !dense && !counts) {
-      return(FALSE)
-    }
-    values <- input_values(spaced_rows(input, if (named) 1000 else 7 * sqrt(range) + 40), j)[, 1]
-    if (!isTRUE(all(values == round(values)))) {
-      FALSE
-    } else if (named) {
-      mean(duplicated(values)) < 0.1
-    } else {
-      !anyDuplicated(values) && (dense || !is.unsorted(values))
-    }
-  }
+  is_id <- function(j) looks_like_id(input, j, names[j], extremes[j, 1], extremes[j, 2])
   ids <- names[Filter(is_id, utils::head(whole, most_suspects))]
   # Where every column has that look, the table is one of ranks.
   if (length(ids) > 0 && length(ids) < max(min(input$p, most_suspects), 2)) {
@@ -66,6 +50,25 @@ id_doubt <- function(input, extremes) {
       "Analysed, but with the look of an ID or row number: ", name_list(ids),
       ". Drop it unless it is a measurement."
     ))
+  }
+}
+
+looks_like_id <- function(input, j, name, least, most) {
+  n <- input$n
+  range <- most - least
+  named <- named_like_id(name)
+  dense <- range <= min(20 * n, n^2 / 40)
+  counts <- least %in% 0:2 && range <= 1.5 * n
+  if (!any(named, dense, counts)) {
+    return(FALSE)
+  }
+  values <- input_values(spaced_rows(input, if (named) 1000 else 7 * sqrt(range) + 40), j)[, 1]
+  if (!isTRUE(all(values == round(values)))) {
+    FALSE
+  } else if (named) {
+    mean(duplicated(values)) < 0.1
+  } else {
+    !anyDuplicated(values) && (dense || !is.unsorted(values))
   }
 }
 

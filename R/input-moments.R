@@ -64,14 +64,7 @@ row_moments <- function(input, center = rep(NA_real_, input$p), correlation = TR
     return(mixed_moments(input))
   }
   if (correlation) check_order(input$p)
-  found <- if (!is.null(input$sparse)) {
-    cpp_sparse_moments(input$sparse, center)
-  } else if (!is.null(input$groups)) {
-    if (input$separate) check_group_matrices(nlevels(input$groups), input$p)
-    cpp_group_moments(input, input$groups, nlevels(input$groups), input$separate)
-  } else {
-    cpp_moments(input, center, correlation)
-  }
+  found <- summed_rows(input, center, correlation)
   check_range(found$sd, input)
   moments <- new_moments(
     observations(input), input$names, found$center, found$sd, found$correlation,
@@ -85,6 +78,17 @@ row_moments <- function(input, center = rep(NA_real_, input$p), correlation = TR
   }
   if (input$is_frame && all(is.na(center))) check_no_total_row(input, moments)
   moments
+}
+
+summed_rows <- function(input, center, correlation) {
+  if (!is.null(input$sparse)) {
+    cpp_sparse_moments(input$sparse, center)
+  } else if (!is.null(input$groups)) {
+    if (input$separate) check_group_matrices(nlevels(input$groups), input$p)
+    cpp_group_moments(input, input$groups, nlevels(input$groups), input$separate)
+  } else {
+    cpp_moments(input, center, correlation)
+  }
 }
 
 with_groups <- function(moments, sizes, means) {
@@ -107,6 +111,18 @@ estimation_plan <- function(cor, use, na.action, more_uses = NULL) {
     use, c("everything", "all.obs", dropping, names(around)[1:2], more_uses), "use"
   )
   gaps <- use %in% names(around)
+  check_use(use, cor, gaps)
+  if (!is.null(na.action)) check_same_treatment(use, check_na_action(na.action), gaps, dropping)
+  list(
+    cor = if (cor != "pearson") cor, use = if (gaps) use, gaps = gaps,
+    ordinal = cor %in% ordinal_estimators,
+    estimator = if (cor == "pearson" && gaps) around[[use]] else cor,
+    na.action = if (gaps) keep_gaps else na.action %||% if (use %in% dropping) na.omit,
+    dropped_by = if (gaps || is.null(na.action)) "use" else "na.action"
+  )
+}
+
+check_use <- function(use, cor, gaps) {
   if (cor != "pearson" && (use %in% c("em", "impute") || (gaps && cor == "mcd"))) {
     fail(
       "argument",
@@ -116,21 +132,15 @@ estimation_plan <- function(cor, use, na.action, more_uses = NULL) {
       )
     )
   }
-  action <- if (!is.null(na.action)) check_na_action(na.action)
-  if ((gaps && any(action != "pass")) ||
-    (use %in% dropping && any(action %in% c("fail", "pass")))) {
+}
+
+check_same_treatment <- function(use, action, gaps, dropping) {
+  if ((gaps && action != "pass") || (use %in% dropping && action %in% c("fail", "pass"))) {
     fail(
       "argument", paste0("`use = \"", use, "\"` and `na.action` treat missing values differently."),
       i = "Leave one of them out."
     )
   }
-  list(
-    cor = if (cor != "pearson") cor, use = if (gaps) use, gaps = gaps,
-    ordinal = cor %in% ordinal_estimators,
-    estimator = if (cor == "pearson" && gaps) around[[use]] else cor,
-    na.action = if (gaps) keep_gaps else na.action %||% if (use %in% dropping) na.omit,
-    dropped_by = if (gaps || is.null(na.action)) "use" else "na.action"
-  )
 }
 
 check_correlation <- function(cor, arg) {

@@ -94,20 +94,25 @@ project_new <- function(fit, newdata, center, weights, offset = NULL) {
   if (!is.matrix(weights) || !is.double(weights) || !sound_center) fail_damaged()
   newdata <- through_pca(newdata, fit$pca)
   if (is_lazy(newdata) || is_sparse(newdata)) {
-    plain <- is.null(fit$terms) || identical(attr(fit$terms, "per_row"), rownames(weights))
-    if (!plain || !is.null(fit$items) || any(lengths(fit$latent$margins) > 0)) {
-      fail_needs_frame()
-    }
-    center <- rep_len(center + 0, nrow(weights))
-    if (is_lazy(newdata)) {
-      return(lazy_scores(newdata, center, weights, fit$prescaled, offset = offset))
-    }
-    return(plus_row(sparse_scores(newdata, center, weights, fit$prescaled), offset))
+    return(project_in_place(fit, newdata, center, weights, offset))
   }
   input <- read_new(fit, newdata, rownames(weights), nrow(weights))
   check_not_scaled(input, center)
   input <- latent_rows(input, fit$latent)
   plus_row(missing_where_lost(project_rows(input, center, weights), input), offset)
+}
+
+# For a table in a database, or a sparse matrix, neither of which is read into an input.
+project_in_place <- function(fit, newdata, center, weights, offset) {
+  plain <- is.null(fit$terms) || identical(attr(fit$terms, "per_row"), rownames(weights))
+  if (!plain || !is.null(fit$items) || any(lengths(fit$latent$margins) > 0)) {
+    fail_needs_frame()
+  }
+  center <- rep_len(center + 0, nrow(weights))
+  if (is_lazy(newdata)) {
+    return(lazy_scores(newdata, center, weights, fit$prescaled, offset = offset))
+  }
+  plus_row(sparse_scores(newdata, center, weights, fit$prescaled), offset)
 }
 
 plus_row <- function(x, row) if (is.null(row)) x else x + down_columns(x, row)

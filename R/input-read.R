@@ -74,11 +74,18 @@ read_input <- function(x, data = NULL, subset = NULL, na.action = NULL, weights 
     estimation_plan(cor, use, na.action, intersect("impute", accepts))
   )
   x <- given$x %||% covmat
-  if (is.null(x) && is.null(request$formula)) fail("argument", "No data is given.")
+  if (is.null(x %||% request$formula)) fail("argument", "No data is given.")
   if (isS4(x) && inherits(x, "denseMatrix")) x <- as.matrix(x)
   kind <- input_kind(x, request$formula, accepts, is_covmat = is.null(given$x) && !is.null(x))
   if (kind == "rows" && !is.null(covmat)) kind <- "scored"
   check_request(kind, request, accepts)
+  input <- read_kind(x, kind, request, covmat)
+  input$separate <- separate
+  if (input$estimator == "mcd") input$regular <- do.call(regular_rows, c(list(input), robust))
+  input
+}
+
+read_kind <- function(x, kind, request, covmat) {
   if (!is.null(request$formula) && !isTRUE(attr(request$formula, "by_name"))) {
     request$na.action <- request$na.action %||% getOption("na.action")
   }
@@ -91,8 +98,6 @@ read_input <- function(x, data = NULL, subset = NULL, na.action = NULL, weights 
     distances = read_distances(x, request),
     read_moments(x, kind, request)
   )
-  input$separate <- separate
-  if (input$estimator == "mcd") input$regular <- do.call(regular_rows, c(list(input), robust))
   input$refuses_gaps <- !is.null(request$na.action) && check_na_action(request$na.action) == "fail"
   input
 }
@@ -112,7 +117,7 @@ formula_and_data <- function(x, data) {
 input_kind <- function(x, formula, accepts, is_covmat = FALSE) {
   if (inherits(x, "mv_moments")) {
     "moments"
-  } else if (is_covmat || (is.list(x) && !is.object(x) && is.matrix(x[["cov"]]))) {
+  } else if (is_covmat || is_covariance_list(x)) {
     "covariance"
   } else if (inherits(x, c(pca_classes, "factanal"))) {
     if ("scores" %in% accepts) "scores" else if (is_mixed(x)) "mixed" else "fit"
@@ -124,6 +129,8 @@ input_kind <- function(x, formula, accepts, is_covmat = FALSE) {
     square_kind(x) %||% "rows"
   }
 }
+
+is_covariance_list <- function(x) is.list(x) && !is.object(x) && is.matrix(x[["cov"]])
 
 check_request <- function(kind, request, accepts, arg = "x") {
   about <- input_kinds[[kind]]

@@ -19,26 +19,28 @@ row_arguments <- function(x, request, columns_first = !is.null(request$formula))
     )
     list(values = values, column = if (rlang::quo_is_symbol(value)) names(columns))
   }
-  or_column <- function(found, arg) {
-    if (!rlang::is_string(found$values) || !is.null(found$column)) {
-      return(found)
-    }
-    column <- named_columns(x, found$values)
-    if (length(column) == 0) need_columns(found$values, character(), paste(arg, "names"))
-    list(values = column[[1]], column = found$values)
-  }
   groups <- if (request$left == "groups" && length(formula) == 3) {
     rlang::new_quosure(formula[[2]], environment(formula) %||% baseenv())
   }
   arg <- if (request$left == "response") "segments" else "grouping"
-  groups <- or_column(evaluate(groups %||% request$groups, "the groups"), tick(arg))
-  weights <- or_column(evaluate(request$weights, "`weights`"), "`weights`")
-  counts <- or_column(evaluate(request$counts, "`counts`"), "`counts`")
+  groups <- or_column(evaluate(groups %||% request$groups, "the groups"), x, tick(arg))
+  weights <- or_column(evaluate(request$weights, "`weights`"), x, "`weights`")
+  counts <- or_column(evaluate(request$counts, "`counts`"), x, "`counts`")
   list(
     subset = evaluate(request$subset, "`subset`")$values, weights = weights$values,
     counts = counts$values, groups = groups$values, groups_arg = arg,
     columns = c(weights$column, counts$column, groups$column)
   )
+}
+
+# A string that is not a column's value names a column of `x`.
+or_column <- function(found, x, arg) {
+  if (!rlang::is_string(found$values) || !is.null(found$column)) {
+    return(found)
+  }
+  column <- named_columns(x, found$values)
+  if (length(column) == 0) need_columns(found$values, character(), paste(arg, "names"))
+  list(values = column[[1]], column = found$values)
 }
 
 #' @param input List from `read_columns()`.
@@ -92,8 +94,10 @@ choose_rows <- function(input, na.action = NULL, by_row = NULL, origin = NULL) {
 check_weights <- function(x, arg, n) {
   if (is.numeric(x)) x <- as.double(as_numbers(x))
   whole <- arg == "counts"
-  if (!is.numeric(x) || length(x) != n || any(x < 0 | x == Inf, na.rm = TRUE) ||
-    (whole && (any(x != round(x), na.rm = TRUE) || sum(x, na.rm = TRUE) > 1e15))) {
+  unfit <- function(x) {
+    any(x < 0, x == Inf, if (whole) c(x != round(x), sum(x, na.rm = TRUE) > 1e15), na.rm = TRUE)
+  }
+  if (!is.numeric(x) || length(x) != n || unfit(x)) {
     numbers <- count_of(n, if (whole) "whole number" else "finite number")
     fail_argument(arg, paste("a column's name, or", numbers, "that are not negative"), x)
   }
@@ -125,7 +129,7 @@ choose_subset <- function(input, subset) {
     if (length(subset) == input$n) which(subset)
   } else if (is.character(subset)) {
     match(subset, input$row_names)
-  } else if (is.numeric(subset) && !anyNA(subset) && (all(subset >= 0) || all(subset <= 0))) {
+  } else if (is.numeric(subset) && !anyNA(subset) && !all(any(subset < 0), any(subset > 0))) {
     seq_len(input$n)[subset]
   }
   if (is.null(positions) || anyNA(positions)) {

@@ -47,14 +47,17 @@ square_values <- function(x) {
     x <- as.matrix(if (named) as.data.frame(x)[-1] else x)
     if (named) rownames(x) <- first
   }
-  if (is.matrix(x) && is.numeric(x) && nrow(x) == ncol(x)) {
-    for (half in list(upper.tri(x), lower.tri(x))) {
-      zeroed <- nrow(x) > 3 && isTRUE(all(diag(x) == 0, x[half] == 0, t(x)[half] > 0))
-      if (zeroed || all(is.na(x[half]))) x[half] <- t(x)[half]
-    }
-    if (all(is.na(diag(x))) && all(abs(x) <= 1, na.rm = TRUE)) diag(x) <- 1
-    x
+  if (is.matrix(x) && is.numeric(x) && nrow(x) == ncol(x)) completed_square(x)
+}
+
+# Fills in the triangle, or the diagonal of correlations, that a printed table leaves out.
+completed_square <- function(x) {
+  for (half in list(upper.tri(x), lower.tri(x))) {
+    zeroed <- nrow(x) > 3 && isTRUE(all(diag(x) == 0, x[half] == 0, t(x)[half] > 0))
+    if (zeroed || all(is.na(x[half]))) x[half] <- t(x)[half]
   }
+  if (all(is.na(diag(x))) && all(abs(x) <= 1, na.rm = TRUE)) diag(x) <- 1
+  x
 }
 
 #' @param covmat Covariance or correlation matrix, a list as `cov.wt()` gives, or `mv_moments()`.

@@ -35,16 +35,17 @@ holds_numbers <- function(column) {
   if (is.factor(column) && !any(matches("\\d", some_cells(levels(column))))) {
     return(FALSE)
   }
+  mostly_numbers(column) && (is.character(column) || factor_holds_numbers(levels(column)))
+}
+
+mostly_numbers <- function(column) {
   cells <- some_cells(column)
   if (sum(is_blank(cells)) > length(cells) / 2) cells <- some_cells(column[!is_blank(column)])
   cells <- cells[!is_blank(cells)]
   # A reader would have made numbers of zero-padded digits, so someone kept them as codes.
   codes <- any(matches("^0\\d", cells)) && all(matches("^\\d+$", cells))
   cells <- cells[!is_missing_marker(cells)]
-  if (length(cells) == 0 || codes || mean(is_dressed_number(cells) | has_unit(cells)) <= 0.5) {
-    return(FALSE)
-  }
-  is.character(column) || factor_holds_numbers(levels(column))
+  length(cells) > 0 && !codes && mean(is_dressed_number(cells) | has_unit(cells)) > 0.5
 }
 
 # factor() on codes is deliberate. Measurements give many levels that are not all whole numbers,

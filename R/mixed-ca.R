@@ -33,28 +33,38 @@ mv_ca <- function(x, rank. = 5, ..., y = NULL, data = NULL, subset = NULL, na.ac
     return(call_with_data())
   }
   check_no_dots(...)
-  if (is.null(y) && is.null(dim(x)) && is.atomic(rank.) && length(rank.) > 1) {
+  if (all(is.null(y), is.null(dim(x)), is.atomic(rank.), length(rank.) > 1)) {
     y <- rank.
     rank. <- 5
   }
+  input <- read_counts(
+    x, y, data, {{ subset }}, na.action, {{ weights }}, {{ counts }}, supplementary
+  )
+  fit <- ca_fit(input, kept_components(TRUE, NULL, rank.))
+  if (length(supplementary) == 0) fit else with_extra_columns(fit, supplementary)
+}
+
+# A table of counts as it is given, or made from two categorical columns.
+read_counts <- function(x, y, data, subset, na.action, weights, counts, supplementary) {
   if (!is.null(y)) x <- paired_vectors(x, y)
   formula <- formula_and_data(x, data)$formula
-  crossed <- !is.null(y) || !is.null(formula) || !holds_counts(x, {{ weights }}, {{ counts }})
+  crossed <- !is.null(y %||% formula) || !holds_counts(x, {{ weights }}, {{ counts }})
   named <- if (!is.null(y)) names(x) else if (!is.null(formula)) formula_columns_named(formula)
   input <- read_input(
     if (crossed) x else I(plain_table(x)), data, {{ subset }}, na.action, {{ weights }},
     counts = {{ counts }}, supplementary = supplementary, accepts = c("moments", "source"),
     mixed = if (crossed) mixed_plan(named, numbers = FALSE)
   )
-  if (!is.null(if (crossed) supplementary else input$weights)) {
-    fail("argument", if (crossed) {
-      "`supplementary` goes only with a table of counts."
-    } else {
-      "`weights` and `counts` go only with two categorical columns."
-    })
+  if (crossed) {
+    if (!is.null(supplementary)) {
+      fail("argument", "`supplementary` goes only with a table of counts.")
+    }
+    return(cross_tabulated(input))
   }
-  fit <- ca_fit(if (crossed) cross_tabulated(input) else input, kept_components(TRUE, NULL, rank.))
-  if (length(supplementary) == 0) fit else with_extra_columns(fit, supplementary)
+  if (!is.null(input$weights)) {
+    fail("argument", "`weights` and `counts` go only with two categorical columns.")
+  }
+  input
 }
 
 paired_vectors <- function(x, y) {

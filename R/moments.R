@@ -67,20 +67,26 @@ mv_moments <- function(source, columns = NULL, by = NULL, na.action = NULL, ...,
     dropped_by = "na.action",
     mixed = if (!isFALSE(categories)) mixed_plan(if (!isTRUE(categories)) categories %||% NA)
   )
+  wanted <- columns_to_sum(request, columns, by)
+  kind <- input_kind(given$x, NULL, NULL)
+  check_request(kind, with_fields(request, na.action = na.action), c("moments", "source"), "source")
+  source_sums(given$x, wanted, request)
+}
+
+columns_to_sum <- function(request, columns, by) {
   wanted <- wanted_names(request)
   if (!is.null(by)) wanted$by <- check_string(by, "by")
   if (!is.null(wanted$by) && !is.null(request$mixed)) {
     fail("argument", "Give groups or `categories`, not both.")
   }
   if (!is.null(columns)) {
-    if (!is.null(formula) || !is_names(columns) || length(columns) == 0 || anyNA(columns)) {
+    named <- is_names(columns) && length(columns) > 0 && !anyNA(columns)
+    if (!named || !is.null(request$formula)) {
       fail_argument("columns", "column names", columns)
     }
     wanted$blocks$x <- setdiff(columns, by)
   }
-  kind <- input_kind(given$x, NULL, NULL)
-  check_request(kind, with_fields(request, na.action = na.action), c("moments", "source"), "source")
-  source_sums(given$x, wanted, request)
+  wanted
 }
 
 is_source <- function(x) is.function(x) || is_lazy(x) || is_arrow(x) || inherits(x, "DBIResult")

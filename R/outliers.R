@@ -86,9 +86,7 @@ mv_outliers <- function(x = fit, k = NULL, level = 0.975, data = NULL, ..., robu
       new_outliers(found, row_identities(found$names, labels_of(x, data), length(found$score)))
     )
   }
-  if (is.list(x) && is.object(x) && !is.data.frame(x) && !is_source(x)) {
-    fail_argument("x", "data, a PCA or a factor analysis", x)
-  }
+  if (is_model(x)) fail_argument("x", "data, a PCA or a factor analysis", x)
   input <- read_input(x, data, {{ subset }}, na.action, {{ weights }}, counts = {{ counts }})
   found <- data_oddness(input, k, level, check_flag(robust, "robust"))
   by_row <- intersect(names(found), c(outlier_distances, "severity", "column", "value", "expected"))

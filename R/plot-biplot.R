@@ -38,14 +38,7 @@ mv_plot_biplot <- function(fit, axes = 1:2, colour = NULL, shape = NULL, ellipse
   extra <- if (is_mixed(fit) && is.null(data)) extra_categories(fit, pair)
   marks <- rbind(levels$data[c("variable", "x", "y")], extra)
   tone <- if (is.null(points$colour)) ink$accent else ink$text
-  second <- function(j) {
-    link <- if (all_axes$arrow_noun == "Correlation") "with" else "on"
-    title <- paste(all_axes$arrow_noun, link, all_axes$names[j])
-    if (nrow(arrows$data) == 0) {
-      return(ggplot2::waiver())
-    }
-    ggplot2::sec_axis(function(v) v / arrows$stretch, title)
-  }
+  second <- function(j) arrow_axis(all_axes, j, arrows)
   cloud <- cloud_plot(
     list(rows), view$titles,
     ellipse = check_ellipse(ellipse), zoom = zoom,
@@ -71,6 +64,15 @@ mv_plot_biplot <- function(fit, axes = 1:2, colour = NULL, shape = NULL, ellipse
       axis.text.x.top = ggplot2::element_text(colour = tone),
       axis.text.y.right = ggplot2::element_text(colour = tone)
     )
+}
+
+# The second scale, on which the arrows are read.
+arrow_axis <- function(axes, j, arrows) {
+  if (nrow(arrows$data) == 0) {
+    return(ggplot2::waiver())
+  }
+  link <- if (axes$arrow_noun == "Correlation") "with" else "on"
+  ggplot2::sec_axis(function(v) v / arrows$stretch, paste(axes$arrow_noun, link, axes$names[j]))
 }
 
 # The `data` of the longest arrows, multiplied by `stretch` to reach most of the way through the

@@ -8,18 +8,7 @@
 row_values <- function(value, arg, axes) {
   n <- nrow(axes$scores)
   if (is.character(value) && length(value) == 1 && n > 1) {
-    if (!value %in% names(axes$labels)) {
-      fail(
-        "argument", paste0(tick(arg), " names no label of the fit."),
-        x = if (length(axes$labels) == 0) {
-          paste0("It is ", tick(value), ", and the fit kept no labels.")
-        } else {
-          paste0(tick(value), " is not among: ", name_list(names(axes$labels)), ".")
-        },
-        i = "Pass the column itself, or the rows as `data`."
-      )
-    }
-    return(axes$labels[[value]])
+    return(label_named(value, arg, axes$labels))
   }
   shared <- NULL
   if (inherits(value, "kmeans")) {
@@ -31,6 +20,21 @@ row_values <- function(value, arg, axes) {
     fail_argument(arg, paste("a label's name or a vector of", count_of(n, "value")), value)
   }
   value
+}
+
+label_named <- function(name, arg, labels) {
+  if (!name %in% names(labels)) {
+    fail(
+      "argument", paste0(tick(arg), " names no label of the fit."),
+      x = if (length(labels) == 0) {
+        paste0("It is ", tick(name), ", and the fit kept no labels.")
+      } else {
+        paste0(tick(name), " is not among: ", name_list(names(labels)), ".")
+      },
+      i = "Pass the column itself, or the rows as `data`."
+    )
+  }
+  labels[[name]]
 }
 
 legend_title <- function(value, expression) {
@@ -55,7 +59,7 @@ as_grouping <- function(value, always = FALSE) {
   if (is.factor(value)) {
     return(with_used_levels(value))
   }
-  if (!always && (is.numeric(value) || is_date(value))) {
+  if (!always && any(is.numeric(value), is_date(value))) {
     return(codes_or_gradient(value))
   }
   factor(value, sort(unique(value), method = if (length(value) > 1000) "radix" else "auto"))
@@ -66,8 +70,8 @@ codes_or_gradient <- function(value) {
   values <- sort(unique(value))
   k <- length(values)
   whole <- is.numeric(value) && k <= length(group_colours) && all(values == round(values))
-  counting <- whole && k > 0 && values[1] %in% 0:1 && all(diff(values) == 1)
-  if (k <= 2 || counting || (whole && k <= length(value) / 2)) {
+  counting <- whole && all(values[1] %in% 0:1, diff(values) == 1)
+  if (any(k <= 2, counting, whole && k <= length(value) / 2)) {
     factor(value, ordered = k > 2 && !counting)
   } else if (inherits(value, "POSIXt")) {
     as.Date(format(value))

@@ -27,9 +27,6 @@ mv_plot_dendrogram <- function(tree, k = NULL, h = NULL, label = NULL, ...) {
   branches$cluster <- cluster_factor(branches$cluster, k)
   # A small cluster is drawn over its neighbours.
   if (n > 2000) branches <- branches[order(-tabulate(cut$leaves)[branches$cluster]), ]
-  # Colours match those of a score plot, or if they repeat, go round so that neighbours differ.
-  in_order <- unique(cut$leaves[tree$order])
-  colours <- setNames(palette_for(k), if (k > length(group_colours)) in_order else seq_len(k))
   named <- check_flag(label %||% (n <= 100), "label")
   names <- short_names((tree$labels %||% seq_len(n))[tree$order], 22)
   ggplot2::ggplot(branches, branch_mapping()) +
@@ -42,15 +39,7 @@ mv_plot_dendrogram <- function(tree, k = NULL, h = NULL, label = NULL, ...) {
         yintercept = h %||% mean(tree$height[n - k + 0:1]), colour = ink$guide, linetype = 2
       )
     }) +
-    ggplot2::scale_colour_manual(
-      "Cluster",
-      values = colours, breaks = as.character(seq_len(k)), na.value = ink$guide,
-      guide = if (k > 1 && k <= length(group_colours)) {
-        ggplot2::guide_legend(override.aes = list(linewidth = 2))
-      } else {
-        "none"
-      }
-    ) +
+    branch_colours(unique(cut$leaves[tree$order]), k) +
     ggplot2::scale_x_continuous(
       NULL,
       breaks = if (named) seq_len(n), labels = if (named) names,
@@ -65,6 +54,21 @@ mv_plot_dendrogram <- function(tree, k = NULL, h = NULL, label = NULL, ...) {
       )
     ) +
     plot_theme(panel.grid.major.x = blank(), axis.text.x = many_names(n / 1.2))
+}
+
+# Colours match those of a score plot, or if they repeat, go round so that neighbours differ.
+branch_colours <- function(in_order, k) {
+  repeating <- k > length(group_colours)
+  ggplot2::scale_colour_manual(
+    "Cluster",
+    values = setNames(palette_for(k), if (repeating) in_order else seq_len(k)),
+    breaks = as.character(seq_len(k)), na.value = ink$guide,
+    guide = if (k > 1 && !repeating) {
+      ggplot2::guide_legend(override.aes = list(linewidth = 2))
+    } else {
+      "none"
+    }
+  )
 }
 
 branch_mapping <- function() ggplot2::aes(.data$x, .data$y, xend = .data$xend, yend = .data$yend)

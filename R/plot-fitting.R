@@ -243,14 +243,19 @@ fitted_ticks <- function(text, across, depth) {
     side <- room_in_mm()[2 - across]
     shown <- shown[abs(at[shown] - side / 2) + scale * widths[shown] / 2 < side / 2 + 2]
   }
+  text$gp$fontsize <- full * scale
+  if (!numbers) text$label <- cut_to_width(text$label, widths * scale * turned, depth + 1)
+  chosen_labels(text, shown)
+}
+
+chosen_labels <- function(text, shown) {
   if (length(shown) == 0) {
     return(grid::nullGrob())
   }
-  text$gp$fontsize <- full * scale
-  if (!numbers) text$label <- cut_to_width(text$label, widths * scale * turned, depth + 1)
+  count <- length(text$label)
   for (field in c("label", "x", "y", "hjust", "vjust")) {
-    if (length(text[[field]]) == length(at)) text[[field]] <- text[[field]][shown]
+    if (length(text[[field]]) == count) text[[field]] <- text[[field]][shown]
   }
-  if (length(text$gp$col) == length(at)) text$gp$col <- text$gp$col[shown]
+  if (length(text$gp$col) == count) text$gp$col <- text$gp$col[shown]
   text
 }

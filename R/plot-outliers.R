@@ -16,7 +16,7 @@
 mv_plot_outliers <- function(fit, k = NULL, level = 0.975, data = NULL, top = 6, ...) {
   check_no_dots(...)
   ready <- inherits(fit, "mv_outliers")
-  if (ready && !(is.null(k) && missing(level) && is.null(data))) {
+  if (ready && !all(is.null(k), missing(level), is.null(data))) {
     fail("argument", "Give `k`, `level` and `data` to `mv_outliers()`.")
   }
   table <- if (ready) fit else mv_outliers(fit, k = k, level = level, data = data)

@@ -26,7 +26,7 @@ mv_plot_pairs <- function(x, columns = NULL, outliers = 5, ellipse = TRUE, na.ac
   check_no_dots(...)
   outliers <- check_count(outliers, "outliers", 0, 7)
   ellipse <- check_ellipse(ellipse)
-  if (is.list(x) && is.object(x) && !is.data.frame(x) && !is_source(x) && is.null(data)) {
+  if (is_model(x) && is.null(data)) {
     x <- titled_scores(fit_axes(x))
     na.action <- na.action %||% na.omit
   }
@@ -80,14 +80,18 @@ mv_plot_pairs <- function(x, columns = NULL, outliers = 5, ellipse = TRUE, na.ac
       if (is.null(columns)) first_of(chosen, length(everything$names), "column"),
       if (input$n > most) paste0("Panels are thinned from ", count_of(input$n, "row"), ".")
     )) +
-    plot_theme(
-      panel.grid.major = blank(),
-      panel.border = ggplot2::element_rect(fill = NA, colour = "#DDDDDD"),
-      panel.spacing = grid::unit(if (length(chosen) > 4) 3 else 7, "pt"),
-      axis.text = relative_text(0.6),
-      strip.text = relative_text(max(min(0.9, 5.5 / length(chosen)), 0.5)),
-      strip.text.y = ggplot2::element_text(angle = 0, hjust = 0), legend.position = "bottom"
-    )
+    pairs_theme(length(chosen))
+}
+
+pairs_theme <- function(count) {
+  plot_theme(
+    panel.grid.major = blank(),
+    panel.border = ggplot2::element_rect(fill = NA, colour = "#DDDDDD"),
+    panel.spacing = grid::unit(if (count > 4) 3 else 7, "pt"),
+    axis.text = relative_text(0.6),
+    strip.text = relative_text(max(min(0.9, 5.5 / count), 0.5)),
+    strip.text.y = ggplot2::element_text(angle = 0, hjust = 0), legend.position = "bottom"
+  )
 }
 
 # The path starts at the end of its long axis, and reaches another end at each quarter turn.

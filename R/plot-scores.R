@@ -47,7 +47,7 @@ mv_plot_scores <- function(fit, axes = NULL, colour = NULL, shape = NULL, ellips
     return(interactive_scores(view, row_values(frame, "frame", view$axes)))
   }
   ellipse <- check_ellipse(ellipse)
-  if (length(view$sets[[1]]) == 1 && !is.null(view$axes$groups) && is.factor(view$rows$colour)) {
+  if (all(length(view$sets[[1]]) == 1, !is.null(view$axes$groups), is.factor(view$rows$colour))) {
     return(score_histograms(view))
   }
   if (length(view$sets[[1]]) == 3) {
@@ -109,13 +109,7 @@ score_view <- function(axes, chosen, colour, shape, label, titles, sets = axis_s
       x = paste0("It has ", count_of(nlevels(rows$shape), "value"), "."), i = "Use `colour`."
     )
   }
-  if (is.null(label) || (is.logical(label) && length(label) == 1)) {
-    wanted <- if (is.null(label)) n <= 60 else check_flag(label, "label")
-    names <- if (wanted) row_identities(rownames(axes$scores), axes$labels, n)
-    rows$name <- if (isTRUE(label) || !all(is_clean_number(names))) names
-  } else {
-    rows$name <- row_values(label, "label", axes)
-  }
+  rows$name <- point_names(label, axes, n)
   row_squares <- if (cos2) {
     if (is.null(axes$row_squares)) fail("argument", "`colour = \"cos2\"` needs a PCA.")
     axes$row_squares() %||% fail_needs_data()
@@ -124,6 +118,15 @@ score_view <- function(axes, chosen, colour, shape, label, titles, sets = axis_s
     axes = axes, sets = sets, rows = rows[lengths(rows) > 0], titles = titles,
     row_squares = row_squares
   )
+}
+
+point_names <- function(label, axes, n) {
+  if (!is.null(label) && !(is.logical(label) && length(label) == 1)) {
+    return(row_values(label, "label", axes))
+  }
+  wanted <- check_flag(label %||% (n <= 60), "label")
+  names <- if (wanted) row_identities(rownames(axes$scores), axes$labels, n)
+  if (isTRUE(label) || !all(is_clean_number(names))) names
 }
 
 axis_sets <- function(chosen, axes) {

@@ -94,7 +94,7 @@ most_tried_components <- 100
 regression <- function(method, x, ncomp, data, y, scale., plan, subset, na.action, weights,
                        counts) {
   scale. <- check_flag(scale., "scale.")
-  if (is.null(y) && !inherits(x, "formula") && is.null(data) && NROW(ncomp) > 1) {
+  if (all(is.null(y), !inherits(x, "formula"), is.null(data), NROW(ncomp) > 1)) {
     y <- ncomp
     ncomp <- NULL
   }

@@ -7,7 +7,7 @@ alpha_interval <- function(alpha, covariance, items, keys, moments, level) {
   k <- length(keys)
   total <- sum(covariance)
   rows <- if (!is.null(items)) redrawable(items)
-  if (!isTRUE(alpha < 1 && total > 0 && moments$n > 3) || (is.null(rows) && !moments$plain)) {
+  if (!isTRUE(all(alpha < 1, total > 0, moments$n > 3)) || (is.null(rows) && !moments$plain)) {
     return(c(lower = NA_real_, upper = NA_real_))
   }
   slope <- k / (k - 1) / (1 - alpha) * (diag(k) - sum(diag(covariance)) / total) / total

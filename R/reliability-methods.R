@@ -42,9 +42,10 @@ predict.mv_reliability <- function(object, newdata = NULL, ...) {
 
 #' @export
 checked_fit.mv_reliability <- function(fit) {
-  sound <- is.data.frame(fit$scales) && is.numeric(fit$scales$std_alpha) &&
-    is.data.frame(fit$items) &&
-    is.numeric(fit$items$item_rest) && is.list(fit$limits) && is_number(fit$answered)
+  sound <- is.data.frame(fit$scales) && is.data.frame(fit$items) && all(
+    is.numeric(fit$scales$std_alpha), is.numeric(fit$items$item_rest), is.list(fit$limits),
+    is_number(fit$answered)
+  )
   if (!sound) fail_damaged()
   fit
 }

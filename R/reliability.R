@@ -75,16 +75,14 @@ mv_reliability <- function(x = NULL, keys = NULL, data = NULL, ..., cor = NULL, 
   )
   origin <- if (inherits(x, "factanal")) as_mv_fa(x, "x")
   if (!is.null(origin)) {
-    if (is.data.frame(keys) || is.matrix(keys)) data <- keys else if (!is.null(keys)) {
-      fail("argument", "A factor fit sets its own `keys`.")
-    }
+    data <- rows_in_place_of(keys) %||% data
     keys <- factor_keys(origin)
     if (isTRUE(origin$estimator %in% ordinal_estimators)) cor <- cor %||% origin$estimator
     x <- data %||% x
     data <- NULL
   }
   cor <- check_correlation(cor %||% "pearson", "cor")
-  in_rows <- !is.null(x) && (inherits(x, "formula") || input_kind(x, NULL, NULL) == "rows")
+  in_rows <- holds_rows(x)
   # An ordinal estimator has ordered factors read as items, and a source none.
   input <- read_input(
     x, data, {{ subset }}, na.action, {{ weights }},
@@ -96,6 +94,18 @@ mv_reliability <- function(x = NULL, keys = NULL, data = NULL, ..., cor = NULL, 
   keys <- check_keys(keys, column_names(input))
   scales <- lapply(keys, scale_reliability, input, cor, settings)
   new_reliability(scales, keys, input, cor, settings)
+}
+
+holds_rows <- function(x) {
+  !is.null(x) && (inherits(x, "formula") || input_kind(x, NULL, NULL) == "rows")
+}
+
+# After a factor fit, the second argument can only be its table.
+rows_in_place_of <- function(keys) {
+  if (!any(is.null(keys), is.data.frame(keys), is.matrix(keys))) {
+    fail("argument", "A factor fit sets its own `keys`.")
+  }
+  keys
 }
 
 check_limits <- function(limits) {
@@ -136,27 +146,31 @@ check_keys <- function(keys, names) {
   }
   # Signs on only some names make them one scale, as in a list.
   if (is_names(keys) && length(unique(keys %in% names)) == 2) keys <- list(scale = keys)
-  if (is.list(keys) && length(keys) > 0) {
-    scales <- make.unique(
-      ifelse(rlang::have_name(keys), names(keys), paste0("scale", seq_along(keys)))
-    )
-    keys <- setNames(lapply(keys, listed_keys, names), scales)
-  } else if (is.numeric(keys) && length(keys) == length(names) && all(keys %in% c(-1, 1))) {
-    keys <- list(
-      scale = setNames(keys[match_names(names(keys), names, "keys", "items") %||% TRUE], names)
-    )
-  } else if (is.null(keys) || (is_names(keys) && length(keys) > 0)) {
-    reversed <- names(listed_keys(keys %||% character(), names))
-    keys <- list(scale = setNames(1 - 2 * names %in% reversed, names))
-  } else {
-    fail_argument("keys", "names of items, 1 or -1 for each, or a list of scales", keys)
-  }
+  keys <- keys_by_scale(keys, names)
   for (scale in keys) {
     if (length(scale) < 2 || anyDuplicated(names(scale))) {
       fail("argument", "A scale needs at least two different items.", columns = names(scale))
     }
   }
   keys
+}
+
+keys_by_scale <- function(keys, names) {
+  if (is.list(keys) && length(keys) > 0) {
+    scales <- make.unique(
+      ifelse(rlang::have_name(keys), names(keys), paste0("scale", seq_along(keys)))
+    )
+    setNames(lapply(keys, listed_keys, names), scales)
+  } else if (is.numeric(keys) && all(length(keys) == length(names), keys %in% c(-1, 1))) {
+    list(
+      scale = setNames(keys[match_names(names(keys), names, "keys", "items") %||% TRUE], names)
+    )
+  } else if (is.null(keys) || (is_names(keys) && length(keys) > 0)) {
+    reversed <- names(listed_keys(keys %||% character(), names))
+    list(scale = setNames(1 - 2 * names %in% reversed, names))
+  } else {
+    fail_argument("keys", "names of items, 1 or -1 for each, or a list of scales", keys)
+  }
 }
 
 listed_keys <- function(keys, names) {

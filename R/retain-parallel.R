@@ -20,7 +20,7 @@ clear_call <- 12
 #' @noRd
 parallel_analysis <- function(input, found, draws, level, factors, may_stop) {
   many <- found$p > many_variables
-  common <- length(found$reduced) > 0 && isTRUE(found$n > found$p + 1) && (factors || !many)
+  common <- all(length(found$reduced) > 0, isTRUE(found$n > found$p + 1), factors || !many)
   draw <- if (is.null(input$mixed)) null_drawer(input, found, common) else found$draw
   made <- if (many && may_stop) first_draws else draws
   null <- if (!is.null(draw)) draw(seq_len(made))
@@ -35,6 +35,10 @@ parallel_analysis <- function(input, found, draws, level, factors, may_stop) {
   if (made < wanted && !is.null(rival_count(found[[deciding]], null[[deciding]], level, slack))) {
     null <- Map(cbind, null, draw(seq(made + 1, wanted)) %||% list(NULL))
   }
+  null_summary(null, found, level, common, deciding)
+}
+
+null_summary <- function(null, found, level, common, deciding) {
   cutoffs <- function(draws) column_quantiles(t(draws), level)[, 1]
   # The squared eigenvalues add up to p and the squared correlations, each of which is 1 / (n - 1).
   noise <- (mean(colSums(null$values^2)) - found$p) / (found$p * (found$p - 1))

@@ -57,17 +57,12 @@ mv_retain <- function(x = NULL, threshold = c(0.7, 0.95), draws = 100, level = 0
     return(call_with_data())
   }
   check_no_dots(...)
-  model <- check_choice(
-    model %||% if (inherits(x, "factanal")) "factors" else "components",
-    c("components", "factors"), "model"
-  )
+  model <- retained_model(model, x)
   if (!is.numeric(threshold %||% 0)) fail_argument("threshold", "shares between 0 and 1", threshold)
   threshold <- vapply(threshold, check_number, 0, "threshold", 0, 1)
   may_stop <- missing(draws)
   draws <- check_count(draws, "draws", 2, 1e5)
   level <- check_number(level, "level", 0, 1)
-  if (is_pca(x) && !is_mixed(x)) check_scaled(as_mv_pca(x, "x"))
-  if (model == "factors") refuse_mixed(x, "A number of common factors")
   input <- read_input(
     x, data, {{ subset }}, na.action, {{ weights }}, cor, use, covmat, n.obs,
     counts = {{ counts }}, accepts = c(moment_kinds, "fit", "mixed")
@@ -108,6 +103,16 @@ mv_retain <- function(x = NULL, threshold = c(0.7, 0.95), draws = 100, level = 0
     n.obs = found$n, p = found$variables %||% p
   ))
   structure(result, class = "mv_retain")
+}
+
+retained_model <- function(model, x) {
+  model <- check_choice(
+    model %||% if (inherits(x, "factanal")) "factors" else "components",
+    c("components", "factors"), "model"
+  )
+  if (is_pca(x) && !is_mixed(x)) check_scaled(as_mv_pca(x, "x"))
+  if (model == "factors") refuse_mixed(x, "A number of common factors")
+  model
 }
 
 empirical_kaiser <- function(values, p, n) {

@@ -36,7 +36,7 @@ real_names <- function(names, fit = NULL) {
 #'   repeat and name something else.
 #' @noRd
 match_names <- function(given, wanted, arg, noun) {
-  if (is.null(given) || is.null(wanted) || identical(given, wanted)) {
+  if (any(is.null(given), is.null(wanted), identical(given, wanted))) {
     return(NULL)
   }
   positions <- match(wanted, given)

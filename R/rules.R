@@ -102,7 +102,7 @@ check_prior <- function(prior, present, lev = present) {
   if (is.numeric(prior) && !is.null(names(prior))) {
     prior <- prior[match_names(names(prior), present, "prior", "groups") %||% TRUE]
   }
-  if (is.numeric(prior) && length(prior) == length(lev) && length(lev) > length(present)) {
+  if (all(is.numeric(prior), length(prior) == length(lev), length(lev) > length(present))) {
     prior <- prior[lev %in% present]
   }
   shaped <- is.numeric(prior) && length(prior) == length(present) && !anyNA(given)

@@ -30,16 +30,19 @@ is_plain_parquet <- function(source, columns) {
     file <- parquet_file(source, number)
     schema <- file$GetSchema()
     if (!is.null(checked) && schema$Equals(checked)) next
-    same <- function(name) {
-      isTRUE(schema$GetFieldByName(name)$type$Equals(source$schema[[name]]$type))
-    }
-    flat <- all(vapply(schema$fields, function(field) field$type$num_fields == 0, NA))
-    if (!flat || !all(columns %in% names(schema)) || !all(vapply(columns, same, NA))) {
+    if (!is_flat_with(schema, columns, source$schema)) {
       return(FALSE)
     }
     checked <- schema
   }
   !is.null(checked)
+}
+
+# Whether a file has no nested column, and these ones in the dataset's types.
+is_flat_with <- function(schema, columns, whole) {
+  same <- function(name) isTRUE(schema$GetFieldByName(name)$type$Equals(whole[[name]]$type))
+  flat <- all(vapply(schema$fields, function(field) field$type$num_fields == 0, NA))
+  flat && all(columns %in% names(schema)) && all(vapply(columns, same, NA))
 }
 
 parquet_file <- function(source, number) {

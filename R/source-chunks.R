@@ -143,13 +143,7 @@ add_chunk <- function(state, chunk, request, whole) {
     aside <- c(request$aside, by_row$columns, grouping_columns(chunk))
     state <- c(state[c("groups", "rows")], first_columns(chunk, request, aside, whole))
   }
-  if (is.null(request$columns) && !all(colnames(chunk) %in% state$known)) {
-    late <- setdiff(colnames(chunk), state$known)
-    fail(
-      "columns", paste0("A later chunk has columns that the first lacks: ", name_list(late), "."),
-      i = "Name the columns to use.", columns = late
-    )
-  }
+  if (is.null(request$columns)) check_none_late(setdiff(colnames(chunk), state$known))
   waiting <- named_columns(chunk, state$empty)
   woken <- names(waiting)[!vapply(waiting, is_empty, NA)]
   if (length(woken) > 0 && state$rows > 0) state <- woken_columns(state, waiting[woken], request)
@@ -170,6 +164,15 @@ add_chunk <- function(state, chunk, request, whole) {
   if (!is.null(request$by)) state$values <- merge_values(state$values, unique(by_row$groups))
   state$rows <- state$rows + nrow(chunk)
   state
+}
+
+check_none_late <- function(late) {
+  if (length(late) > 0) {
+    fail(
+      "columns", paste0("A later chunk has columns that the first lacks: ", name_list(late), "."),
+      i = "Name the columns to use.", columns = late
+    )
+  }
 }
 
 # The numeric `columns` and the `categories` to use.

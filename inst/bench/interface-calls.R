@@ -25,17 +25,17 @@ call_group <- function(when, ...) {
 
 call_groups <- list(
   call_group(
-    n * p < 1e8 || kind %in% c("factors", "ill-conditioned"),
+    n * p < 1e8 | kind %in% c("factors", "ill-conditioned"),
     c(mv_pca(x, scale. = TRUE), prcomp(x, scale. = TRUE)),
     c(mv_cca(left, right), cancor(left, right)),
     c(mv_lda(x, g), up_to(1e8, MASS::lda(x, g)))
   ),
   call_group(
-    kind == "factors" || (n * p < 1e8 && kind != "ill-conditioned"),
+    kind == "factors" | (n * p < 1e8 & kind != "ill-conditioned"),
     c(mv_kmeans(x, 4, nstart = 1), up_to(1e8, kmeans(x, 4, 100)))
   ),
   call_group(
-    n <= 2e4 && form == "matrix" && kind != "ill-conditioned" && (n * p < 1e6 || kind == "factors"),
+    n <= 2e4 & form == "matrix" & kind != "ill-conditioned" & (n * p < 1e6 | kind == "factors"),
     c(
       mv_hclust(x, "ward"), up_to(1e4, hclust(dist(x), "ward.D2")),
       up_to(1e5, fastcluster::hclust.vector(x, "ward"))
@@ -44,7 +44,7 @@ call_groups <- list(
     c(mv_hclust(x), up_to(1e4, hclust(dist(x))))
   ),
   call_group(
-    kind == "factors" && (n * p < 1e8 || form == "matrix"),
+    kind == "factors" & (n * p < 1e8 | form == "matrix"),
     c(mv_cor(x), cor(x), Rfast::cora(x)),
     c(mv_fa(x, 1, scores = "regression", nstart = 1), factanal(x, 1, scores = "regression")),
     c(predict(pca, x), predict(their_pca, x)),
@@ -53,13 +53,13 @@ call_groups <- list(
     c(mv_moments(x), cov.wt(x))
   ),
   call_group(
-    kind %in% c("factors", "repeated") && n * p < 1e7,
+    kind %in% c("factors", "repeated") & n * p < 1e7,
     c(mv_cor(x, method = "spearman"), cor(x, method = "spearman")),
     c(mv_describe(x), psych::describe(x)),
     c(mv_adequacy(x), psych::KMO(x))
   ),
   call_group(
-    form == "frame" && n * p < 1e8,
+    form == "frame" & n * p < 1e8,
     c(mv_pca(~., x), prcomp(~., x)),
     c(mv_lda(g ~ ., x), MASS::lda(g ~ ., x)),
     c(mv_fa(~., 1, x, nstart = 1), factanal(~., 1, x)),
@@ -81,7 +81,7 @@ call_groups <- list(
     c(generics::augment(lda, x)), c(generics::augment(cca, x))
   ),
   call_group(
-    form == "frame" && p > 2 && n * p < 1e8,
+    form == "frame" & p > 2 & n * p < 1e8,
     c(
       drawn(mv_plot_scores(pca)),
       up_to(2.9e6, drawn(factoextra::fviz_pca_ind(their_pca, geom = "point")))
@@ -101,7 +101,7 @@ call_groups <- list(
     )
   ),
   call_group(
-    form == "frame" && p > 2 && n <= 2e4,
+    form == "frame" & p > 2 & n <= 2e4,
     c(confint(pca, data = x)), c(mv_report(x, tempfile(fileext = ".html"))),
     c(drawn(mv_plot_scores(pca, 1:3))),
     c(plotly::plotly_build(mv_plot_scores(pca, 1:3, interactive = TRUE))),

@@ -1,12 +1,12 @@
-# Every function at its defaults, on shapes and kinds of table that no other benchmark covers. Prints
-# the slowest first, beside one pass of cross-products over that table, which is about the machine's
-# limit. A call is stopped after `longest` seconds.
+# Every function at its defaults, on shapes and kinds of table that no other benchmark covers.
+# Prints the slowest first, beside one pass of cross-products over that table, which is about the
+# machine's limit. A call is stopped after `longest` seconds.
 #
 #   Rscript inst/bench/sweep.R [pattern] [results.csv]
 #
 # `pattern` chooses among "<call> <rows> x <columns> <kind>".
 library(loadstone)
-options(cli.progress_show_after = Inf, warn = -1)
+options(cli.progress_show_after = Inf, width = 110, warn = -1)
 script <- sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE)[1])
 source(file.path(dirname(script), "harness.R"))
 arguments <- commandArgs(TRUE)

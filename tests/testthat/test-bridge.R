@@ -61,6 +61,19 @@ inputs <- list(
   )
 )
 
+expect_forms <- function(name, kind, truth) {
+  method <- methods[[name]]
+  forms <- names(Filter(length, inputs[[kind]]))
+  for (form in setdiff(forms, if (name == "moments" && kind == "rows") "list")) {
+    run <- function() quietly(do.call(method$call, inputs[[kind]][[form]]))
+    if (kind %in% c("rows", method$kinds)) {
+      expect_equal(unname(run()), truth, tolerance = 1e-6, info = paste(name, kind, form))
+    } else {
+      expect_error(run(), class = "loadstone_error_argument", info = paste(name, kind, form))
+    }
+  }
+}
+
 test_that("each kind of input gives the matrix's answer, or is refused", {
   for (name in names(methods)) {
     method <- methods[[name]]
@@ -70,15 +83,7 @@ test_that("each kind of input gives the matrix's answer, or is refused", {
       if (!"scores" %in% method$kinds) "scores", if (!any(from_moments %in% method$kinds)) "fit"
     ))
     for (kind in kinds) {
-      for (form in names(Filter(length, inputs[[kind]]))) {
-        run <- function() quietly(do.call(method$call, inputs[[kind]][[form]]))
-        if (name == "moments" && kind == "rows" && form == "list") next
-        if (kind %in% c("rows", method$kinds)) {
-          expect_equal(unname(run()), truth, tolerance = 1e-6, info = paste(name, kind, form))
-        } else {
-          expect_error(run(), class = "loadstone_error_argument", info = paste(name, kind, form))
-        }
-      }
+      expect_forms(name, kind, truth)
     }
   }
 })
