@@ -73,12 +73,12 @@ cpp_full_information_factors <- function(table, r_moments, r_settings) {
     .Call(`_loadstone_cpp_full_information_factors`, table, r_moments, r_settings)
 }
 
-cpp_wide_factors <- function(table, center, spread, settings) {
-    .Call(`_loadstone_cpp_wide_factors`, table, center, spread, settings)
+cpp_wide_factors <- function(table, center, sd, settings) {
+    .Call(`_loadstone_cpp_wide_factors`, table, center, sd, settings)
 }
 
-cpp_relations <- function(correlation) {
-    .Call(`_loadstone_cpp_relations`, correlation)
+cpp_null_vectors <- function(correlation) {
+    .Call(`_loadstone_cpp_null_vectors`, correlation)
 }
 
 cpp_precision <- function(correlation) {

@@ -177,7 +177,7 @@ cca_block <- function(found, input, moments, variates, retx) {
   structure[is_constant(moments), ] <- NA
   list(
     coef = coef, center = center, structure = structure,
-    dependent = warn_dependent(found$relations, coef, moments, moments$names),
+    dependent = warn_dependent(found$null_vectors, coef, moments, moments$names),
     scores = if (retx) project_rows(
       latent_rows(input, input$latent), center, unit_variance_weights(coef, variates, moments$n)
     )

@@ -1,13 +1,13 @@
 # Exact linear dependencies among columns, put into words.
 
 #' Dependencies as equations in the data's units
-#' @param relations Numeric matrix: each column b has Z b = 0 for standardised data Z.
+#' @param null_vectors Numeric matrix: each column b has Z b = 0 for standardised data Z.
 #' @param moments List of moments for the same variables.
 #' @param names Character vector: their names.
 #' @noRd
-format_relations <- function(relations, moments, names) {
-  vapply(seq_len(min(ncol(relations), 5)), function(j) {
-    involved <- which(abs(relations[, j]) > 1e-5)
+format_dependencies <- function(null_vectors, moments, names) {
+  vapply(seq_len(min(ncol(null_vectors), 5)), function(j) {
+    involved <- which(abs(null_vectors[, j]) > 1e-5)
     if (length(involved) == 1) {
       return(paste(tick(names[involved]), "is constant."))
     }
@@ -16,7 +16,7 @@ format_relations <- function(relations, moments, names) {
         "The order of ", name_list(names[involved]), " gives them exactly dependent correlations."
       ))
     }
-    b <- relations[involved, j] / moments$sd[involved]
+    b <- null_vectors[involved, j] / moments$sd[involved]
     left <- total_term(b)
     terms <- signif(-b[-left] / b[left], 4)
     text <- paste0(
@@ -39,14 +39,14 @@ total_term <- function(b) {
 }
 
 # Warns of the columns that a fit gave no weight, and returns their names.
-warn_dependent <- function(relations, weights, moments, names) {
-  if (length(relations) == 0) {
+warn_dependent <- function(null_vectors, weights, moments, names) {
+  if (length(null_vectors) == 0) {
     return(character())
   }
   dependent <- names[rowSums(weights != 0) == 0]
   warn(
     "rank", paste0("These columns add nothing and get no weight: ", name_list(dependent), "."),
-    format_relations(relations, moments, names),
+    format_dependencies(null_vectors, moments, names),
     columns = dependent
   )
   dependent
@@ -75,11 +75,11 @@ dependencies <- function(moments) {
   names <- moment_names(moments)
   spectrum <- cpp_eigen(moments$correlation)
   check_semidefinite(spectrum$values, moments)
-  relations <- cpp_relations(moments$correlation)
-  if (ncol(relations) == 0) relations <- spectrum$vectors[, length(names), drop = FALSE]
-  involved <- abs(relations) > 1e-5
+  null_vectors <- cpp_null_vectors(moments$correlation)
+  if (ncol(null_vectors) == 0) null_vectors <- spectrum$vectors[, length(names), drop = FALSE]
+  involved <- abs(null_vectors) > 1e-5
   list(
-    equations = format_relations(relations, moments, names), count = ncol(relations),
+    equations = format_dependencies(null_vectors, moments, names), count = ncol(null_vectors),
     columns = names[rowSums(involved) > 0], redundant = unique(names[max.col(t(involved), "last")])
   )
 }

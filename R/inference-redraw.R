@@ -27,7 +27,8 @@ redrawable <- function(input, most = most_redrawn_rows) {
   z <- scale(z / rep(pmax(apply(abs(z), 2, max, 0, na.rm = TRUE), 1e-300), each = nrow(z)))
   order <- order(replace(z, is.na(z), pi) %*% key_weights(ncol(z))[, 1])
   new_input(
-    list(values[order, , drop = FALSE]), length(rows), input$p, input$names,
+    list(values[order, , drop = FALSE]), length(rows), input$p,
+    if (!anyDuplicated(input$names)) input$names, # Two blocks may share a name.
     weights = if (input$sampled) weights[order] / mean(weights), sampled = input$sampled,
     estimator = input$estimator, shrink = sqrt(length(rows) / n)
   )
@@ -94,8 +95,8 @@ redrawn_tests <- function(input, forms, residuals, df, axes = 0, draws = test_dr
   mean <- rowMeans(null)
   # A quadratic form is at least as skewed as a chi-square on its degrees of freedom.
   shape <- pmin(2 * mean^2 / variance, df)
-  spread <- ifelse(observed > mean, sqrt(variance * shape / 2), mean)
-  shifted <- shape * (1 + (observed - mean) / spread)
+  unit <- ifelse(observed > mean, sqrt(variance * shape / 2), mean)
+  shifted <- shape * (1 + (observed - mean) / unit)
   if (axes == 0) {
     # The variance of a product, whose kurtosis is 9, is known to a quarter of the rows. Bartlett's
     # form takes the resulting F to a chi-square, since pf() underflows far out in its tail.

@@ -16,13 +16,11 @@ alpha_interval <- function(alpha, covariance, items, keys, moments, level) {
   variance <- 2 * sum(turned * t(turned)) / (n - 2)
   freedom <- n - 2
   if (!is.null(rows)) {
-    z <- per_column(plus_row(input_values(rows), -moments$center), keys / max(moments$sd))
-    answered <- 1 * !is.na(z)
-    z[is.na(z)] <- 0
-    weights <- rows$weights %||% 1
-    each <- slope / pmax(cpp_cross(answered * weights, answered), 1e-300)
+    answers <- centred_answers(rows, moments)
+    each <- slope / pmax(answers$sizes, 1e-300)
     form <- function(x, middle) rowSums(cpp_product(x, middle) * x)
-    influence <- weights * (form(z, each) - form(answered, each * covariance))
+    influence <- answers$weights *
+      (form(per_column(answers$z, keys), each) - form(answers$given, each * covariance))
     variance <- max(variance, sum(influence^2) * rows$shrink^2 * n / max(n - 3, 1))
     # Satterthwaite's count: a variance that rests on a few rows is itself uncertain.
     squares <- influence^2

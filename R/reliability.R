@@ -229,13 +229,21 @@ scale_reliability <- function(keys, input, cor, settings) {
 
 # Each on the rows that have both items, about their means there, in units of the largest deviation.
 pairwise_covariances <- function(items, moments) {
+  answers <- centred_answers(items, moments)
+  weighted <- answers$z * answers$weights
+  sums <- cpp_cross(weighted, answers$given)
+  (cpp_cross(weighted, answers$z) - sums * t(sums) / answers$sizes) / (answers$sizes - 1)
+}
+
+# Answers in a common unit with 0 for a gap, which were `given`, and the weight behind each pair.
+centred_answers <- function(items, moments) {
   z <- plus_row(input_values(items), -moments$center) / max(moments$sd)
-  answered <- 1 * !is.na(z)
-  z[is.na(z)] <- 0
+  given <- 1 * !is.na(z)
   weights <- items$weights %||% 1
-  sizes <- cpp_cross(answered * weights, answered)
-  sums <- cpp_cross(z * weights, answered)
-  (cpp_cross(z * weights, z) - sums * t(sums) / sizes) / (sizes - 1)
+  list(
+    z = replace(z, is.na(z), 0), given = given, weights = weights,
+    sizes = cpp_cross(given * weights, given)
+  )
 }
 
 alpha_of <- function(x) nrow(x) / (nrow(x) - 1) * (1 - sum(diag(x)) / sum(x))

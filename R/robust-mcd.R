@@ -67,7 +67,7 @@ subset_moments <- function(input, rows) {
 
 # A column for each: the coefficients, in the data's units, of a sum that is constant.
 exact_relations <- function(moments) {
-  relations <- cpp_relations(moments$correlation)
+  relations <- cpp_null_vectors(moments$correlation)
   relations * (abs(relations) > 1e-5) / ifelse(moments$sd > 0, moments$sd, 1)
 }
 

@@ -306,5 +306,5 @@ rule_text <- function(tie, input) {
   about <- list(
     sd = 1 / abs(tie$weights), center = replace(numeric(input$p), tie$column, tie$value)
   )
-  sub("[.]$", "", format_relations(cbind(sign(tie$weights)), about, column_names(input)))
+  sub("[.]$", "", format_dependencies(cbind(sign(tie$weights)), about, column_names(input)))
 }

@@ -13,8 +13,9 @@
 #'   labelled column's groups take the names of its labels.
 #' @param prior Numeric vector of the groups' probabilities, in the order of the levels or named by
 #'   them. The default is their shares of the rows.
-#' @param tol Number: a column counts as dependent if less than this share of its spread within
-#'   groups is its own, and a discriminant weaker than this share of the first is left out.
+#' @param tol Number: a column counts as dependent if less than this share of its standard
+#'   deviation within groups is its own, and a discriminant weaker than this share of the first is
+#'   left out.
 #' @param method String: `"moment"` divides the pooled sums of squares by n minus the number of
 #'   groups, and `"mle"` by n.
 #' @param CV Flag: whether to return, in place of a fit, each row's class and posterior under the
@@ -85,7 +86,7 @@ linear_rule <- function(input, prior, settings) {
     rows <- if (has_rows(input)) input
     found <- cpp_discriminants(moments, freedom, between, settings$tol, rows, input$groups)
     if (length(found$svd) == 0) check_within(moments, TRUE)
-    warn_dependent(found$relations, found$whitening, list(sd = within_sd), moment_names(moments))
+    warn_dependent(found$null_vectors, found$whitening, list(sd = within_sd), moment_names(moments))
   }
   list(
     prior = prior,

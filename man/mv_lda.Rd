@@ -38,8 +38,9 @@ labelled column's groups take the names of its labels.}
 \item{prior}{Numeric vector of the groups' probabilities, in the order of the levels or named by
 them. The default is their shares of the rows.}
 
-\item{tol}{Number: a column counts as dependent if less than this share of its spread within
-groups is its own, and a discriminant weaker than this share of the first is left out.}
+\item{tol}{Number: a column counts as dependent if less than this share of its standard
+deviation within groups is its own, and a discriminant weaker than this share of the first is
+left out.}
 
 \item{method}{String: \code{"moment"} divides the pooled sums of squares by n minus the number of
 groups, and \code{"mle"} by n.}

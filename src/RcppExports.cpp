@@ -244,25 +244,25 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_wide_factors
-SEXP cpp_wide_factors(SEXP table, SEXP center, SEXP spread, SEXP settings);
-RcppExport SEXP _loadstone_cpp_wide_factors(SEXP tableSEXP, SEXP centerSEXP, SEXP spreadSEXP, SEXP settingsSEXP) {
+SEXP cpp_wide_factors(SEXP table, SEXP center, SEXP sd, SEXP settings);
+RcppExport SEXP _loadstone_cpp_wide_factors(SEXP tableSEXP, SEXP centerSEXP, SEXP sdSEXP, SEXP settingsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
     Rcpp::traits::input_parameter< SEXP >::type center(centerSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type spread(spreadSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type sd(sdSEXP);
     Rcpp::traits::input_parameter< SEXP >::type settings(settingsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_wide_factors(table, center, spread, settings));
+    rcpp_result_gen = Rcpp::wrap(cpp_wide_factors(table, center, sd, settings));
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_relations
-SEXP cpp_relations(SEXP correlation);
-RcppExport SEXP _loadstone_cpp_relations(SEXP correlationSEXP) {
+// cpp_null_vectors
+SEXP cpp_null_vectors(SEXP correlation);
+RcppExport SEXP _loadstone_cpp_null_vectors(SEXP correlationSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type correlation(correlationSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_relations(correlation));
+    rcpp_result_gen = Rcpp::wrap(cpp_null_vectors(correlation));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -912,7 +912,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_loadstone_cpp_factors", (DL_FUNC) &_loadstone_cpp_factors, 2},
     {"_loadstone_cpp_full_information_factors", (DL_FUNC) &_loadstone_cpp_full_information_factors, 3},
     {"_loadstone_cpp_wide_factors", (DL_FUNC) &_loadstone_cpp_wide_factors, 4},
-    {"_loadstone_cpp_relations", (DL_FUNC) &_loadstone_cpp_relations, 1},
+    {"_loadstone_cpp_null_vectors", (DL_FUNC) &_loadstone_cpp_null_vectors, 1},
     {"_loadstone_cpp_precision", (DL_FUNC) &_loadstone_cpp_precision, 1},
     {"_loadstone_cpp_rotate", (DL_FUNC) &_loadstone_cpp_rotate, 2},
     {"_loadstone_cpp_arrange", (DL_FUNC) &_loadstone_cpp_arrange, 3},

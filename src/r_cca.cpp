@@ -11,7 +11,7 @@ SEXP cpp_cca(SEXP table, SEXP moments, double rows, int x_columns) {
   const auto block_to_r = [](const CanonicalBlock& block) {
     return Rcpp::RObject(named_list({{"weights", to_r(block.weights)},
                                      {"structure", to_r(block.structure)},
-                                     {"relations", to_r(block.relations)}}));
+                                     {"null_vectors", to_r(block.null_vectors)}}));
   };
   return named_list(
       {{"cor", to_r(fit.correlations)}, {"x", block_to_r(fit.x)}, {"y", block_to_r(fit.y)}});

@@ -133,7 +133,8 @@ SEXP cpp_silhouettes(SEXP r_points, SEXP labels, SEXP metric) {
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_distance_silhouettes(SEXP r_distances, SEXP labels) {
   const auto distances = matrix_from(r_distances);
-  return silhouettes_of([&](Index row) { return Vector(distances.col(row)); }, labels);
+  return silhouettes_of(
+      [&](Index first, Index count) { return Matrix(distances.middleCols(first, count)); }, labels);
 }
 
 // Of the columns after dividing by `scale`.

@@ -61,18 +61,18 @@ SEXP cpp_full_information_factors(SEXP table, SEXP r_moments, SEXP r_settings) {
 }
 
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_wide_factors(SEXP table, SEXP center, SEXP spread, SEXP settings) {
+SEXP cpp_wide_factors(SEXP table, SEXP center, SEXP sd, SEXP settings) {
   const Table data = table_from(table);
   const Scaling scaling{vector_from(center),
-                        vector_from(spread).cwiseInverse() / std::sqrt(data.count() - 1)};
+                        vector_from(sd).cwiseInverse() / std::sqrt(data.count() - 1)};
   Matrix factor(data.cols(), data.rows);
   columns_of(data, scaling).fill(0, output(factor));
   return fit_to_r(wide_factors(factor, factor_settings(settings)));
 }
 
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_relations(SEXP correlation) {
-  return to_r(correlation_relations(matrix_from(correlation)));
+SEXP cpp_null_vectors(SEXP correlation) {
+  return to_r(correlation_null_vectors(matrix_from(correlation)));
 }
 
 // NULL unless the matrix is clearly positive definite.

@@ -135,7 +135,7 @@ Rcpp::RObject to_r(const Vector& vector) {
 
 Rcpp::RObject to_r(const Moments& moments) {
   return named_list({{"center", to_r(moments.center)},
-                     {"sd", to_r(moments.spread)},
+                     {"sd", to_r(moments.sd)},
                      {"correlation", to_r(moments.correlation)}});
 }
 

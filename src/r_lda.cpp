@@ -9,7 +9,7 @@ namespace {
 GroupMoments group_moments_from(const Rcpp::List& moments) {
   GroupMoments result{vector_from(moments["sizes"]), matrix_from(moments["means"]),
                       moments_from(moments), Matrix()};
-  result.within.spread *= std::sqrt(result.sizes.sum() - 1);
+  result.within.sd *= std::sqrt(result.sizes.sum() - 1);
   return result;
 }
 
@@ -29,7 +29,7 @@ SEXP cpp_group_moments(SEXP table, SEXP groups, int count, bool separate) {
       group_moments(table_from(table), labels_from(groups).data(), count, separate);
   return named_list({{"sizes", to_r(found.sizes)},
                      {"means", to_r(found.means)},
-                     {"sd", to_r(Vector(found.within.spread / std::sqrt(found.sizes.sum() - 1)))},
+                     {"sd", to_r(Vector(found.within.sd / std::sqrt(found.sizes.sum() - 1)))},
                      {"correlation", to_r(found.within.correlation)},
                      {"parts", to_r(found.parts)}});
 }
@@ -46,7 +46,7 @@ SEXP cpp_discriminants(SEXP moments, double freedom, SEXP between, double tolera
   return named_list({{"whitening", to_r(found.whitening)},
                      {"scaling", to_r(found.scaling)},
                      {"svd", to_r(found.strength)},
-                     {"relations", to_r(found.relations)}});
+                     {"null_vectors", to_r(found.null_vectors)}});
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -29,22 +29,21 @@ SEXP cpp_cross(SEXP a, SEXP b) { return to_r(cross(matrix_from(a), matrix_from(b
 SEXP cpp_covmat_moments(SEXP covariance) {
   const auto given = matrix_from(covariance);
   Matrix correlation = given / 2 + given.transpose() / 2;
-  const Vector spread = to_cosines(correlation);
+  const Vector sd = to_cosines(correlation);
   std::vector<int> faulty;
   for (int j = 0; j < given.cols(); ++j) {
-    const Vector error =
-        (given.col(j) - spread[j] * spread.cwiseProduct(correlation.col(j))).cwiseAbs();
-    if (!(error.array() <= 1e-7 * spread[j] * spread.array()).all()) faulty.push_back(j + 1);
+    const Vector error = (given.col(j) - sd[j] * sd.cwiseProduct(correlation.col(j))).cwiseAbs();
+    if (!(error.array() <= 1e-7 * sd[j] * sd.array()).all()) faulty.push_back(j + 1);
   }
   return named_list(
-      {{"sd", to_r(spread)}, {"correlation", to_r(correlation)}, {"faulty", Rcpp::wrap(faulty)}});
+      {{"sd", to_r(sd)}, {"correlation", to_r(correlation)}, {"faulty", Rcpp::wrap(faulty)}});
 }
 
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_estimate(SEXP table, SEXP estimator) {
   const Estimate found = estimate_moments(table_from(table), estimator_from(estimator));
   return named_list({{"center", to_r(found.moments.center)},
-                     {"sd", to_r(found.moments.spread)},
+                     {"sd", to_r(found.moments.sd)},
                      {"correlation", to_r(found.moments.correlation)},
                      {"n", Rf_ScalarReal(found.rows)},
                      {"converged", Rf_ScalarLogical(static_cast<int>(found.converged))}});

@@ -47,7 +47,7 @@ SEXP cpp_truncated_pca(SEXP data, SEXP moments, SEXP scale, bool with_scores,
 SEXP cpp_sparse_moments(SEXP matrix, SEXP center) {
   const Moments found = sparse_moments(sparse_from(matrix), vector_from(center));
   return named_list(
-      {{"center", to_r(found.center)}, {"sd", to_r(found.spread)}, {"correlation", R_NilValue}});
+      {{"center", to_r(found.center)}, {"sd", to_r(found.sd)}, {"correlation", R_NilValue}});
 }
 
 // [[Rcpp::export(rng = false)]]

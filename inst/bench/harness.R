@@ -33,7 +33,7 @@ king_county <- function() {
 
 # The median time of a call. Slow calls start from a clean heap, so that none pays for the garbage
 # of the one before; calls under a millisecond are timed in batches.
-seconds <- function(run, slow_repeats = 3) {
+seconds <- function(run, slow_repeats = 3, slow = 1.5) {
   timed <- function(calls) {
     start <- Sys.time()
     for (i in seq_len(calls)) run()
@@ -41,12 +41,12 @@ seconds <- function(run, slow_repeats = 3) {
   }
   gc()
   first <- timed(1)
-  if (first > 25) {
+  if (first > 4) {
     return(first)
   }
   gc()
   once <- timed(1)
-  if (once > 3) {
+  if (once > slow) {
     return(min(first, once))
   }
   if (once < 0.01) {
@@ -95,8 +95,8 @@ time_peer <- function(peer, ...) {
 
 compare <- function(ours, ..., measure = NULL) {
   peers <- Filter(function(peer) !is.na(peer$target), list(...))
-  # Our k-means takes from 11 to 28 passes as the start varies, so three calls are too few.
-  own <- time_peer(peer(ours, measure = measure), slow_repeats = 9)
+  # Our k-means takes twice as long or half as the start varies, so three calls are too few.
+  own <- time_peer(peer(ours, measure = measure), slow_repeats = 7, slow = 2.5)
   theirs <- vapply(peers, if (with_peers) time_peer else function(peer) c(NA, NA), numeric(2))
   data.frame(
     peer = names(peers), ours = own[1], theirs = theirs[1, ], ratio = theirs[1, ] / own[1],

@@ -69,9 +69,9 @@ Moments mixed_moments(const Table& table, const Categories& categories) {
   const Index levels = categories.levels();
   const double n = table.count();
   Moments numbers = p == 0 ? Moments() : moments(table, Vector::Constant(p, NAN));
-  if (!numbers.spread.allFinite()) return numbers;
+  if (!numbers.sd.allFinite()) return numbers;
   const Scaling scaling{numbers.center,
-                        (numbers.spread.array() > 0).select(numbers.spread.cwiseInverse(), 0)};
+                        (numbers.sd.array() > 0).select(numbers.sd.cwiseInverse(), 0)};
 
   Moments all{Vector(p + levels), Vector(p + levels), fresh_matrix(p + levels, p + levels)};
   Matrix& cross = all.correlation;
@@ -94,8 +94,8 @@ Moments mixed_moments(const Table& table, const Categories& categories) {
   }
   cross.topLeftCorner(p, p) = (n - 1) * numbers.correlation;
   cross.triangularView<Eigen::StrictlyLower>() = cross.transpose();
-  all.spread = to_cosines(cross) / std::sqrt(n - 1);
-  all.spread.head(p) = numbers.spread;
+  all.sd = to_cosines(cross) / std::sqrt(n - 1);
+  all.sd.head(p) = numbers.sd;
   all.center.head(p) = numbers.center;
   all.center.tail(levels) = shares;
   return all;

@@ -67,7 +67,7 @@ OrderedQr ordered_qr(const MatrixView& a, const Vector& noise) {
   const Index p = a.cols();
   Matrix q(a.rows(), p);
   Matrix inverse = Matrix::Zero(p, p);
-  Matrix relations = Matrix::Zero(p, p);
+  Matrix null_vectors = Matrix::Zero(p, p);
   std::vector<Index> kept;
   Vector kept_noise(p);
   Index rank = 0;
@@ -104,13 +104,13 @@ OrderedQr ordered_qr(const MatrixView& a, const Vector& noise) {
         kept.push_back(j);
         kept_noise[rank++] = noise[j];
       } else {
-        auto relation = relations.col(j - rank);
-        relation[j] = 1;
-        for (Index i = 0; i < rank; ++i) relation[kept[i]] = -weights[i];
+        auto null_vector = null_vectors.col(j - rank);
+        null_vector[j] = 1;
+        for (Index i = 0; i < rank; ++i) null_vector[kept[i]] = -weights[i];
       }
     }
   }
-  return {{inverse.topLeftCorner(rank, rank), kept, relations.leftCols(p - rank)},
+  return {{inverse.topLeftCorner(rank, rank), kept, null_vectors.leftCols(p - rank)},
           q.leftCols(rank)};
 }
 

@@ -18,7 +18,7 @@ namespace {
 constexpr Index kSmall = 64;  // Up to this size Eigen's own solver is the faster.
 
 // From this size, when few vectors are wanted, the reduction by way of a band is the faster.
-constexpr Index kLeastBanded = 1500;
+constexpr Index kLeastBanded = 1800;
 
 // Householder reduction (Golub and Van Loan, section 8.3.1). Each step's update a -= vw' + wv' is
 // put off and done in the next step's sweep, so the matrix is traversed once a step.

@@ -43,7 +43,7 @@ PowerSums column_sums(const Table& table, Index col, double shift, double multip
   return total;
 }
 
-// The centre and spread of one column, by separate sweeps for its size, mean and squares.
+// The centre and sd of one column, by separate sweeps for its size, mean and squares.
 std::pair<double, double> measure_column(const Table& table, Index col, double center, double n) {
   const bool use_mean = std::isnan(center);
   if (use_mean) center = table.at(0, col);
@@ -62,7 +62,7 @@ bool kept_digits(double squares, double about_guess) {
   return squares > 1e-200 && squares < 1e200 && 4 * squares > about_guess;
 }
 
-// A column's centre and spread in one sweep, if its first few values suggest its centre and size.
+// A column's centre and sd in one sweep, if its first few values suggest its centre and size.
 std::pair<double, double> sweep_column(const Table& table, Index col, double center, double n) {
   const auto [shift, multiplier] = guess_column(table, col, center, std::min(table.rows, kSample));
   const PowerSums sums = column_sums(table, col, shift, multiplier);
@@ -98,8 +98,7 @@ bool try_moments(const Table& table, const Vector& center, const Scaling& scalin
     sound = squares == 0 ? measure_column(table, j, center[j], n).second == 0
                          : kept_digits(squares, raw(j, j));
   }
-  result.spread =
-      to_cosines(result.correlation).cwiseQuotient(scaling.multiplier) / std::sqrt(n - 1);
+  result.sd = to_cosines(result.correlation).cwiseQuotient(scaling.multiplier) / std::sqrt(n - 1);
   return sound;
 }
 
@@ -145,7 +144,7 @@ Moments column_moments(const Table& table, const Vector& center) {
   Moments result{Vector(p), Vector(p), Matrix()};
   const double n = table.count();
   parallel_for(p, team_size(p, 100.0 * static_cast<double>(table.rows * p)), [&](Index j, int) {
-    std::tie(result.center[j], result.spread[j]) = sweep_column(table, j, center[j], n);
+    std::tie(result.center[j], result.sd[j]) = sweep_column(table, j, center[j], n);
   });
   return result;
 }
@@ -154,8 +153,8 @@ Moments moments(const Table& table, const Vector& center) {
   Moments result;
   if (try_moments(table, center, guess_scaling(table, center), result)) return result;
   Moments exact = column_moments(table, center);
-  if (!exact.spread.allFinite()) return exact;
-  try_moments(table, center, {exact.center, exact.spread.unaryExpr(&normaliser)}, result);
+  if (!exact.sd.allFinite()) return exact;
+  try_moments(table, center, {exact.center, exact.sd.unaryExpr(&normaliser)}, result);
   return result;
 }
 

@@ -7,8 +7,8 @@ namespace loadstone {
 
 struct Moments {
   Vector center;
-  Vector spread;       // sqrt(sum((x - center)^2) / (n - 1)); not finite if a value is not.
-  Matrix correlation;  // Cosines of the centred columns; 0 in the row of a column of no spread.
+  Vector sd;           // sqrt(sum((x - center)^2) / (n - 1)); not finite if a value is not.
+  Matrix correlation;  // Cosines of the centred columns; 0 in the row of a constant column.
 };
 
 // `center` holds the value to measure each column about, or NaN for its mean.

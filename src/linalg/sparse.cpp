@@ -19,7 +19,7 @@ Moments sparse_moments(const SparseTable& x, const Vector& center) {
         normaliser(std::max(std::abs(middle), values.size() > 0 ? values.abs().maxCoeff() : 0));
     const double squares =
         ((values - middle) * unit).square().sum() + zeros * std::pow(middle * unit, 2);
-    result.spread[j] = std::sqrt(squares / (n - 1)) / unit;
+    result.sd[j] = std::sqrt(squares / (n - 1)) / unit;
   });
   return result;
 }

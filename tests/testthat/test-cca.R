@@ -147,3 +147,22 @@ test_that("many columns, some nearly or exactly dependent, give the correlations
   expect_near(fit$cor, cancor(x[, -150], y)$cor, 1e-8)
   expect_near(fit$xcoef[150, ], 0)
 })
+
+test_that("blocks may share a name under weights, gaps and ranks", {
+  withr::local_seed(1)
+  x <- planted(80, 3)
+  y <- x + rnorm(240)
+  colnames(x) <- colnames(y) <- c("a", "b", "c")
+  apart <- `colnames<-`(y, c("d", "e", "f"))
+  options <- list(
+    list(weights = rexp(80)), list(cor = "spearman"), list(use = "pairwise"), list(use = "em")
+  )
+  for (option in options) {
+    if (!is.null(option$use)) x[1:5] <- NA
+    shared <- do.call(mv_cca, c(list(x, y), option))
+    expected <- do.call(mv_cca, c(list(x, apart), option))
+    expect_equal(shared$cor, expected$cor)
+    expect_equal(shared$test, expected$test)
+    expect_equal(shared$yscores, expected$yscores)
+  }
+})

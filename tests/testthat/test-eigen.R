@@ -80,9 +80,9 @@ test_that("planted singular values keep their digits through every level of refi
 test_that("a large matrix that is reduced by way of a band keeps its spectrum", {
   withr::local_seed(1)
   # A Kronecker product's eigenvalues are the products of its factors'.
-  left <- with_values(c(9, 4, runif(35)))
+  left <- with_values(c(9, 4, runif(42)))
   right <- with_values(c(7, 2, runif(39)))
-  mixed <- sample(37 * 41)
+  mixed <- sample(44 * 41)
   a <- kronecker(left, right)[mixed, mixed]
   truth <- sort(outer(eigen(left)$values, eigen(right)$values), TRUE)
   fit <- mv_pca(covmat = a, rank. = 26)

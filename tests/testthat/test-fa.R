@@ -144,3 +144,15 @@ test_that("the user's random numbers are left alone", {
   runif(1)
   expect_identical(mv_fa(mtcars, 3), first)
 })
+
+test_that("too few factors among many variables still meet the likelihood equations", {
+  withr::local_seed(1)
+  for (n in c(400, 130)) {
+    x <- matrix(rnorm(n * 10), n) %*% matrix(rnorm(1600), 10) + rnorm(n * 160)
+    fit <- mv_fa(x, 3, rotation = "none", nstart = 2)
+    weighted <- unclass(fit$loadings) / sqrt(fit$uniquenesses)
+    scaled <- eigen(cor(x) / tcrossprod(sqrt(fit$uniquenesses)), TRUE)
+    expect_near(colSums(weighted^2), scaled$values[1:3] - 1, 1e-6)
+    expect_near(rowSums(fit$loadings^2) + fit$uniquenesses, 1, 1e-7)
+  }
+})

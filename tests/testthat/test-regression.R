@@ -99,3 +99,12 @@ test_that("folds, responses and new rows may come as they do for pls", {
   expect_match(gsub("\n", " ", printed(fit)), "More were not tried.*`coef\\(\\)`")
   expect_fault(mv_pls(Species ~ ., iris), "argument", "`mv_lda\\(\\)`")
 })
+
+test_that("partial least squares keeps its scores apart long after a wide response is fitted", {
+  withr::local_seed(1)
+  x <- planted(40, 300)
+  y <- rnorm(40)
+  fit <- mv_pls(x, y = y, ncomp = 35, validation = "none")
+  expect_near(cor(fit$scores), diag(35), 1e-8)
+  expect_near(drop(predict(fit, x)), y, 1e-8)
+})

@@ -149,3 +149,16 @@ test_that("oblique rotations recover planted correlated factors", {
   expect_near(mv_rotate(fit, "geomin", delta = 1e-4)$loadings, pattern, 1e-3)
   expect_near(mv_rotate(fit, "target", target = -pattern[, 3:1])$loadings, -pattern[, 3:1], 1e-6)
 })
+
+test_that("varimax turns weak factors to their optimum beside strong ones", {
+  withr::local_seed(1)
+  clean <- kronecker(diag(4), matrix(1, 10)) + rnorm(160, sd = 0.1)
+  loadings <- cbind(clean, qr.resid(qr(clean), matrix(rnorm(160, sd = 0.02), 40)))
+  turned <- unclass(expect_silent(mv_rotate(loadings, normalize = FALSE))$loadings)
+  # Kaiser's angle for each plane is 0 at an optimum.
+  angles <- combn(8, 2, function(pair) {
+    z <- complex(real = turned[, pair[1]], imaginary = turned[, pair[2]])^2
+    Arg(sum(z^2) - sum(z)^2 / 40) / 4
+  })
+  expect_lt(max(abs(angles)), 2e-3)
+})

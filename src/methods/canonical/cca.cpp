@@ -23,7 +23,7 @@ std::optional<Cca> well_conditioned(const Matrix& correlation, const Vector& noi
     const Matrix weights = upper_product(block.inverse, directions);
     return CanonicalBlock{block.weights(multiplier.segment(first, count), weights),
                           cross(correlation.block(first, first, count, count), weights),
-                          block.relations};
+                          block.null_vectors};
   };
   return Cca{svd.values.cwiseMin(1), describe(*x, svd.left, 0), describe(*y, svd.right, p)};
 }
@@ -36,10 +36,10 @@ Cca from_root(const Matrix& root, const Vector& noise, const Vector& multiplier,
   if (x.kept.empty() || y.kept.empty()) return {};
   const FullSvd svd = full_svd(cross(x.q, y.q));
   const auto describe = [&](const OrderedQr& block, const Matrix& directions, Index first) {
-    const Index count = block.relations.rows();
+    const Index count = block.null_vectors.rows();
     return CanonicalBlock{
         block.weights(multiplier.segment(first, count), upper_product(block.inverse, directions)),
-        cross(root.middleCols(first, count), product(block.q, directions)), block.relations};
+        cross(root.middleCols(first, count), product(block.q, directions)), block.null_vectors};
   };
   return {svd.values.cwiseMin(1), describe(x, svd.left, 0), describe(y, svd.right, p)};
 }
@@ -67,11 +67,11 @@ void fix_signs(Cca& fit) {
 // Bjorck and Golub (1973): with orthonormal bases Qx and Qy of the blocks, the correlations are
 // the singular values of Qx'Qy.
 Cca cca(const Moments& moments, double rows, Index x_columns, const Table* table) {
-  const auto varies = moments.spread.array() > 0;
-  const Vector inverse_spread = varies.select(moments.spread.cwiseInverse(), 0);
-  const Scaling scaling{moments.center, inverse_spread / std::sqrt(rows - 1)};
+  const auto varies = moments.sd.array() > 0;
+  const Vector inverse_sd = varies.select(moments.sd.cwiseInverse(), 0);
+  const Scaling scaling{moments.center, inverse_sd / std::sqrt(rows - 1)};
   const Vector noise =
-      rounding_noise(moments.center, inverse_spread).array() + (table == nullptr ? kRootNoise : 0);
+      rounding_noise(moments.center, inverse_sd).array() + (table == nullptr ? kRootNoise : 0);
   std::optional<Cca> fit =
       well_conditioned(moments.correlation, noise, scaling.multiplier, x_columns);
   if (!fit) {

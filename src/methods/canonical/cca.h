@@ -6,9 +6,9 @@
 namespace loadstone {
 
 struct CanonicalBlock {
-  Matrix weights;    // Variables x rank, in the data's units; each variate has sum of squares 1.
-  Matrix structure;  // Correlations of the variables with the variates.
-  Matrix relations;  // The block's dependencies among standardised columns; see OrderedQr.
+  Matrix weights;       // Variables x rank, in the data's units; each variate has sum of squares 1.
+  Matrix structure;     // Correlations of the variables with the variates.
+  Matrix null_vectors;  // The block's dependencies among standardised columns; see Whitening.
 };
 
 struct Cca {

@@ -10,7 +10,7 @@ namespace loadstone {
 Pca::Pca(const Table& table, const Moments& moments, const Vector& scale, Index wanted)
     : table_(table),
       wide_(moments.correlation.size() == 0),
-      unit_(moments.spread.cwiseQuotient(scale).maxCoeff()),
+      unit_(moments.sd.cwiseQuotient(scale).maxCoeff()),
       scaling_{moments.center, (scale * unit_).cwiseInverse()} {
   if (wide_) {
     const RowSource transposed = columns_of(table_, scaling_);
@@ -19,7 +19,7 @@ Pca::Pca(const Table& table, const Moments& moments, const Vector& scale, Index 
     singular_ = right_singular(transposed, products, wanted);
   } else {
     const Vector lengths =
-        moments.spread.cwiseProduct(scaling_.multiplier) * std::sqrt(table.count() - 1);
+        moments.sd.cwiseProduct(scaling_.multiplier) * std::sqrt(table.count() - 1);
     Matrix products = fresh_matrix(table.cols(), table.cols());
     products = lengths.asDiagonal() * moments.correlation * lengths.asDiagonal();
     singular_ =

@@ -26,7 +26,7 @@ class Pca {
 
   const Table& table_;
   bool wide_;
-  double unit_;      // The largest spread in Z. Work is done on Z / unit_, which cannot overflow.
+  double unit_;      // The largest sd in Z. Work is done on Z / unit_, which cannot overflow.
   Scaling scaling_;  // Gives Z / unit_.
   Spectrum singular_;
   Vector row_squares_;  // Of wide data, times the weights.

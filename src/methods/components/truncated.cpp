@@ -39,7 +39,7 @@ struct Units {
   Scaling final;
 
   Units(const Moments& moments, const Vector& scale)
-      : unit(moments.spread.cwiseQuotient(scale).maxCoeff()),
+      : unit(moments.sd.cwiseQuotient(scale).maxCoeff()),
         working{moments.center, (scale * unit).cwiseInverse()},
         final{moments.center, scale.cwiseInverse()} {}
 };

@@ -7,7 +7,7 @@
 namespace loadstone {
 namespace {
 
-// Each column's mean and spread over the values that it has.
+// Each column's mean and sd over the values that it has.
 Moments available_moments(const Table& table) {
   const Index p = table.cols();
   Moments result{Vector(p), Vector(p), Matrix()};
@@ -28,7 +28,7 @@ Moments available_moments(const Table& table) {
         const Moments found = count > 1 ? column_moments(present, Vector::Constant(1, std::nan("")))
                                         : Moments{Vector::Zero(1), Vector::Zero(1), Matrix()};
         result.center[j] = found.center[0];
-        result.spread[j] = found.spread[0];
+        result.sd[j] = found.sd[0];
       });
   return result;
 }
@@ -37,7 +37,7 @@ Moments available_moments(const Table& table) {
 // are not, hold every sum that a pair needs.
 Estimate pairwise_pearson(const Table& table, Moments moments) {
   const Index p = table.cols();
-  const Scaling scaling{moments.center, moments.spread.cwiseInverse()};
+  const Scaling scaling{moments.center, moments.sd.cwiseInverse()};
   const RowSource z = rows_of(table, scaling);
   const RowSource parts{z.rows, 3 * p, [&](Index first, Output block) {
                           z.fill(first, block);
@@ -129,7 +129,7 @@ Matrix latent_correlation(const Table& table, const std::vector<Codes>& codes, M
     if (measured(i) && measured(j)) return pearson.correlation(i, j);
     if (measured(j)) std::swap(i, j);
     Vector z(table.rows);
-    table.read(i, 0, table.rows, z.data(), pearson.center[i], 1 / (shrink * pearson.spread[i]));
+    table.read(i, 0, table.rows, z.data(), pearson.center[i], 1 / (shrink * pearson.sd[i]));
     return polyserial(z, codes[j], cuts[j], table.weights);
   });
 }
@@ -209,7 +209,7 @@ Estimate estimate_moments(const Table& table, Estimator estimator, double tolera
     return {moments(table, Vector::Constant(table.cols(), std::nan(""))), table.count()};
   }
   Estimate result{available_moments(table), table.count()};
-  if (!result.moments.spread.allFinite() || result.moments.spread.minCoeff() == 0) return result;
+  if (!result.moments.sd.allFinite() || result.moments.sd.minCoeff() == 0) return result;
   if (estimator == Estimator::kEm) return em_moments(table, result.moments, tolerance);
   const bool complete = incomplete_rows(table).empty();
   if (!complete || estimator == Estimator::kPairwise)

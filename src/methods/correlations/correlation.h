@@ -10,7 +10,7 @@ namespace loadstone {
 enum class Estimator { kPearson, kPairwise, kSpearman, kKendall, kPolychoric, kEm };
 
 struct Estimate {
-  Moments moments;  // Centres and spreads are of each column's own values. NaN where undefined.
+  Moments moments;  // Centres and sds are of each column's own values. NaN where undefined.
   double rows;      // The number of rows that the estimate is worth.
   bool converged = true;
 };
@@ -44,7 +44,7 @@ Vector normal_cuts(const Codes& column, const double* weights);
 // The same for a standardised measurement and a rating (Olsson, Drasgow and Dorans 1982).
 double polyserial(const Vector& z, const Codes& y, const Vector& y_cuts, const double* weights);
 
-// The normal maximum-likelihood estimate by EM (Dempster, Laird and Rubin 1977), with spreads
+// The normal maximum-likelihood estimate by EM (Dempster, Laird and Rubin 1977), with sds
 // rescaled to the divisor n - 1. `start` holds the available-case moments. The correlations are
 // NaN if the estimate becomes singular.
 Estimate em_moments(const Table& table, const Moments& start, double tolerance);

@@ -85,7 +85,7 @@ double sweep(MatrixSlot a) {
 class EmStep {
  public:
   EmStep(const Table& table, const Moments& unit) : p_(table.cols()) {
-    const Scaling scaling{unit.center, unit.spread.cwiseInverse()};
+    const Scaling scaling{unit.center, unit.sd.cwiseInverse()};
     Matrix values(table.rows, p_ + 1);
     rows_of(table, scaling).fill(0, output(values.leftCols(p_)));
     patterns_ = patterns_of(values.leftCols(p_));
@@ -197,9 +197,8 @@ Estimate em_moments(const Table& table, const Moments& start, double tolerance) 
   Moments result = start;
   result.correlation = Matrix::Map(&state[p], p, p);
   if (!state.allFinite()) return {result, n, false};
-  result.center += state.head(p).cwiseProduct(start.spread);
-  result.spread =
-      to_cosines(result.correlation).cwiseProduct(start.spread) * std::sqrt(n / (n - 1));
+  result.center += state.head(p).cwiseProduct(start.sd);
+  result.sd = to_cosines(result.correlation).cwiseProduct(start.sd) * std::sqrt(n / (n - 1));
   return {result, n, converged};
 }
 
@@ -208,7 +207,7 @@ FactorFit full_information_factors(const Table& table, Moments saturated, Factor
                                    FactorSettings settings) {
   const Index p = table.cols();
   const double n = table.count();
-  saturated.spread *= std::sqrt((n - 1) / n);
+  saturated.sd *= std::sqrt((n - 1) / n);
   const EmStep expect(table, saturated);
   settings.own_starts = 0;
   const Vector by_start = fit.objective_by_start;
@@ -256,7 +255,7 @@ bool impute_by_components(MatrixSlot values, const double* weights, Index compon
   const auto put = [&](const Vector& state) {
     for (Index g = 0; g < count; ++g) {
       const auto [i, j] = gaps[g];
-      filled(i, j) = start.center[j] + start.spread[j] * state[g];
+      filled(i, j) = start.center[j] + start.sd[j] * state[g];
     }
   };
 
@@ -272,7 +271,7 @@ bool impute_by_components(MatrixSlot values, const double* weights, Index compon
   const bool converged = settle(state, 1e-9, [&](const Vector& guess) {
     put(guess);
     const Moments found = n >= p ? moments(table, means) : column_moments(table, means);
-    const Vector divisor = scale ? found.spread : Vector::Ones(p);
+    const Vector divisor = scale ? found.sd : Vector::Ones(p);
     const Pca pca(table, found, divisor, components);
     pca.components(rotation, output(scores), nullptr);
     const Vector variances = (pca.sdev() / pca.sdev()[0]).cwiseAbs2();
@@ -283,8 +282,8 @@ bool impute_by_components(MatrixSlot values, const double* weights, Index compon
     for (Index g = 0; g < count; ++g) {
       const auto [i, j] = gaps[g];
       const double fitted = scores.row(i).cwiseProduct(rotation.row(j)).dot(kept);
-      next[g] = start.spread[j] > 0
-                    ? (found.center[j] - start.center[j] + divisor[j] * fitted) / start.spread[j]
+      next[g] = start.sd[j] > 0
+                    ? (found.center[j] - start.center[j] + divisor[j] * fitted) / start.sd[j]
                     : 0;
     }
     return next;

@@ -129,7 +129,7 @@ class Concentrator {
     }
     const Table some{table_.columns, static_cast<Index>(rows.size()), in_table.data()};
     const Moments found = moments(some, Vector::Constant(some.cols(), NAN));
-    const Vector sd = found.spread.cwiseProduct(multiplier_).cwiseMin(kFarthestValue);
+    const Vector sd = found.sd.cwiseProduct(multiplier_).cwiseMin(kFarthestValue);
     Matrix covariance = sd.asDiagonal() * found.correlation * sd.asDiagonal();
     covariance.diagonal() += ridge_;
     const Spectrum spectrum = symmetric_eigen(covariance);

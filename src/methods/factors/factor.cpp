@@ -164,9 +164,9 @@ FactorFit wide_factors(const Matrix& factor, const FactorSettings& settings) {
   return best_start(model, unexplained, settings);
 }
 
-Matrix correlation_relations(const Matrix& correlation) {
+Matrix correlation_null_vectors(const Matrix& correlation) {
   return ordered_qr(square_root(correlation), Vector::Constant(correlation.rows(), kRootNoise))
-      .relations;
+      .null_vectors;
 }
 
 }  // namespace loadstone

@@ -48,6 +48,6 @@ struct Precision {
 std::optional<Precision> precision_of(const Matrix& correlation);
 
 // The dependencies b with correlation b = 0; see OrderedQr.
-Matrix correlation_relations(const Matrix& correlation);
+Matrix correlation_null_vectors(const Matrix& correlation);
 
 }  // namespace loadstone

@@ -6,10 +6,11 @@ namespace loadstone {
 namespace {
 
 constexpr Index kSpareVectors = 4;
+constexpr double kClearGap = 0.4;
 
 // The nonzero eigenpairs of FF' come from those of the small F'F (Dai, Dutta and Maitra 2020).
 Spectrum through_gram(const Matrix& factor, Index count) {
-  const Spectrum small = symmetric_eigen(gram(rows_of(factor)));
+  const Spectrum small = symmetric_eigen(gram(rows_of(factor)), std::min(count, factor.cols()));
   count = std::min(count, (small.values.array() > 1e-12 * small.values[0]).count());
   const Vector inverse_roots = small.values.head(count).cwiseSqrt().cwiseInverse();
   return {small.values.head(count),
@@ -43,8 +44,22 @@ void FactorObjective::decompose(const Vector& scale, const Vector& shift) {
     if (shift.size() > 0) whole.diagonal() += shift;
     spectrum_ = symmetric_eigen(whole);
   }
+  if (!leading_only_) resume_at_gap();
   used_ = std::min(factors_, (spectrum_.values.array() > 1).count());
   couplings_.setConstant(spectrum_.values.size(), used_, -1);
+}
+
+// With too few factors, the gap that refinement needs lies further down the spectrum.
+void FactorObjective::resume_at_gap() {
+  const Vector& t = spectrum_.values;
+  const Index most = std::min(t.size(), correlation_.matrix.cols() / 8);
+  for (Index count = factors_ + kSpareVectors; count <= most && resumptions_left_ > 0; ++count) {
+    if (t[count - 1] > kClearGap * t[factors_ - 1]) continue;
+    spectrum_ = {t.head(count), spectrum_.vectors.leftCols(count)};
+    leading_only_ = true;
+    --resumptions_left_;
+    return;
+  }
 }
 
 Vector FactorObjective::hessian_times(const Vector& direction) const {

@@ -40,7 +40,10 @@ class FactorObjective : public Objective {
   Vector diagonal_;   // d.
 
  private:
+  void resume_at_gap();
+
   bool leading_only_;
+  int resumptions_left_ = 3;
 };
 
 // Maximum likelihood in x = log(psi), through Psi^-1/2 R Psi^-1/2 (Joreskog 1967):

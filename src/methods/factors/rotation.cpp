@@ -15,6 +15,7 @@ namespace loadstone {
 namespace {
 
 constexpr int kMostRotationSteps = 20000;
+constexpr int kPlainSteps = 100;
 constexpr double kTolerance = 1e-10;
 
 // The criteria take fourth powers, which must not overflow.
@@ -51,23 +52,29 @@ class Search {
     double length = 0.1 / point.slope.norm();
     for (int step = 0; step < kMostRotationSteps; ++step) {
       checkpoint();
-      const double squares = point.slope.squaredNorm();
-      point.converged = std::sqrt(squares) <= kTolerance * size;
+      point.converged = point.slope.norm() <= kTolerance * size;
       if (point.converged) break;
+      if (step % kPlainSteps == kPlainSteps - 1) weigh_planes(point);
+      const Matrix direction = by_plane(point.frame, point.slope, 1);
+      const double squares = direction.cwiseProduct(point.slope).sum();
       const double ceiling = *std::max_element(recent.begin(), recent.end()) + 1e-14 * size;
-      length = std::min(length, 1 / std::sqrt(squares));
+      length = std::min(length, 1 / direction.norm());
       Point next;
       for (int halving = 0; !(next.value <= ceiling - 1e-4 * length * squares); ++halving) {
         if (halving == 40) return point;
         if (halving > 0) length /= 2;
-        next = evaluate(point.frame - length * point.slope);
+        next = evaluate(point.frame - length * direction);
       }
       const Matrix moved = next.frame - point.frame;
       const Matrix turned = next.slope - point.slope;
       const double bend = moved.cwiseProduct(turned).sum();
-      length = bend <= 0       ? 4 * length
-               : step % 2 == 0 ? moved.squaredNorm() / bend
-                               : bend / turned.squaredNorm();
+      if (bend <= 0) {
+        length *= 4;
+      } else if (step % 2 == 0) {
+        length = moved.cwiseProduct(by_plane(next.frame, moved, -1)).sum() / bend;
+      } else {
+        length = bend / turned.cwiseProduct(by_plane(next.frame, turned, 1)).sum();
+      }
       recent[step % recent.size()] = next.value;
       point = std::move(next);
     }
@@ -75,6 +82,25 @@ class Search {
   }
 
  private:
+  // Orthomax bends in the plane of two factors about as their sums of fourth powers, so beside
+  // strong factors weak ones barely turn. A search that drags on divides its steps by that.
+  void weigh_planes(const Point& point) {
+    if (settings_.oblique || settings_.criterion > Criterion::kPromax) return;
+    constexpr double kLeastShare = 1e-8;
+    Vector powers = product(loadings_, point.transform).array().square().square().colwise().sum();
+    powers = (powers / powers.maxCoeff()).cwiseMax(kLeastShare);
+    bends_ = (powers.replicate(1, powers.size()).rowwise() + powers.transpose()) / 2;
+  }
+
+  // A change of the frame, with each plane's part divided by its bend to the power 1 or -1.
+  Matrix by_plane(const Matrix& frame, const Matrix& change, int power) const {
+    if (bends_.size() == 0) return change;
+    Matrix turn = cross(frame, change);
+    turn = (turn - turn.transpose()).eval() / 2;
+    return product(frame,
+                   power > 0 ? Matrix(turn.cwiseQuotient(bends_)) : turn.cwiseProduct(bends_));
+  }
+
   Point evaluate(Matrix frame) {
     Point point;
     if (settings_.oblique) {
@@ -103,6 +129,7 @@ class Search {
   const RotationSettings& settings_;
   Matrix rotated_;
   Matrix gradient_;
+  Matrix bends_;
 };
 
 // The first start is nudged, since symmetric loadings can sit exactly on a stationary point.

@@ -162,7 +162,7 @@ Vector within_squares(const WeightedRows& data, const std::vector<int>& labels,
       });
 }
 
-// Where rounding in a mean could rival its cluster's spread, the mean of the residuals corrects it.
+// Where rounding in a mean could rival its cluster's radius, the mean of the residuals corrects it.
 std::pair<GroupMeans, Vector> measure_clusters(const WeightedRows& data,
                                                const std::vector<int>& labels, Index k) {
   GroupMeans found = group_means(data.rows, labels.data(), k, data.weights);

@@ -24,39 +24,64 @@ Index position_at(const Vector& running, double share) {
   return std::min(found, end - 1) - running.data();
 }
 
+// The squared distances from every point to each column of `queries`. Given the points' `squares`
+// they come from a product, but for those that lose their digits by it.
+void measure_points(const Matrix& points, const Vector* squares, const Matrix& queries,
+                    Matrix& out) {
+  constexpr Index kBlock = 96;  // It stays in cache for all the queries.
+  constexpr double kTrustedPart = 1e-9;
+  const Index n = points.rows();
+  const Index blocks = pieces(n, kBlock);
+  const Vector lengths = queries.colwise().squaredNorm();
+  const int team = team_size(blocks, 6.0 * static_cast<double>(queries.cols() * points.size()));
+  parallel_for(blocks, team, [&](Index block, int) {
+    const Index first = block * kBlock;
+    const Input some = input(points.middleRows(first, std::min(kBlock, n - first)));
+    auto part = out.block(first, 0, some.rows, queries.cols());
+    if (squares != nullptr) kernels().multiply(some, input(queries), output(part), false);
+    for (Index q = 0; q < queries.cols(); ++q) {
+      if (squares != nullptr) {
+        const auto sums = squares->segment(first, some.rows).array() + lengths[q];
+        part.col(q) = sums - 2 * part.col(q).array();
+        if ((part.col(q).array() - kTrustedPart * sums).minCoeff() > 0) continue;
+      }
+      kernels().distances(some, &queries(0, q), Metric::kSquared, &part(0, q));
+    }
+  });
+}
+
 // Arthur and Vassilvitskii (2007), greedily: each centre is the best of a few rows drawn in
-// proportion to their squared distance from the centres so far, which start as `given`.
+// proportion to their squared distance from the centres so far, which start as `given`. Once there
+// are many, one more changes those chances little, so the draws for several are measured together.
 Matrix greedy_centers(const Matrix& points, const Vector& weights, Index k, Random& random,
                       const Matrix& given = Matrix()) {
+  constexpr Index kMostTogether = 6;
   const Index n = points.rows();
-  const int draws = 2 + static_cast<int>(std::log(k));
+  const Index most_draws = 2 + static_cast<Index>(std::log(k));
+  const bool wide = k > kMostSwapped && points.cols() >= 16;
+  const Vector squares = wide ? Vector(points.rowwise().squaredNorm()) : Vector();
   Matrix centers(k, points.cols());
   Vector nearest = Vector::Constant(n, std::numeric_limits<double>::infinity());
-  Vector running = weights;
-  Matrix trials(n, draws);
-  constexpr Index kBlock = 128;
-  const Index blocks = pieces(n, kBlock);
-  const int team = team_size(blocks, 6.0 * draws * static_cast<double>(points.size()));
-  for (Index j = 0; j < k; ++j) {
+  Vector running(n);
+  Matrix trials(n, most_draws * (wide ? kMostTogether : 1));
+  for (Index j = 0; j < k;) {
     checkpoint();
+    running = j == 0 ? weights : nearest.cwiseProduct(weights);
     std::partial_sum(running.begin(), running.end(), running.begin());
-    Matrix rows(points.cols(), j == 0 || j < given.rows() ? 1 : draws);
+    const Index together = wide ? std::min({1 + j / kMostSwapped, kMostTogether, k - j}) : 1;
+    const Index draws = j == 0 || j < given.rows() ? 1 : most_draws;
+    Matrix rows(points.cols(), draws * together);
     for (auto row : rows.colwise())
       row = j < given.rows() ? given.row(j) : points.row(position_at(running, random.uniform()));
-    // A block of points stays in cache for all the draws.
-    parallel_for(blocks, team, [&](Index block, int) {
-      const Index first = block * kBlock;
-      const Input some = input(points.middleRows(first, std::min(kBlock, n - first)));
-      for (Index draw = 0; draw < rows.cols(); ++draw)
-        kernels().distances(some, &rows(0, draw), Metric::kSquared, &trials(first, draw));
-    });
-    Index best = 0;
-    Vector::NullaryExpr(rows.cols(), [&](Index draw) {
-      return trials.col(draw).cwiseMin(nearest).dot(weights);
-    }).minCoeff(&best);
-    centers.row(j) = rows.col(best);
-    nearest = nearest.cwiseMin(trials.col(best));
-    running = nearest.cwiseProduct(weights);
+    measure_points(points, wide ? &squares : nullptr, rows, trials);
+    for (Index first = 0; first < rows.cols(); first += draws) {
+      Index best = 0;
+      Vector::NullaryExpr(draws, [&](Index draw) {
+        return trials.col(first + draw).cwiseMin(nearest).dot(weights);
+      }).minCoeff(&best);
+      centers.row(j++) = rows.col(first + best);
+      nearest = nearest.cwiseMin(trials.col(first + best));
+    }
   }
   return centers;
 }

@@ -9,7 +9,8 @@ namespace loadstone {
 
 // A row of widths for each column of `labels`, a partition of the rows numbered from 0. A row
 // alone in its cluster has width 0. O(n^2), with each distance measured once for all partitions.
-using Distances = std::function<Vector(Index row)>;  // To every row; called from any thread.
+// `from` gives a column of distances to every row for each of a run of rows, on any thread.
+using Distances = std::function<Matrix(Index first, Index count)>;
 Matrix silhouettes(const Distances& from, const Eigen::Ref<const Eigen::MatrixXi>& labels);
 
 // `points` must outlive the result.

@@ -62,14 +62,14 @@ GroupMoments group_moments(const Table& table, const int* groups, Index count, b
       result.within.correlation = gram(residuals);
     }
     const auto squares = result.within.correlation.diagonal().array().eval();
-    result.within.spread = to_cosines(result.within.correlation).cwiseProduct(unit);
+    result.within.sd = to_cosines(result.within.correlation).cwiseProduct(unit);
     const Vector inverse = (squares > 0).select(squares.rsqrt(), 0);
     for (Index j = 0; j < result.parts.cols(); ++j)
       result.parts.col(j).array() *= inverse.array() * inverse[j % p];
     if ((squares > 1e-200 && squares < 1e200).all()) break;
     const Moments exact = column_moments(table, Vector::Constant(p, std::nan("")));
-    if (!exact.spread.allFinite()) return {found.sizes, result.means, exact, Matrix()};
-    scaling = {exact.center, exact.spread.unaryExpr(&normaliser)};
+    if (!exact.sd.allFinite()) return {found.sizes, result.means, exact, Matrix()};
+    scaling = {exact.center, exact.sd.unaryExpr(&normaliser)};
   }
   return result;
 }
@@ -77,17 +77,17 @@ GroupMoments group_moments(const Table& table, const int* groups, Index count, b
 // After whitening, the discriminants are the principal axes of the weighted group means.
 Discriminants discriminants(const GroupMoments& moments, double freedom, const Vector& between,
                             double tolerance, const Table* table, const int* groups) {
-  const Vector inverse_spread = moments.within.spread.cwiseInverse();
+  const Vector inverse_sd = moments.within.sd.cwiseInverse();
   const Vector middle = moments.means.transpose() * between / between.sum();
   const Matrix offsets = moments.means.rowwise() - middle.transpose();
   const Vector largest_means = moments.means.cwiseAbs().colwise().maxCoeff();
-  Vector noise = rounding_noise(largest_means, inverse_spread * std::sqrt(freedom));
+  Vector noise = rounding_noise(largest_means, inverse_sd * std::sqrt(freedom));
   if (table == nullptr) noise.array() += kRootNoise;
   noise = noise.cwiseMax(tolerance);
   const auto root = [&] {
     if (table == nullptr) return square_root(moments.within.correlation);
-    const Scaling scaling{middle, inverse_spread};
-    const Matrix means = offsets * inverse_spread.asDiagonal();
+    const Scaling scaling{middle, inverse_sd};
+    const Matrix means = offsets * inverse_sd.asDiagonal();
     const RowSource residuals = within_groups(rows_of(*table, scaling), groups, means);
     return data_root(weighted(residuals, table->weights), moments.within.correlation);
   };
@@ -96,15 +96,15 @@ Discriminants discriminants(const GroupMoments& moments, double freedom, const V
   const Index rank = found->inverse.rows();
   if (rank == 0) return {};
 
-  Discriminants result{found->weights(inverse_spread * std::sqrt(freedom), found->inverse),
-                       Matrix(), Vector(), found->relations};
+  Discriminants result{found->weights(inverse_sd * std::sqrt(freedom), found->inverse), Matrix(),
+                       Vector(), found->null_vectors};
   const FullSvd svd =
       full_svd(between.cwiseSqrt().asDiagonal() * product(offsets, result.whitening), false);
   const Index most = std::min(rank, moments.means.rows() - 1);
   result.strength = svd.values.head(most);
   result.scaling = product(result.whitening, svd.right.leftCols(most));
   for (auto column : result.scaling.colwise()) {
-    column *= sign_of_largest(column.cwiseProduct(moments.within.spread));
+    column *= sign_of_largest(column.cwiseProduct(moments.within.sd));
   }
   return result;
 }

@@ -9,18 +9,18 @@ namespace loadstone {
 struct GroupMoments {
   Vector sizes;
   Matrix means;    // A row for each group.
-  Moments within;  // Pooled; `spread` is the root of the sum of squares, and `center` is not used.
+  Moments within;  // Pooled; `sd` is the root of the sum of squares, and `center` is not used.
   Matrix parts;    // Each group's part of the pooled correlations, side by side, if `separate`.
 };
 
-// Two passes. The spreads are not finite if a value is not.
+// Two passes. The sums of squares are not finite if a value is not.
 GroupMoments group_moments(const Table& table, const int* groups, Index count, bool separate);
 
 struct Discriminants {
   Matrix whitening;  // Variables x rank: gives a pooled covariance of I. Dependent columns have 0.
   Matrix scaling;    // Variables x min(rank, groups - 1).
   Vector strength;   // Ratios of between- to within-group standard deviation.
-  Matrix relations;  // See OrderedQr.
+  Matrix null_vectors;  // See Whitening.
 };
 
 // `freedom` divides the within-group sums of squares, and `between` weighs each group's mean.

@@ -51,7 +51,7 @@ Vector factor_correlations(const Matrix& transform) {
 
 // An empty `scale` stands for each draw's own standard deviations.
 MomentComponents components_of(const Moments& moments, const Vector& scale, Index wanted) {
-  const Vector sd = moments.spread.cwiseQuotient(scale.size() == 0 ? moments.spread : scale);
+  const Vector sd = moments.sd.cwiseQuotient(scale.size() == 0 ? moments.sd : scale);
   return moment_components(moments.correlation, sd, wanted);
 }
 
@@ -80,7 +80,7 @@ Matrix bootstrap(const Table& table, Estimator estimator, const Vector& counts, 
     const Estimate estimate = estimate_moments(drawn, estimator, 1e-6);
     const Moments& found = estimate.moments;
     report_progress(static_cast<double>(draw) / static_cast<double>(draws));
-    if (!(found.spread.array() > 0).all() || found.correlation.size() == 0 ||
+    if (!(found.sd.array() > 0).all() || found.correlation.size() == 0 ||
         !found.correlation.allFinite())
       return;
     const Matrix refitted = refit(found, estimate.rows);
@@ -91,7 +91,7 @@ Matrix bootstrap(const Table& table, Estimator estimator, const Vector& counts, 
 
 Refit refit_components(const Matrix& rotation, const Vector& scale) {
   return [&](const Moments& moments, double) {
-    const Matrix found = components_of(moments, scale, moments.spread.size()).rotation;
+    const Matrix found = components_of(moments, scale, moments.sd.size()).rotation;
     return product(found, alignment(found, rotation));
   };
 }

@@ -1,6 +1,7 @@
 #include "methods/trees/linkage.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "support/parallel.h"
@@ -30,6 +31,11 @@ Merges by_height(Merges merges) {
   }
   Interruptible lower([](const Merge& x, const Merge& y) { return x.height < y.height; });
   std::stable_sort(merges.begin(), merges.end(), std::ref(lower));
+  return merges;
+}
+
+Merges with_roots(Merges merges) {
+  for (Merge& merge : merges) merge.height = std::sqrt(std::max(merge.height, 0.0));
   return merges;
 }
 

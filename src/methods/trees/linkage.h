@@ -49,6 +49,9 @@ Dendrogram dendrogram(const Merges& merges);
 // Sorts merges by height. One that rounding put under a merge that it builds on is raised first.
 Merges by_height(Merges merges);
 
+// From squared heights.
+Merges with_roots(Merges merges);
+
 // Sets of rows, each named by its lowest.
 class DisjointSets {
  public:

@@ -8,9 +8,10 @@
 namespace loadstone {
 namespace {
 
-constexpr std::size_t kListed = 24;
+constexpr std::size_t kNeighbours = 24;
 constexpr Index kBlockPoints = 192;
 constexpr Index kBatchPoints = 128;
+constexpr double kRoundingShare = 1e-9;
 
 // The distance to the cluster that holds row `to`. It is exact if neither has changed since the
 // time `at`, and else a lower bound, since a union is no nearer than the nearer of its parts.
@@ -67,12 +68,14 @@ class ListedLinkage {
     Vector weights;
     std::vector<Index> starts;  // Of each cluster, and the end.
     std::vector<Index> blocks;  // The first cluster of each, and the end.
+    Matrix low;                 // The corners of each block's box, as rows.
+    Matrix high;
   };
 
   bool is_average() const { return linkage_ == Linkage::kAverage; }
 
   Layout laid_out() const {
-    Layout layout{Matrix(), Vector(), {0}, {0}};
+    Layout layout{Matrix(), Vector(), {0}, {0}, Matrix(), Matrix()};
     std::vector<int> order;
     for (const int a : alive_) {
       order.insert(order.end(), clusters_[a].members.begin(), clusters_[a].members.end());
@@ -83,7 +86,31 @@ class ListedLinkage {
     }
     layout.points = points_(Eigen::all, order).eval().transpose();
     layout.weights = weights_(order);
+    layout.low = layout.high = Matrix(layout.blocks.size() - 1, points_.rows());
+    for (Index b = 0; b < layout.low.rows(); ++b) {
+      const Index first = layout.starts[layout.blocks[b]];
+      const auto block =
+          layout.points.middleRows(first, layout.starts[layout.blocks[b + 1]] - first);
+      layout.low.row(b) = block.colwise().minCoeff();
+      layout.high.row(b) = block.colwise().maxCoeff();
+    }
     return layout;
+  }
+
+  // For each block, a distance from `a` that none of its clusters is within.
+  Vector bounds(const Cluster& a, const Layout& layout) const {
+    Vector all = Vector::Zero(layout.low.rows());
+    Vector one(all.size());
+    for (const int member : a.members) {
+      kernels().box_distances(input(layout.low), layout.high.data(), &points_(0, member), metric_,
+                              one.data());
+      if (is_average()) {
+        all += weights_[member] / a.size * one;
+      } else {
+        all = all.cwiseMax(one);
+      }
+    }
+    return (1 - kRoundingShare) * all;
   }
 
   // Sets `out` to the mean or the greatest distance from a's members to each of `others`. Gives
@@ -138,6 +165,9 @@ class ListedLinkage {
       const Index home =
           std::upper_bound(layout.blocks.begin(), layout.blocks.end(), queries[batches[task]]) -
           layout.blocks.begin() - 1;
+      Matrix least(batches[task + 1] - batches[task], blocks);
+      for (Index q = 0; q < least.rows(); ++q)
+        least.row(q) = bounds(clusters_[alive_[queries[batches[task] + q]]], layout);
       for (Index step = home; step < (later ? blocks : home + blocks); ++step) {
         checkpoint();
         const Index from = layout.blocks[step % blocks];
@@ -146,6 +176,7 @@ class ListedLinkage {
         const Input block = input(layout.points.middleRows(first, layout.starts[to] - first));
         for (std::size_t q = batches[task]; q < batches[task + 1]; ++q) {
           const Index i = queries[q];
+          if (least(static_cast<Index>(q - batches[task]), step % blocks) > limit(i)) continue;
           if (!reach(clusters_[alive_[i]], block, limit(i), reached, spare)) continue;
           for (Index j = from; j < to; ++j) {
             const Index start = layout.starts[j];
@@ -187,8 +218,8 @@ class ListedLinkage {
           if (cost > a.rest || i == j) return;
           const Listed entry{cost, alive_[j], now_};
           a.near.insert(std::upper_bound(a.near.begin(), a.near.end(), entry, is_nearer), entry);
-          if (a.near.size() > kListed) a.near.pop_back();
-          if (a.near.size() == kListed) a.rest = a.near.back().cost;
+          if (a.near.size() > kNeighbours) a.near.pop_back();
+          if (a.near.size() == kNeighbours) a.rest = a.near.back().cost;
         });
     renewed_at_ = now_;
   }
@@ -298,6 +329,9 @@ class ListedLinkage {
 
 Merges link_by_lists(const RowSource& rows, const Vector& sizes, Metric metric, Linkage linkage,
                      Index most_held) {
+  // The greatest distance is that of the greatest square, which saves a root for each pair.
+  if (linkage == Linkage::kComplete && metric == Metric::kEuclidean)
+    return with_roots(link_by_lists(rows, sizes, Metric::kSquared, linkage, most_held));
   return ListedLinkage(rows, sizes, metric, linkage).link(most_held);
 }
 

@@ -9,11 +9,6 @@
 namespace loadstone {
 namespace {
 
-Merges with_roots(Merges merges) {
-  for (Merge& merge : merges) merge.height = std::sqrt(std::max(merge.height, 0.0));
-  return merges;
-}
-
 // From here on, a product is faster than a loop over differences.
 constexpr Index kLeastProductColumns = 32;
 
