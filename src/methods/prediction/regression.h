@@ -17,6 +17,6 @@ struct Regression {
 
 // At most `most` components, and fewer if the predictors run out. `x` and `y` are the centred rows,
 // or any others with the same cross-products. Partial least squares is by NIPALS (Wold 1975).
-Regression regress_on_components(const Matrix& x, Matrix y, Index most, RegressionAxes kind);
+Regression regress_on_components(Matrix x, Matrix y, Index most, RegressionAxes kind);
 
 }  // namespace loadstone
