@@ -110,16 +110,6 @@ has_distinct_groups <- function(input, moments, most) {
   length(rows) > 3 && dip_evidence(points, own_weights(input)[rows]) > dip_threshold
 }
 
-# Their number, or at least `enough`. The first rows nearly always settle it.
-distinct_rows <- function(input, enough) {
-  if (!has_rows(input)) {
-    return(input$n)
-  }
-  count <- function(input) length(unique(drop(input_values(input) %*% key_weights(input$p)[, 1])))
-  found <- count(spaced_rows(input, 100 * enough))
-  if (found >= enough) found else count(input)
-}
-
 judge_by_rows <- function(input, moments, clusters, rows, metric) {
   scale <- moments$scale * moments$unit
   between <- apply(clusters, 2, function(cluster) {

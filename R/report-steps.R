@@ -186,7 +186,7 @@ report_groups <- function(run) {
   need_numbers_for(run, 2)
   rank <- min(max(run$k, 2), length(run$numbers))
   scores <- record(run, scores <- mv_pca(numbers, scale. = TRUE, rank. = .(rank)))
-  distinct <- nrow(unique(round(utils::head(scores$x, 5000), 8)))
+  distinct <- distinct_rows(read_columns(scores$x, quiet = TRUE), 8)
   most <- min(8, nrow(scores$x) %/% 3, max(distinct, 2))
   choice <- record(run, choice <- mv_choose_k(scores, k = 1:.(most)))
   k <- run$groups %||% choice$recommended

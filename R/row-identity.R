@@ -104,6 +104,18 @@ mixed_keys <- function(x) {
   }
 }
 
+# Their number, or at least `enough`. A few evenly spaced rows nearly always settle it.
+distinct_rows <- function(input, enough) {
+  if (!has_rows(input)) {
+    return(input$n)
+  }
+  count <- function(input) {
+    length(unique(cpp_project(input, numeric(input$p), key_weights(input$p), NULL)[, 1]))
+  }
+  found <- count(spaced_rows(input, 100 * enough))
+  if (found >= enough) found else count(input)
+}
+
 # For a fit whose results do not tell its rows apart: the fields of a small PCA that does.
 row_keys <- function(input, moments) {
   rotation <- key_weights(input$p) / ifelse(moments$sd > 0, moments$sd, Inf)

@@ -116,6 +116,13 @@ test_that("data that suits no factors, or has few columns or rows, still gets a 
   expect_match(page_of(titanic[rep(1:32, titanic$Freq), 1:4]), "PC1: .*\"Sex\"")
 })
 
+test_that("groups are sought among all rows, when the first thousands are alike", {
+  withr::local_seed(1)
+  centres <- rbind(0, 20 * diag(3))[rep(1:4, c(5000, 900, 900, 900)), ]
+  sorted <- as.data.frame(centres + c(numeric(5000), rep(1, 2700)) * rnorm(length(centres)))
+  expect_match(findings_of(page_of(sorted)), "best into 4 groups")
+})
+
 test_that("a file is never overwritten unasked", {
   file <- withr::local_tempfile(lines = "mine")
   expect_fault(mv_report(iris, file), "file", "exists")
