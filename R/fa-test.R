@@ -46,10 +46,14 @@ factor_test <- function(found, input, moments, draws) {
   residual_test(found, input, moments, df, draws)
 }
 
+implied_correlation <- function(found) {
+  tcrossprod(found$loadings) + diag(found$uniquenesses, nrow(found$loadings))
+}
+
 residual_test <- function(found, input, moments, df, draws) {
   p <- moments$p
   k <- ncol(found$loadings)
-  implied <- tcrossprod(found$loadings) + diag(found$uniquenesses, p)
+  implied <- implied_correlation(found)
   likelihood <- misfit_form(found$loadings, cpp_precision(implied)$inverse %||% diag(p))
   residuals <- moments$correlation - implied
   if (moments$plain) {

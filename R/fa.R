@@ -82,10 +82,10 @@ mv_fa <- function(x = NULL, factors, data = NULL, covmat = NULL, n.obs = NA, sub
   found <- extract_factors(input, moments, factors, method, start, control)
   found$test <- factor_test(found, input, moments, control$draws)
   common <- method != "pc"
-  model <- if (common && !is.null(moments$correlation)) {
-    tcrossprod(found$loadings) + diag(found$uniquenesses, moments$p)
-  }
-  input$latent <- latent_model(input, moments, model %||% moments$correlation, joint = common)
+  input$latent <- latent_model(
+    input, moments, if (common) implied_correlation(found) else moments$correlation,
+    joint = common
+  )
   fit <- rotate_fit(new_fa(found, input, moments, match.call()), rotation, control$rotate)
   if (scores != "none") {
     if (!has_rows(input)) {

@@ -5,12 +5,12 @@ most_knots <- 2000
 
 #' What `latent_rows()` needs, or `NULL` for Pearson's correlations of complete rows
 #' @param input,moments Lists from `read_input()` and `input_moments()`.
-#' @param correlation Numeric matrix: the model by which gaps are filled.
+#' @param correlation Numeric matrix: the model by which gaps are filled; evaluated only if needed.
 #' @param joint Flag: whether a rating's expected value depends on the rest of its row too.
 #' @noRd
 latent_model <- function(input, moments, correlation = moments$correlation, joint = FALSE) {
   ordinal <- input$estimator %in% ordinal_estimators
-  rows <- if ((ordinal || input$gaps) && !is.null(correlation)) redrawable(input)
+  rows <- if ((ordinal || input$gaps) && !is.null(moments$correlation)) redrawable(input)
   if (is.null(rows)) {
     return(NULL)
   }

@@ -20,6 +20,7 @@ synthetic <- function(n, p, k = 5) {
   x
 }
 
+# Rows around `k` centres, with their groups as the attribute "groups".
 grouped <- function(n, p, k, apart) {
   x <- synthetic(n, p)
   groups <- sample(k, n, TRUE)
@@ -31,8 +32,8 @@ king_county <- function() {
   houses[setdiff(names(houses), c("date", "price", "waterfront", "sqft_basement", "zipcode"))]
 }
 
-# The median time of a call. Slow calls start from a clean heap, so that none pays for the garbage
-# of the one before; calls under a millisecond are timed in batches.
+# The median time of a call, or the lesser of two if it is `slow`. Calls start from a clean heap, so
+# that none pays for the garbage of the one before; those under a millisecond are timed in batches.
 seconds <- function(run, slow_repeats = 3, slow = 1.5) {
   timed <- function(calls) {
     start <- Sys.time()
@@ -109,8 +110,7 @@ compare <- function(ours, ..., measure = NULL) {
 within_limit <- function(figure, limit) {
   data.frame(
     peer = "limit", ours = figure, theirs = limit, ratio = limit / max(figure, 0), target = 1,
-    quality = NA,
-    peer_quality = NA
+    quality = NA, peer_quality = NA
   )
 }
 

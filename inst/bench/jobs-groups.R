@@ -31,7 +31,6 @@ kmeans_job <- function(x, k, target = 3) {
   )
 }
 
-# Rows around `k` centres, with their groups as the attribute "groups".
 group_jobs <- list(
   "Choosing k with a test of one cloud, 5,000 x 10" = function() {
     x <- synthetic(5000, 10)

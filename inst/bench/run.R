@@ -2,7 +2,7 @@
 #
 #   Rscript inst/bench/run.R [pattern] [results.csv]
 #
-# `pattern` chooses jobs by name; "main" and "more" are two sets of them. A peer that is not
+# `pattern` chooses jobs by name, and "wide" those with 100 columns or more. A peer that is not
 # installed shows as NA. LOADSTONE_PYTHON names a Python with scikit-learn, SciPy and faiss, and
 # LOADSTONE_NO_PEERS=1 times only loadstone. Run nothing else meanwhile.
 if (file.exists("tools/setup.R") && !nzchar(Sys.getenv("LOADSTONE_INSTALLED"))) {
@@ -16,18 +16,9 @@ for (file in list.files(dirname(script), "^(harness|jobs-.*)\\.R$", full.names =
 
 arguments <- commandArgs(trailingOnly = TRUE)
 jobs <- do.call(c, unname(mget(ls(pattern = "_jobs$"))))
-main <- c(
-  "PCA, (King County|1e6 x 50|1e5 x 500|500 x 20,000|4,000 x 2,000)$", "^Top", "Correlation, 1e6",
-  "factors, (p = 15,|p = 100|p = 500|200 x)", "1,000 x 20$", "(CCA|LDA), 1e6", "k = 20$",
-  "King County(, 100 draws)?$", "50 x 7"
-)
-more <- c(
-  "with a test", "^(MCA|FAMD|CA|MCD|Robust|Profiles|PCR|PLS|QDA|Retention|Exact)", "k = 2[05][06]$",
-  "5,000 x (2,000|\\(1,000)", "20,000 x 200$", "dummies", "linkage, 1e5", "Choosing k, 1e6"
-)
+wide <- "x \\(?([0-9]+,000|[1-9][0-9]{2})\\b|p = 500"
 pattern <- c(arguments, "")[1]
-patterns <- switch(pattern, main = main, more = more, pattern)
-jobs <- jobs[grepl(paste(patterns, collapse = "|"), names(jobs))]
+jobs <- jobs[grepl(if (pattern == "wide") wide else pattern, names(jobs))]
 print(mv_info())
 cat("BLAS:", blas, "\nTimes are in seconds: ours, then the peer's.\n\n")
 
