@@ -89,10 +89,9 @@ mv_cca.default <- function(x, y, xcenter = TRUE, ycenter = TRUE, ..., data = NUL
     moments <- input_moments(input, center, correlation = FALSE)
     found <- ridge_cca(input, moments, ridge)
   }
-  for (side in c("x", "y")) {
-    own <- choose_moments(moments, input$blocks[[side]]$positions)
-    input$blocks[[side]]["latent"] <- list(latent_model(blocks[[side]], own))
-  }
+  input$blocks <- Map(function(block, own) {
+    with_fields(block, latent = latent_model(own, choose_moments(moments, block$positions)))
+  }, input$blocks, blocks)
   fit <- new_cca(found, input, moments, retx && has_rows(input))
   if (!moments$plain) fit$test <- redrawn_cca_tests(found, input, moments)
   if (permutations > 0) {

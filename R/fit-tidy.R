@@ -90,12 +90,12 @@ augmented <- function(fit, data, newdata, results, has_own = TRUE, numbered = TR
 }
 
 check_augmented <- function(data, newdata) {
-  for (table in list(data, newdata)) {
-    if (!is.null(table) && !is.data.frame(table) && !is.matrix(table)) {
-      fail_argument(if (identical(table, data)) "data" else "newdata", "a data frame", table)
-    }
+  given <- Filter(Negate(is.null), list(data = data, newdata = newdata))
+  for (arg in names(given)) {
+    table <- given[[arg]]
+    if (!is.data.frame(table) && !is.matrix(table)) fail_argument(arg, "a data frame", table)
   }
-  if (!is.null(data) && !is.null(newdata)) fail("argument", "Give `data` or `newdata`, not both.")
+  if (length(given) == 2) fail("argument", "Give `data` or `newdata`, not both.")
 }
 
 score_results <- function(scores, names) {

@@ -171,9 +171,10 @@ checked_rows <- function(fit, input) {
   }
   input$estimator <- fit$estimator %||% "pearson"
   input <- as_fitted(input, fit)
-  for (action in c(na.omit, if (input$estimator != "pearson") keep_gaps)) {
+  actions <- if (is.null(fit$imputed)) c(na.omit, if (input$estimator != "pearson") keep_gaps)
+  for (action in actions) {
     rows <- suppressMessages(choose_rows(input, action))
-    if (is.null(fit$imputed) && rows$n > 2 && gives_moments(rows, fit)) {
+    if (rows$n > 2 && gives_moments(rows, fit)) {
       return(rows)
     }
   }

@@ -59,17 +59,14 @@ read_input <- function(x, data = NULL, subset = NULL, na.action = NULL, weights 
                        counts = NULL, y = NULL,
                        groups = NULL, supplementary = NULL, accepts = NULL, left = "none",
                        mixed = NULL, robust = NULL, separate = FALSE, folds = NULL) {
-  if (!is.null(supplementary) && !is_names(supplementary)) {
-    fail_argument("supplementary", "names of columns", supplementary)
-  }
   given <- formula_and_data(if (!missing(x)) x, data)
   request <- c(
     list(
       formula = given$formula, subset = rlang::enquo(subset), weights = rlang::enquo(weights),
       counts = rlang::enquo(counts),
       covmat = if (!is.null(given$x)) covmat, n.obs = if (!identical(n.obs, NA)) n.obs, y = y,
-      groups = groups, supplementary = supplementary, left = left, mixed = mixed,
-      separate = separate, folds = if (is.null(groups)) folds
+      groups = groups, supplementary = check_supplementary(supplementary), left = left,
+      mixed = mixed, separate = separate, folds = if (is.null(groups)) folds
     ),
     estimation_plan(cor, use, na.action, intersect("impute", accepts))
   )
@@ -100,6 +97,11 @@ read_kind <- function(x, kind, request, covmat) {
   )
   input$refuses_gaps <- !is.null(request$na.action) && check_na_action(request$na.action) == "fail"
   input
+}
+
+check_supplementary <- function(x) {
+  if (!is.null(x) && !is_names(x)) fail_argument("supplementary", "names of columns", x)
+  x
 }
 
 formula_and_data <- function(x, data) {

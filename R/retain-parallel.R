@@ -29,13 +29,16 @@ parallel_analysis <- function(input, found, draws, level, factors, may_stop) {
   }
   common <- common && mean(is.na(null$reduced)) < 0.5
   deciding <- if (factors && common) "reduced" else "values"
-  # Few draws place the cut-off roughly, so more are made wherever they might change the answer.
-  wanted <- if (found$p <= 100) thorough_draws else draws
-  slack <- if (made < draws) clear_call else 1
-  if (made < wanted && !is.null(rival_count(found[[deciding]], null[[deciding]], level, slack))) {
-    null <- Map(cbind, null, draw(seq(made + 1, wanted)) %||% list(NULL))
-  }
+  more <- further_draws(found[[deciding]], null[[deciding]], found$p, made, draws, level)
+  if (length(more) > 0) null <- Map(cbind, null, draw(more) %||% list(NULL))
   null_summary(null, found, level, common, deciding)
+}
+
+# Few draws place the cut-off roughly, so more are made wherever they might change the answer.
+further_draws <- function(values, null, p, made, draws, level) {
+  wanted <- if (p <= 100) thorough_draws else draws
+  slack <- if (made < draws) clear_call else 1
+  if (made < wanted && !is.null(rival_count(values, null, level, slack))) seq(made + 1, wanted)
 }
 
 null_summary <- function(null, found, level, common, deciding) {
