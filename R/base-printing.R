@@ -35,6 +35,8 @@ print_corner <- function(x, digits = NULL, field = NULL, ..., rows = 50, columns
   }
 }
 
+two_decimals <- function(x) ifelse(is.na(x), "", sprintf("%.2f", round(x, 2) + 0))
+
 # Fixed decimals, with entries below `cutoff` left blank.
 print_decimals <- function(x, digits, field, cutoff = 0) {
   x <- as.matrix(unclass_loadings(x))

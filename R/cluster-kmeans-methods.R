@@ -4,7 +4,8 @@
 #' [mv_plot_silhouette()]. Its stability is its mean Jaccard likeness to the closest cluster that
 #' the same method finds in a bootstrap sample: from 0.75 up it holds, and under 0.6 it is an
 #' accident of the rows (Hennig 2007). Slices of one cloud can be stable too, so see [mv_choose_k()]
-#' as well. Both figures are of at most 5,000 rows, and the draws follow [set.seed()].
+#' as well. Both figures are of at most 5,000 rows, so they are `NA` for a cluster with no row among
+#' those. The draws follow [set.seed()].
 #'
 #' @param object,x A fit from [mv_kmeans()] or [mv_cut()]; for `print()`, also its summary.
 #' @param newdata Numeric matrix or data frame with the fit's columns; see [mv_input]. For a fit

@@ -1,7 +1,8 @@
 #' k-means clustering
 #'
 #' Stands in for [kmeans()]. Every start runs until no single row could move to another cluster and
-#' lower the sum of squares, and no cluster is ever empty.
+#' lower the sum of squares, and no cluster is ever empty. A row moves with all its `counts`, so
+#' repeating it instead may lead to another such partition.
 #'
 #' Starting centres are drawn by greedy k-means++ and follow [set.seed()]. For a large table they
 #' are first settled on a weighted sample; the result is still that of all the rows.
@@ -14,8 +15,8 @@
 #' @param centers Whole number of clusters, or a matrix with a starting centre in each row.
 #' @param nstart Whole number: how many random starts to take the best of. Given centres are the
 #'   only start, as in `kmeans()`.
-#' @param iter.max,algorithm As for `kmeans()`. Every start converges to a partition that none of
-#'   those algorithms could improve, so whatever they ask for is met.
+#' @param iter.max,algorithm Accepted as by `kmeans()`, and without effect: every start runs to a
+#'   partition that none of its algorithms could improve.
 #' @param trace Flag: whether to print the best start's sum of squares.
 #' @param scale. Flag, or a numeric vector with a value to divide each column by. Distances and sums
 #'   of squares are then of the scaled columns; centres stay in the data's units, and `predict()`

@@ -82,7 +82,8 @@ cluster_stability <- function(sample, fit, draws) {
     either <- outer(rowSums(shared), colSums(shared), "+") - shared
     ifelse(rowSums(shared) > 0, apply(shared / either, 1, max), NA)
   }, numeric(k))
-  rowMeans(matrix(likeness, k), na.rm = TRUE)
+  means <- rowMeans(matrix(likeness, k), na.rm = TRUE)
+  replace(means, is.nan(means), NA)
 }
 
 clustered_again <- function(points, fit, k) {
@@ -144,11 +145,11 @@ mv_plot_silhouette <- function(fit, data = NULL, ...) {
     ggplot2::scale_y_reverse(
       "Cluster (mean width)",
       breaks = by_cluster(rows$position),
-      labels = sprintf("%s (%.2f)", levels(rows$cluster), by_cluster(rows$width))
+      labels = sprintf("%s (%s)", levels(rows$cluster), two_decimals(by_cluster(rows$width)))
     ) +
     ggplot2::expand_limits(x = 1) +
     ggplot2::labs(x = "Silhouette width", caption = caption(
-      sprintf("The dashed line is the mean, %.2f.", mean(rows$width)),
+      sprintf("The dashed line is the mean, %s.", two_decimals(mean(rows$width))),
       if (nrow(rows) < sample$of) paste0("A sample of ", count_of(nrow(rows), "row"), " is drawn.")
     )) +
     plot_theme(panel.grid.major.y = blank())

@@ -53,8 +53,6 @@ mv_plot_loadings <- function(fit, axes = NULL, type = c("heatmap", "bars"), sort
     ggplot2::theme(axis.text.y = many_names(length(rows)))
 }
 
-two_decimals <- function(x) ifelse(is.na(x), "", sprintf("%.2f", round(x, 2) + 0))
-
 loading_tiles <- function(data, noun) {
   limit <- max(1, abs(data$value), na.rm = TRUE)
   ggplot2::ggplot(data, ggplot2::aes(.data$axis, .data$variable, fill = .data$value)) +

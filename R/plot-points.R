@@ -113,7 +113,7 @@ name_groups <- function(cloud, panels, titles) {
     name_layer(centres, "colour", colour = ink$text, size = 2.8)
   cloud$note <- c(cloud$note, paste0(
     if (is.ordered(centres$colour)) "Later is darker" else "Colours repeat",
-    "; names mark the middle of the larger of the ", count_of(length(colours), "group"), " of ",
+    ". Each name marks the middle of one of the ", count_of(length(colours), "group"), " of ",
     titles$colour, "."
   ))
   cloud

@@ -7,6 +7,7 @@
 #' @noRd
 regular_rows <- function(input, rank = NULL, scaled = TRUE) {
   check_robust_input(input)
+  input <- with_fields(input, names = make.unique(column_names(input))) # Blocks may share a name.
   found <- if (suits_mcd(with_fields(input, n = observations(input)))) {
     table_oddness(input)
   } else {

@@ -138,6 +138,7 @@ print_groups <- function(x, digits) {
   }
   cat("\nGroups:\n")
   groups <- cbind(rows = x$counts, prior = x$prior, x$means)
+  colnames(groups)[-(1:2)] <- column_names(list(names = colnames(x$means), p = ncol(x$means)))
   if (!is_plain(x)) colnames(groups)[1] <- "weight"
   print_corner(groups, digits, "means")
 }

@@ -7,6 +7,9 @@
 #' One that is a linear function of earlier columns within groups gets no weight, with a warning
 #' that states the dependency. Each discriminant's largest standardised weight is positive.
 #'
+#' When a row is held out, a column that is constant or dependent without it, such as a level seen
+#' once, takes no part in assigning it.
+#'
 #' @param x Numeric matrix or data frame (see [mv_input]); a PCA, whose scores are used; or moments
 #'   made with `by`, or a source that [mv_moments()] takes.
 #' @param grouping Factor or vector with each row's group, or the name of a column of `x`. A

@@ -74,19 +74,29 @@ refitted_classes <- function(input, prior, settings, rule, names) {
   for (rows in split(seq_len(input$n), folds)) {
     others <- with_fields(keep_rows(input, seq_len(input$n)[-rows]), is_frame = FALSE)
     if (input$sampled) others <- reweighed(others)
-    made <- if (all(tabulate(others$groups, length(prior)) > 0)) {
-      tryCatch(
-        suppressMessages(rule(others, function(moments) prior, settings)),
-        loadstone_error_constant = function(error) NULL,
-        loadstone_error_too_few_rows = function(error) NULL
-      )
+    own <- if (all(tabulate(others$groups, length(prior)) > 0)) {
+      fold_classes(keep_rows(input, rows), others, prior, settings, rule)
     }
-    if (is.null(made)) {
+    if (is.null(own)) {
       return(NULL)
     }
-    own <- made$classify(keep_rows(input, rows))
     found$class[rows] <- own$class
     found$posterior[rows, ] <- own$posterior
   }
   found
+}
+
+# A column that varies only in the fold's own `rows` is left out.
+fold_classes <- function(rows, others, prior, settings, rule) {
+  tryCatch(
+    suppressMessages(rule(others, function(moments) prior, settings))$classify(rows),
+    loadstone_error_too_few_rows = function(error) NULL,
+    loadstone_error_constant = function(error) {
+      varying <- which(!column_names(others) %in% error$columns)
+      if (length(varying) > 0) {
+        both <- lapply(list(rows, others), choose_columns, varying)
+        fold_classes(both[[1]], both[[2]], prior, settings, rule)
+      }
+    }
+  )
 }

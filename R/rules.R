@@ -139,7 +139,7 @@ cross_validated <- function(input, hold_out, prior, lev) {
   }
   found <- hold_out(input, used_row_names(input)) %||% fail(
     "too_few_rows", "A shrunk rule can't be cross-validated on so few rows.",
-    i = "Every group needs 3, and every column must vary without any tenth of them."
+    i = "Every group needs 3 rows, and some column must vary in more than one row."
   )
   class <- group_factor(found$class, names(prior), lev)
   result <- list(

@@ -26,8 +26,8 @@ fit, whose scores are clustered.}
 
 \item{centers}{Whole number of clusters, or a matrix with a starting centre in each row.}
 
-\item{iter.max, algorithm}{As for \code{kmeans()}. Every start converges to a partition that none of
-those algorithms could improve, so whatever they ask for is met.}
+\item{iter.max, algorithm}{Accepted as by \code{kmeans()}, and without effect: every start runs to a
+partition that none of its algorithms could improve.}
 
 \item{nstart}{Whole number: how many random starts to take the best of. Given centres are the
 only start, as in \code{kmeans()}.}
@@ -57,7 +57,8 @@ first three principal components for \code{\link[=mv_plot_scores]{mv_plot_scores
 }
 \description{
 Stands in for \code{\link[=kmeans]{kmeans()}}. Every start runs until no single row could move to another cluster and
-lower the sum of squares, and no cluster is ever empty.
+lower the sum of squares, and no cluster is ever empty. A row moves with all its \code{counts}, so
+repeating it instead may lead to another such partition.
 }
 \details{
 Starting centres are drawn by greedy k-means++ and follow \code{\link[=set.seed]{set.seed()}}. For a large table they

@@ -79,6 +79,9 @@ Stands in for \code{MASS::lda()}.
 Results do not depend on the columns' units. A column that is constant within groups is an error.
 One that is a linear function of earlier columns within groups gets no weight, with a warning
 that states the dependency. Each discriminant's largest standardised weight is positive.
+
+When a row is held out, a column that is constant or dependent without it, such as a level seen
+once, takes no part in assigning it.
 }
 \examples{
 fit <- mv_lda(Species ~ ., iris)

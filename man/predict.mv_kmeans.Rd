@@ -41,7 +41,8 @@ Given the data, \code{summary()} also judges each cluster. Its silhouette is the
 \code{\link[=mv_plot_silhouette]{mv_plot_silhouette()}}. Its stability is its mean Jaccard likeness to the closest cluster that
 the same method finds in a bootstrap sample: from 0.75 up it holds, and under 0.6 it is an
 accident of the rows (Hennig 2007). Slices of one cloud can be stable too, so see \code{\link[=mv_choose_k]{mv_choose_k()}}
-as well. Both figures are of at most 5,000 rows, and the draws follow \code{\link[=set.seed]{set.seed()}}.
+as well. Both figures are of at most 5,000 rows, so they are \code{NA} for a cluster with no row among
+those. The draws follow \code{\link[=set.seed]{set.seed()}}.
 }
 \examples{
 set.seed(1)

@@ -152,10 +152,12 @@ test_that("blocks may share a name under weights, gaps and ranks", {
   withr::local_seed(1)
   x <- planted(80, 3)
   y <- x + rnorm(240)
+  y[1:50, 3] <- 0
   colnames(x) <- colnames(y) <- c("a", "b", "c")
   apart <- `colnames<-`(y, c("d", "e", "f"))
   options <- list(
-    list(weights = rexp(80)), list(cor = "spearman"), list(use = "pairwise"), list(use = "em")
+    list(weights = rexp(80)), list(cor = "spearman"), list(cor = "mcd"), list(use = "pairwise"),
+    list(use = "em")
   )
   for (option in options) {
     if (!is.null(option$use)) x[1:5] <- NA

@@ -48,6 +48,38 @@ test_that("leave-one-out equals refitting without the row", {
   expect_identical(sum(diag(left_out$confusion)), 147L)
 })
 
+test_that("a row that alone varies a column is assigned without it, and not by its own group", {
+  flag <- as.numeric(1:150 == 71)
+  others <- as.matrix(iris[1:4])
+  expected <- function(x, groups, row, method = "moment") {
+    prior <- c(table(groups)) / length(groups)
+    refit <- mv_lda(x[-row, ], groups[-row], prior, method = method)
+    predict(refit, x[row, , drop = FALSE])$posterior
+  }
+  for (method in c("moment", "mle")) {
+    for (x in list(cbind(others, flag), cbind(flag = 1e6 * flag, others))) {
+      found <- mv_lda(x, iris$Species, CV = TRUE, method = method)$posterior[71, ]
+      expect_near(found, expected(others, iris$Species, 71, method))
+    }
+  }
+  x <- cbind(twice = 2 * others[, 1], others[, 1:2], total = others[, 1] + flag, others[, 3:4])
+  found <- suppressWarnings(mv_lda(x, iris$Species, CV = TRUE))$posterior[71, ]
+  expect_near(found, expected(others, iris$Species, 71))
+
+  withr::local_seed(1)
+  square <- matrix(rnorm(20 * 18), 20)
+  found <- mv_lda(square, gl(2, 10), CV = TRUE)$posterior
+  for (row in 1:20) expect_near(found[row, ], expected(square[, -18], gl(2, 10), row), 1e-6)
+
+  noise <- cbind(matrix(rnorm(600), 200), diag(200)[, 3 * 1:60])
+  for (shrinkage in list(0, TRUE)) {
+    expect_lt(summary(mv_lda(noise, gl(2, 100), shrinkage = shrinkage))$accuracy, 0.58)
+  }
+  for (rule in c(mv_lda, mv_qda)) {
+    expect_gt(summary(rule(cbind(others, flag), iris$Species, shrinkage = TRUE))$accuracy, 0.95)
+  }
+})
+
 test_that("units, offsets, column order and the workspace do not matter", {
   fit <- mv_lda(iris[1:4], iris$Species)
   truth <- predict(fit)$posterior

@@ -39,6 +39,22 @@ void times_upper(Input a, Input b, Index below, Output out) {
   }
 }
 
+// Without a row, a direction that keeps less than this share of its variance has none.
+constexpr double kLeastKept = 1e-8;
+
+// The whitened direction that is lost with the first column in which the whitened residual `u`
+// uses up all the `room`. That column depends on earlier ones in the other rows.
+Vector lost_direction(const Matrix& whitening, const Vector& u, double room) {
+  Index last = 0;
+  for (; last + 1 < u.size(); ++last) {
+    room -= u[last] * u[last];
+    if (room <= 0) break;
+  }
+  Index column = whitening.rows() - 1;
+  while (whitening(column, last) == 0) --column;
+  return whitening.row(column).stableNormalized();
+}
+
 }  // namespace
 
 GroupMoments group_moments(const Table& table, const int* groups, Index count, bool separate) {
@@ -126,7 +142,8 @@ void classify(const RowSource& scores, const Matrix& centroids, const Vector& pr
 // row the covariance is (f I - cw uu') / (f - w), so by Sherman and Morrison its squared distance
 // is
 //   (f - w) / f * (v'v + cw (u'v)^2 / (f - cw u'u)),
-// and its own group's mean moves so that v = c u.
+// and its own group's mean moves so that v = c u. Where cw u'u = f, that covariance is singular,
+// and the column that a refit would drop is first projected out.
 void leave_one_out(const Table& table, const int* groups, const GroupMoments& moments,
                    const Matrix& whitening, double freedom, const Vector& prior,
                    const Vector& own_weights, Output posterior, int* best) {
@@ -149,17 +166,29 @@ void leave_one_out(const Table& table, const int* groups, const GroupMoments& mo
         times_upper(block, input(whitening), block.cols - rank, white);
         kernels().multiply(white, input(means), along, false);
         kernels().row_squares(white, own);
+        Vector nearer;
         for (Index i = 0; i < block.rows; ++i) {
           const int a = groups[first + i];
           const double w = own_weights[first + i];
           const bool alone = moments.sizes[a] <= w * (1 + 1e-9);
           const double c = alone ? 0 : moments.sizes[a] / (moments.sizes[a] - w);
           const double shrink = alone ? 1 : std::max(freedom - w, 1.0) / freedom;
+          const double* gaps = &apart(0, a);
+          if (c * w * own[i] >= (1 - kLeastKept) * freedom) {
+            const Vector u = view(white).row(i);
+            const Vector lost = lost_direction(whitening, u, (1 - kLeastKept) * freedom / (c * w));
+            const Vector across = means.transpose() * lost;
+            const double out = u.dot(lost);
+            own[i] -= out * out;
+            view(along).row(i) -= out * across.transpose();
+            nearer = apart.col(a).array() - (across.array() - across[a]).square();
+            gaps = nearer.data();
+          }
           const double lever = c * w / std::max(freedom - c * w * own[i], 1e-12 * freedom);
           for (Index j = 0; j < count; ++j) {
             const double lean = along.column(a)[i] - along.column(j)[i];
             const double uv = j == a ? c * own[i] : own[i] + lean;
-            const double vv = j == a ? c * uv : uv + lean + apart(a, j);
+            const double vv = j == a ? c * uv : uv + lean + gaps[j];
             posterior.column(j)[first + i] =
                 j == a && alone ? HUGE_VAL : shrink * (vv + lever * uv * uv);
           }
