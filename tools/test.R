@@ -1,5 +1,6 @@
 # Installs what is missing, builds the package and runs the tests under each instruction set that
-# this CPU has. Tests that compare with a package that is not installed are skipped.
+# this CPU has, or the one that LOADSTONE_SIMD names. Tests that compare with a package that is not
+# installed are skipped.
 #
 #   Rscript tools/test.R [pattern of test files]
 source("tools/setup.R")
@@ -17,7 +18,8 @@ run_suite <- function(filter) {
 
 filter <- if (length(commandArgs(TRUE)) > 0) commandArgs(TRUE)[1]
 counts <- 0
-for (simd in loadstone::mv_info()$simd_available) {
+info <- loadstone::mv_info()
+for (simd in if (nzchar(Sys.getenv("LOADSTONE_SIMD"))) info$simd else info$simd_available) {
   cat("Instruction set:", simd, "\n")
   settings <- c(LOADSTONE_SIMD = simd, NOT_CRAN = "true")
   counts <- counts + callr::r(run_suite, list(filter), env = settings, show = TRUE)
