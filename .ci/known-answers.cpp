@@ -68,7 +68,7 @@ void whole_numbers() {
   std::vector<int> values(101);
   for (int i = 0; i < 101; ++i) values[i] = i;
   const Moments found = moments({{{nullptr, values.data()}}, 101}, Vector::Constant(1, NAN));
-  require(std::abs(found.center[0] - 50) + std::abs(found.spread[0] - std::sqrt(858.5)) < 1e-12,
+  require(std::abs(found.center[0] - 50) + std::abs(found.sd[0] - std::sqrt(858.5)) < 1e-12,
           "moments of whole numbers");
 }
 
